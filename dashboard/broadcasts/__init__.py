@@ -1,0 +1,1 @@
+"""Broadcasts: one row for everyone, the bar that shows it, and the composer."""

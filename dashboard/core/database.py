@@ -1,0 +1,76 @@
+"""Noticebar's own connections to the host's database.
+
+They come from a pool of their own, so a request that holds one of the host's connections never
+waits for a second from the same pool, and nothing done here touches the host's transaction.
+"""
+
+import logging
+import os
+import weakref
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import Connection, Engine
+
+from dashboard.core.dialects import DIALECTS, driver
+from dashboard.core.settings import SetupError
+
+log = logging.getLogger("noticebar")
+_AFTER_COMMIT = "noticebar_after_commit"
+_engines: weakref.WeakSet[Engine] = weakref.WeakSet()
+
+
+class Database:
+    def __init__(self, host: Engine, connect_args: Mapping[str, Any], wait: float) -> None:
+        if host.dialect.name not in DIALECTS:
+            raise SetupError(f"Noticebar needs SQLite or PostgreSQL, not {host.dialect.name}")
+        self.dialect = DIALECTS[host.dialect.name]
+        self.engine = self.dialect.engine_like(host, connect_args, wait)
+        self.wait = wait
+        _engines.add(self.engine)
+
+    def read(self) -> Connection:
+        """A connection for reads that need not agree with each other. Use it in a `with`."""
+        return self.engine.connect()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """A connection whose reads all see one moment."""
+        with self.engine.connect() as connection, connection.begin():
+            self.dialect.begin_snapshot(connection, self.wait)
+            yield connection
+
+    @contextmanager
+    def write(self, wait: float | None = None) -> Iterator[Connection]:
+        """A transaction that is durable when the block ends. Long jobs may `wait` longer."""
+        callbacks: list[Callable[[], object]] = []
+        with self.engine.connect() as connection:
+            raw = driver(connection)
+            raw.patience = wait or self.wait
+            connection.info[_AFTER_COMMIT] = callbacks
+            try:
+                with connection.begin():
+                    self.dialect.begin_write(connection, raw.patience)
+                    yield connection
+            finally:
+                raw.patience = self.wait
+        while callbacks:
+            try:
+                callbacks.pop(0)()
+            except Exception:
+                log.exception("A listener failed after a commit; the commit stands")
+
+
+def after_commit(connection: Connection, callback: Callable[[], object]) -> None:
+    """Run `callback` if and when the `Database.write` that gave `connection` commits."""
+    connection.info[_AFTER_COMMIT].append(callback)
+
+
+def _leave_connections_to_the_parent() -> None:
+    for engine in _engines:
+        engine.dispose(close=False)
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_leave_connections_to_the_parent)

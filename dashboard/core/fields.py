@@ -1,0 +1,60 @@
+"""Validated values that several slices share."""
+
+import re
+from datetime import UTC, datetime
+from typing import Annotated
+from uuid import UUID
+
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BeforeValidator,
+    StringConstraints,
+    TypeAdapter,
+    ValidationError,
+)
+
+MAX_NAME_LENGTH = 255
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+
+
+def storable(text: str) -> str:
+    """Refuse what one of the two databases cannot hold, so that both behave alike."""
+    if _UNSTORABLE.search(text):
+        raise ValueError("must not contain a NUL character or a lone surrogate")
+    return text
+
+
+def _id_as_text(user_id: object) -> object:
+    is_id = isinstance(user_id, int | UUID) and not isinstance(user_id, bool)
+    return str(user_id) if is_id else user_id
+
+
+def _in_utc(instant: datetime) -> datetime:
+    # A margin at each end leaves room to convert to any zone.
+    if not 1 < instant.year < 9999:
+        raise ValueError("the year must be between 2 and 9998")
+    return instant.astimezone(UTC)
+
+
+#: A key, kind or category.
+Name = Annotated[
+    str,
+    StringConstraints(strict=True, min_length=1, max_length=MAX_NAME_LENGTH),
+    AfterValidator(storable),
+]
+UserId = Annotated[Name, BeforeValidator(_id_as_text)]
+UtcTime = Annotated[AwareDatetime, AfterValidator(_in_utc)]
+AnyUserId = str | int | UUID
+
+user_id_text = TypeAdapter[str](UserId).validate_python
+
+
+def describe(error: ValidationError) -> str:
+    """Name each wrong field and why, without its value, which may be private."""
+    problems = []
+    for problem in error.errors(include_input=False)[:5]:
+        field = ".".join(str(part) for part in problem["loc"])
+        reason = problem["msg"].removeprefix("Value error, ")
+        problems.append(f"{field}: {reason}" if field else reason)
+    return "; ".join(problems)

@@ -1,0 +1,17 @@
+"""All that is held on one user: every row of every table that has a `user_id`."""
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from dashboard.core import feed
+from dashboard.core.tables import metadata
+
+
+def personal_tables() -> list[sa.Table]:
+    return [table for table in metadata.sorted_tables if "user_id" in table.c]
+
+
+def erase(connection: Connection, user_id: str) -> None:
+    feed.touch(connection, [user_id], disconnect=True)
+    for table in reversed(personal_tables()):
+        connection.execute(table.delete().where(table.c.user_id == user_id))

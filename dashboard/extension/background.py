@@ -1,0 +1,40 @@
+"""Starts the background work in a process that serves, and in no other."""
+
+import threading
+
+from flask import Flask, request, request_started
+
+from dashboard.core import jobs
+from dashboard.core.runtime import Runtime
+from dashboard.extension.slices import JOBS
+
+
+class _Work:
+    def __init__(self, current: Runtime) -> None:
+        self._runtime = current
+        self._once = threading.Lock()
+
+    def start(self) -> None:
+        if self._once.acquire(blocking=False):
+            jobs.start(self._runtime, JOBS)
+
+    def start_if_served(self, app: Flask) -> None:
+        # Servers name themselves. A test client does not, and a command makes no request.
+        if "SERVER_SOFTWARE" in request.environ and not app.testing:
+            self.start()
+
+
+def start(current: Runtime) -> None:
+    """Start now, unless it is switched off. Calling again does nothing."""
+    if _is_wanted(current):
+        current.service(_Work).start()
+
+
+def start_with_first_request(current: Runtime) -> None:
+    # Not sooner: threads do not survive the fork of a server that preloads the app.
+    if _is_wanted(current):
+        request_started.connect(current.service(_Work).start_if_served, current.app)
+
+
+def _is_wanted(current: Runtime) -> bool:
+    return current.settings.enabled and current.settings.background_work

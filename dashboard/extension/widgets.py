@@ -1,0 +1,95 @@
+"""`noticebar` in templates."""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
+
+from flask import request
+from markupsafe import Markup
+from sqlalchemy.exc import SQLAlchemyError
+
+from dashboard.broadcasts.bar import bar_in_page
+from dashboard.core import assets, csrf, times, web
+from dashboard.core.runtime import Runtime
+from dashboard.core.viewer import viewer
+from dashboard.live.head import head_tags
+from dashboard.notices.fragments import Waiting, waiting_for
+
+log = logging.getLogger("noticebar")
+_WAITING, _FAILED = "noticebar.waiting", "noticebar.failed"
+_ADMIN_SECTIONS = [
+    ("noticebar.composer", "Broadcasts"),
+    ("site_people", "People"),
+    ("noticebar.log", "Delivery log"),
+    ("noticebar.gallery", "Kinds"),
+    ("noticebar.keys", "API keys"),
+]
+
+
+def _widget(draw: Callable[["Widgets"], Markup]) -> Callable[["Widgets"], Markup]:
+    """The host's page renders even when Noticebar is off, or its tables are out of reach."""
+
+    @wraps(draw)
+    def guarded(widgets: "Widgets") -> Markup:
+        if not widgets.enabled or not request or _FAILED in request.environ:
+            return Markup()
+        try:
+            return draw(widgets)
+        except SQLAlchemyError as error:
+            request.environ[_FAILED] = True
+            widgets.runtime.counts["render_failures", draw.__name__] += 1
+            log.error(
+                "noticebar.%s() is left out: %s. If a table is missing, run "
+                "`flask noticebar upgrade`.",
+                draw.__name__,
+                getattr(error, "orig", error),
+            )
+            return Markup()
+
+    return guarded
+
+
+class Widgets:
+    # For Noticebar's own templates, and a host's overrides of them.
+    asset = staticmethod(assets.asset_url)
+    csrf_field = staticmethod(csrf.field)
+    local_time = staticmethod(times.local_time)
+    relative_time = staticmethod(times.relative_time)
+    take_confirmation = staticmethod(web.take_confirmation)
+    viewer = staticmethod(viewer)
+
+    def __init__(self, current: Runtime) -> None:
+        self.runtime = current
+        self.enabled = current.settings.enabled
+        self.base_template = current.settings.base_template
+
+    def admin_sections(self) -> list[tuple[str, str]]:
+        """The blueprint and label of each admin page that this app has."""
+        return [each for each in _ADMIN_SECTIONS if each[0] in self.runtime.app.blueprints]
+
+    @_widget
+    def head(self) -> Markup:
+        return head_tags(viewer())
+
+    @_widget
+    def broadcasts(self) -> Markup:
+        return bar_in_page(viewer())
+
+    @_widget
+    def banner(self) -> Markup:
+        waiting = _waiting()
+        return waiting.banner(in_page=True) if waiting else Markup()
+
+    @_widget
+    def bell(self) -> Markup:
+        waiting = _waiting()
+        return waiting.bell(in_page=True) if waiting else Markup()
+
+
+def _waiting() -> Waiting | None:
+    """Read once, so that a page's banner and bell agree."""
+    if _WAITING not in request.environ:
+        recipient = viewer()
+        request.environ[_WAITING] = recipient and waiting_for(recipient.id, announce=False)
+    waiting: Waiting | None = request.environ[_WAITING]
+    return waiting

@@ -1,0 +1,1 @@
+"""Keeps open tabs current, over a socket or by polling."""

@@ -1,0 +1,1 @@
+"""An outbox and SMTP. It knows nothing of notices."""

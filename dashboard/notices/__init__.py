@@ -1,0 +1,1 @@
+"""Notices: their delivery, the inbox, the kinds that render them, and their pages."""

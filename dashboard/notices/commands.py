@@ -1,0 +1,150 @@
+"""What a producer can ask for, in a form that can wait in the queue for the producer's commit."""
+
+import json
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
+
+import sqlalchemy as sa
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, field_serializer, model_validator
+from sqlalchemy import ColumnElement, Connection
+
+from dashboard.core import clock, feed, privacy
+from dashboard.core.fields import Name, UserId
+from dashboard.core.prepared import values_for
+from dashboard.notices import history, transitions
+from dashboard.notices.delivery import deliver
+from dashboard.notices.event import Event
+from dashboard.notices.models import HOLDS_KEY, UNEXPIRED, UNREAD, n, notices
+from dashboard.notices.outcomes import Outcome
+
+_USERS_PER_STATEMENT = 2_000
+
+
+class Notify(Event):
+    command: Literal["notify"] = "notify"
+
+    def apply(self, connection: Connection) -> dict[str, Outcome]:
+        return deliver(connection, self)
+
+    @field_serializer("data")
+    def _as_given(self, data: str) -> Any:
+        return json.loads(data)
+
+
+class Change(BaseModel):
+    """A command on notices that exist. Applying it says how many it changed."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def which(self) -> ColumnElement[bool]:
+        raise NotImplementedError
+
+    def apply(self, connection: Connection) -> int:
+        raise NotImplementedError
+
+    def foresee(self, connection: Connection) -> int:
+        """How many it would change if it were applied now."""
+        count = sa.select(sa.func.count()).where(self.which(), UNEXPIRED)
+        return int(connection.execute(count, values_for(now=clock.now())).scalar_one())
+
+
+class MarkRead(Change):
+    command: Literal["mark_read"] = "mark_read"
+    user_id: UserId
+    key: Name | None = None
+    group_key: Name | None = None
+
+    @model_validator(mode="after")
+    def _names_one_key(self) -> Self:
+        if (self.key is None) == (self.group_key is None):
+            raise ValueError("give either key or group_key")
+        return self
+
+    def which(self) -> ColumnElement[bool]:
+        named = HOLDS_KEY & (n.key == self.key) if self.key else n.group_key == self.group_key
+        return UNREAD & (n.user_id == self.user_id) & named
+
+    def apply(self, connection: Connection) -> int:
+        feed.touch(connection, [self.user_id])
+        return len(transitions.READ.apply(connection, self.which()))
+
+
+class _ByKey(Change):
+    key: Name
+    user_id: UserId | None = None
+    all_users: Annotated[bool, Field(strict=True)] = False
+
+    @model_validator(mode="after")
+    def _names_its_users(self) -> Self:
+        if (self.user_id is None) != self.all_users:
+            raise ValueError("give either user_id or all_users")
+        return self
+
+    def which(self) -> ColumnElement[bool]:
+        holders = HOLDS_KEY & (n.key == self.key)
+        return holders if self.all_users else holders & (n.user_id == self.user_id)
+
+    def _lock_holders(self, connection: Connection) -> Iterator[ColumnElement[bool]]:
+        """Lock them all, then name their notices some at a time, to keep each statement short."""
+        holders = list(connection.scalars(sa.select(n.user_id).where(self.which())))
+        holders.sort(key=feed.topic_of)
+        for start in range(0, len(holders), _USERS_PER_STATEMENT):
+            some = holders[start : start + _USERS_PER_STATEMENT]
+            feed.touch(connection, some)
+            yield self.which() & n.user_id.in_(some)
+
+
+class Resolve(_ByKey):
+    command: Literal["resolve"] = "resolve"
+
+    def apply(self, connection: Connection) -> int:
+        return sum(
+            len(transition.apply(connection, held))
+            for held in self._lock_holders(connection)
+            for transition in (transitions.RESOLVE, transitions.FREE_KEY)
+        )
+
+
+class Retract(_ByKey):
+    command: Literal["retract"] = "retract"
+
+    def which(self) -> ColumnElement[bool]:
+        return super().which() & UNREAD
+
+    def apply(self, connection: Connection) -> int:
+        count = 0
+        for held in self._lock_holders(connection):
+            delete = notices.delete().where(held, UNEXPIRED).returning(*history.SUBJECT)
+            retracted = connection.execute(delete, values_for(now=clock.now())).all()
+            history.record(connection, retracted, "retracted")
+            count += len(retracted)
+        return count
+
+
+class EraseUser(Change):
+    command: Literal["erase_user"] = "erase_user"
+    user_id: UserId
+
+    def which(self) -> ColumnElement[bool]:
+        return n.user_id == self.user_id
+
+    def apply(self, connection: Connection) -> int:
+        count = self.foresee(connection)
+        privacy.erase(connection, self.user_id)
+        return count
+
+
+class Disconnect(Change):
+    command: Literal["disconnect"] = "disconnect"
+    user_id: UserId
+
+    def which(self) -> ColumnElement[bool]:
+        return sa.false()
+
+    def apply(self, connection: Connection) -> int:
+        feed.touch(connection, [self.user_id], disconnect=True)
+        return 0
+
+
+Command = Notify | MarkRead | Resolve | Retract | EraseUser | Disconnect
+stored_command = TypeAdapter[Command](Annotated[Command, Field(discriminator="command")])

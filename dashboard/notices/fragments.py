@@ -1,0 +1,54 @@
+"""The banner and the bell. Pages, action responses, pushes and polls all get them from here."""
+
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from dashboard.core import clock, csrf
+from dashboard.core.runtime import runtime
+from dashboard.core.web import render_fragment
+from dashboard.notices import unread
+from dashboard.notices.models import Notice
+from dashboard.notices.wording import wording_of
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """What waits for one user, read at one moment."""
+
+    summary: unread.Summary
+    in_banner: list[Notice]
+    #: What a screen reader is told, if it is newer than the tab's state.
+    newest: Notice | None
+
+    def banner(self, *, in_page: bool = False) -> Markup:
+        # Only a page's own forms carry the token. The script adds it to those that come later.
+        return render_fragment(
+            "noticebar/notices/banner.html",
+            summary=self.summary,
+            shown=[(notice, wording_of(notice)) for notice in self.in_banner],
+            csrf_field=csrf.field() if in_page and self.in_banner else "",
+        )
+
+    def bell(self, *, in_page: bool = False) -> Markup:
+        newest = self.newest
+        return render_fragment(
+            "noticebar/notices/bell.html",
+            summary=self.summary,
+            in_page=in_page,
+            newest=newest,
+            newest_title=wording_of(newest).plain_title if newest else None,
+        )
+
+    def regions(self) -> Markup:
+        return self.banner() + self.bell()
+
+
+def waiting_for(user_id: str, *, announce: bool = True) -> Waiting:
+    with runtime().database.snapshot() as connection:
+        now = clock.now()
+        summary = unread.summary(connection, user_id, now)
+        if not summary.unread:
+            return Waiting(summary, [], None)
+        newest = unread.newest(connection, user_id, now) if announce else None
+        return Waiting(summary, unread.for_banner(connection, user_id, now), newest)

@@ -1,0 +1,68 @@
+"""The delivery log: what became of each event, and why. It holds no payloads."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from dashboard.core import clock
+from dashboard.core.dialects import Dialect
+from dashboard.core.prepared import NOW, Prepared, as_rows, param
+from dashboard.core.tables import NAME, PUBLIC_ID, SERIAL, Instant, metadata
+from dashboard.notices.models import n
+
+history = sa.Table(
+    "noticebar_history",
+    metadata,
+    sa.Column("serial", SERIAL, primary_key=True),
+    sa.Column("at", Instant, nullable=False),
+    sa.Column("user_id", NAME, nullable=False),
+    sa.Column("notice_id", PUBLIC_ID),
+    sa.Column("kind", NAME),
+    sa.Column("key", NAME),
+    sa.Column("group_key", NAME),
+    sa.Column("dedupe_key", NAME),
+    sa.Column("outcome", sa.String(32), nullable=False),
+    sa.Column("reason", sa.Text),
+    sa.Index("noticebar_history_by_user", "user_id", "serial"),
+)
+for _key in history.c["key", "group_key", "dedupe_key"]:
+    sa.Index(
+        f"noticebar_history_by_{_key.name}",
+        _key,
+        history.c.serial,
+        sqlite_where=_key.is_not(None),
+        postgresql_where=_key.is_not(None),
+    )
+
+#: What `record` needs to know of a notice. Select or return these.
+SUBJECT = (n.user_id, n.id, n.kind, n.key, n.group_key)
+
+
+def record(
+    connection: Connection, subjects: Iterable[Any], outcome: str, reason: str | None = None
+) -> None:
+    """Log that the same thing happened to each of some notices."""
+    if rows := [tuple(subject)[: len(SUBJECT)] for subject in subjects]:
+        _record(connection, rows=as_rows(rows), now=clock.now(), outcome=outcome, reason=reason)
+
+
+@Prepared
+def _record(sql: Dialect) -> sa.Executable:
+    rows = sql.rows(
+        param("rows", sa.Text), user_id=NAME, notice_id=NAME, kind=NAME, key=NAME, group_key=NAME
+    )
+    source = sa.select(rows, NOW, param("outcome"), param("reason", sa.Text))
+    return history.insert().from_select([*rows.c.keys(), "at", "outcome", "reason"], source)
+
+
+@Prepared
+def record_event(sql: Dialect) -> sa.Executable:
+    """Log one event, with what became of it for each user."""
+    rows = sql.rows(
+        param("rows", sa.Text), user_id=NAME, outcome=NAME, notice_id=NAME, reason=sa.Text()
+    )
+    shared = ["kind", "key", "group_key", "dedupe_key"]
+    source = sa.select(rows, NOW, *map(param, shared))
+    return history.insert().from_select([*rows.c.keys(), "at", *shared], source)

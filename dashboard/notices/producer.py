@@ -1,0 +1,182 @@
+"""The calls that a host makes. None of them can break the action that makes it."""
+
+import logging
+from collections.abc import Iterable
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from flask import current_app, has_app_context
+from pydantic import ValidationError
+
+from dashboard.core import caller
+from dashboard.core.fields import AnyUserId, describe
+from dashboard.core.runtime import EXTENSION_NAME, Runtime, runtime
+from dashboard.notices import queue
+from dashboard.notices.commands import (
+    Change,
+    Command,
+    Disconnect,
+    EraseUser,
+    MarkRead,
+    Notify,
+    Resolve,
+    Retract,
+)
+from dashboard.notices.outcomes import Outcome, Status, Tally
+
+log = logging.getLogger("noticebar")
+
+
+def notify(
+    user_id: AnyUserId,
+    kind: str,
+    data: dict[str, Any] | None = None,
+    *,
+    key: str | None = None,
+    force: bool = False,
+    dedupe_key: str | None = None,
+    group_key: str | None = None,
+    expires_at: datetime | None = None,
+) -> Outcome:
+    """Send one user a notice.
+
+    notify(user.id, "message", {"title": "Export ready", "url": "/exports/7"})
+    """
+    outcomes = notify_many(
+        [user_id],
+        kind,
+        data,
+        key=key,
+        force=force,
+        dedupe_key=dedupe_key,
+        group_key=group_key,
+        expires_at=expires_at,
+    )
+    return outcomes[0]
+
+
+def notify_many(
+    user_ids: Iterable[AnyUserId],
+    kind: str,
+    data: dict[str, Any] | None = None,
+    *,
+    key: str | None = None,
+    force: bool = False,
+    dedupe_key: str | None = None,
+    group_key: str | None = None,
+    expires_at: datetime | None = None,
+) -> list[Outcome]:
+    """Send many users the same notice in one transaction. The outcomes are in the order given.
+
+    notify_many([member.id for member in team], "message", {"title": "New member"})
+    """
+    is_many = isinstance(user_ids, Iterable) and not isinstance(user_ids, str | bytes)
+    users: Any = list(user_ids) if is_many else user_ids
+    result = _call(
+        Notify,
+        user_ids=users,
+        kind=kind,
+        data=data,
+        key=key,
+        force=force,
+        dedupe_key=dedupe_key,
+        group_key=group_key,
+        expires_at=expires_at,
+    )
+    if isinstance(result, Tally):
+        return [Outcome(result.status, reason=result.reason)] * (len(users) if is_many else 1)
+    return [result[str(user_id)] for user_id in users]
+
+
+def mark_read(user_id: AnyUserId, *, key: str | None = None, group_key: str | None = None) -> Tally:
+    """The user has just seen the thing itself.
+
+    mark_read(user.id, group_key="reply:17")
+    """
+    return _change(MarkRead, user_id=user_id, key=key, group_key=group_key)
+
+
+def resolve(key: str, *, user_id: AnyUserId | None = None, all_users: bool = False) -> Tally:
+    """The condition is over: settle its notices and free the key.
+
+    resolve("dropbox-unlinked", user_id=user.id)
+    """
+    return _change(Resolve, key=key, user_id=user_id, all_users=all_users)
+
+
+def retract(key: str, *, user_id: AnyUserId | None = None, all_users: bool = False) -> Tally:
+    """Delete the unread notices with this key.
+
+    retract("project-invite-42", all_users=True)
+    """
+    return _change(Retract, key=key, user_id=user_id, all_users=all_users)
+
+
+def erase_user(user_id: AnyUserId) -> Tally:
+    """Remove all that is held on a user, and close their sockets."""
+    return _change(EraseUser, user_id=user_id)
+
+
+def disconnect(user_id: AnyUserId) -> Tally:
+    """Close the user's sockets, so that each tab must show again who it is signed in as."""
+    return _change(Disconnect, user_id=user_id)
+
+
+def apply_now(command: Command) -> dict[str, Outcome] | Tally:
+    """Apply a command in a transaction of its own. Unlike the calls above, this can raise."""
+    current = runtime()
+    with current.database.write() as connection:
+        result = command.apply(connection)
+    if isinstance(result, int):
+        return Tally(result)
+    current.counts.update(("outcomes", outcome.status) for outcome in result.values())
+    return result
+
+
+def _change(command_type: type[Command], **arguments: Any) -> Tally:
+    result = _call(command_type, **arguments)
+    assert isinstance(result, Tally)
+    return result
+
+
+def _call(command_type: type[Command], **arguments: Any) -> dict[str, Outcome] | Tally:
+    name = command_type.model_fields["command"].default
+    if not has_app_context() or EXTENSION_NAME not in current_app.extensions:
+        reason = "it needs the app context of an app that has Noticebar"
+        log.error("%s() is invalid: %s", name, reason)
+        return Tally(0, Status.INVALID, reason)
+    current = runtime()
+    # An erasure is owed even while notices are switched off.
+    if not current.settings.enabled and command_type is not EraseUser:
+        return Tally(0, Status.DISABLED)
+    try:
+        command = command_type(**arguments)
+    except ValidationError as error:
+        reason = describe(error)
+        if current.app.testing:
+            raise ValueError(f"{name}() is invalid: {reason}") from None
+        return _refuse(current, name, Status.INVALID, reason)
+    try:
+        return _submit(current, command)
+    except Exception as error:
+        cause = getattr(error, "orig", None) or error
+        reason = f"{type(cause).__name__}: {cause}".splitlines()[0]
+        return _refuse(current, name, Status.FAILED, reason)
+
+
+def _refuse(current: Runtime, name: str, status: Status, reason: str) -> Tally:
+    current.counts["outcomes", status] += 1
+    log.error("%s(): %s: %s", name, status, reason)
+    return Tally(0, status, reason)
+
+
+def _submit(current: Runtime, command: Command) -> dict[str, Outcome] | Tally:
+    session = caller.session_with_open_work(current.db)
+    if session is None:
+        return apply_now(command)
+    with caller.savepoint(current.db, session, current.database.wait) as connection:
+        count = command.foresee(connection) if isinstance(command, Change) else 0
+        entry_id = queue.add(connection, command)
+    caller.on_commit(session, partial(queue.apply_after_commit, current), entry_id)
+    return Tally(count, Status.QUEUED)

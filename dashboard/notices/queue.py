@@ -1,0 +1,78 @@
+"""Commands that wait for their caller's commit.
+
+Inside the caller's transaction a command is only inserted here. That locks no notice, so a slow
+caller holds up nobody's clicks and two callers cannot deadlock. It is applied right after the
+commit, or by the background work if the caller died in between.
+"""
+
+import json
+import logging
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from dashboard.core.feed import feed
+from dashboard.core.ids import new_id
+from dashboard.core.runtime import Runtime, runtime
+from dashboard.core.tables import PUBLIC_ID, SERIAL, metadata
+from dashboard.notices.commands import Command, stored_command
+from dashboard.notices.history import history
+from dashboard.notices.models import events, notices, unread_counts
+from dashboard.notices.outcomes import Status
+from dashboard.preferences.models import choices, muted_groups
+
+log = logging.getLogger("noticebar")
+
+queue = sa.Table(
+    "noticebar_queue",
+    metadata,
+    sa.Column("serial", SERIAL, primary_key=True),
+    # SQLite gives a rolled-back row's serial to the next row, so the caller cannot go by that.
+    sa.Column("id", PUBLIC_ID, nullable=False),
+    sa.Column("command", sa.Text, nullable=False),
+    sa.Index("noticebar_queue_by_id", "id", unique=True),
+)
+
+_DELIVERY_TABLES = (feed, notices, unread_counts, events, history, choices, muted_groups)
+# "Queued" is a promise, so a table that is missing or locked must show now, not after the commit.
+_CAN_DELIVER = sa.select(
+    *(sa.exists().select_from(table).where(sa.false()) for table in _DELIVERY_TABLES)
+)
+
+
+def add(connection: Connection, command: Command) -> str:
+    connection.execute(_CAN_DELIVER)
+    entry_id = new_id()
+    text = json.dumps(command.model_dump(mode="json"))
+    connection.execute(queue.insert(), {"id": entry_id, "command": text})
+    return entry_id
+
+
+def apply_after_commit(current: Runtime, entry_ids: list[str]) -> None:
+    """Never raises: the caller's commit has succeeded, and the commands are safe in the queue."""
+    try:
+        # A context of its own, so that a signal's receiver gets a session of its own.
+        with current.app.app_context():
+            for entry_id in entry_ids:
+                _apply(entry_id)
+    except Exception:
+        current.counts["outcomes", Status.FAILED] += 1
+        log.exception("A queued command could not be applied yet; the background work will retry")
+
+
+def apply_leftovers() -> None:
+    with runtime().database.read() as connection:
+        entry_ids = connection.scalars(sa.select(queue.c.id).order_by(queue.c.serial)).all()
+    for entry_id in entry_ids:
+        _apply(entry_id)
+
+
+def _apply(entry_id: str) -> None:
+    current = runtime()
+    result = None
+    with current.database.write() as connection:
+        claim = queue.delete().where(queue.c.id == entry_id).returning(queue.c.command)
+        if text := connection.scalar(claim):
+            result = stored_command.validate_python(json.loads(text)).apply(connection)
+    if isinstance(result, dict):
+        current.counts.update(("outcomes", outcome.status) for outcome in result.values())

@@ -1,0 +1,69 @@
+"""What each change of state does to a notice. Callers hold the user's lock (`feed.touch`)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from blinker import NamedSignal
+from sqlalchemy import ColumnElement, Connection, Row
+
+from dashboard.core import clock
+from dashboard.core.prepared import NOW, values_for
+from dashboard.notices import history, signals
+from dashboard.notices.models import (
+    EARLIER,
+    NOT_DISMISSED,
+    UNEXPIRED,
+    UNREAD,
+    State,
+    in_state,
+    n,
+    notices,
+)
+
+
+@dataclass(frozen=True)
+class Transition:
+    outcome: str
+    applies_to: ColumnElement[bool]
+    changes: dict[str, Any]
+    signal: NamedSignal | None = None
+
+    def apply(
+        self, connection: Connection, *which: ColumnElement[bool], **changes: Any
+    ) -> Sequence[Row[Any]]:
+        """Change the notices `which`, and return `history.SUBJECT` of each."""
+        statement = (
+            notices.update()
+            .where(self.applies_to, UNEXPIRED, *which)
+            .values(self.changes | changes)
+            .returning(*history.SUBJECT)
+        )
+        changed = connection.execute(statement, values_for(now=clock.now())).all()
+        history.record(connection, changed, self.outcome)
+        if self.signal:
+            signals.send_after_commit(connection, self.signal, changed)
+        return changed
+
+
+NO_PAYLOAD: dict[str, Any] = dict.fromkeys(("data", *EARLIER))
+_SETTLED = {"settled_at": NOW, "open_group": None, "snoozed_until": None, "mail_due_at": None}
+
+READ = Transition("read", UNREAD, _SETTLED | {"state": State.READ}, signals.notice_read)
+MARK_UNREAD = Transition(
+    "unread", in_state(State.READ), {"state": State.UNREAD, "settled_at": None}
+)
+# The payload may hold an invite token, so it goes. The row stays, to hold the key.
+DISMISS = Transition(
+    "dismissed",
+    NOT_DISMISSED,
+    _SETTLED
+    | NO_PAYLOAD
+    | {"state": State.DISMISSED, "key": sa.case((~in_state(State.RESOLVED), n.key))},
+    signals.notice_dismissed,
+)
+SNOOZE = Transition("snoozed", UNREAD, {"open_group": None})
+RESOLVE = Transition("resolved", NOT_DISMISSED, _SETTLED | {"state": State.RESOLVED})
+# A dismissed notice stays hidden; it only lets go of its key.
+FREE_KEY = Transition("resolved", in_state(State.DISMISSED), {"key": None, "settled_at": NOW})

@@ -1,0 +1,11 @@
+"""What this slice adds to an app."""
+
+from dashboard.core.jobs import Job
+from dashboard.core.slices import Slice
+from dashboard.notices import centre, cli, purge, queue, views
+
+SLICE = Slice(
+    blueprints=[views.bp, centre.bp],
+    jobs=[Job("queue", 2, queue.apply_leftovers), Job("purge", 20, purge.purge)],
+    commands=[cli.notify_command],
+)

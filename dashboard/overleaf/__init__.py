@@ -1,0 +1,1 @@
+"""Stands in for Overleaf's notifications service, and imports its collection."""

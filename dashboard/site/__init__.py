@@ -1,0 +1,1 @@
+"""The standalone app: a host of the extension like any other."""

@@ -1,0 +1,8 @@
+"""Broadcasts and their dismissals."""
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    pass

@@ -1,0 +1,72 @@
+"""Chromium, and the checks that every page must pass."""
+
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+DESKTOP, PHONE = {"width": 1200, "height": 800}, {"width": 320, "height": 640}
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        # With neither on the PATH, this is the one that `playwright install` downloads.
+        path = shutil.which("chromium") or shutil.which("chromium-browser")
+        chromium = playwright.chromium.launch(executable_path=path)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def new_device(browser):
+    """new_device(**options) gives a browser context.
+
+    The test fails if one of its pages throws, breaks the CSP or asks anything of another machine.
+    """
+    devices, faults = [], []
+
+    def check_request(request):
+        if urlsplit(request.url).hostname not in (None, "127.0.0.1", "localhost"):
+            faults.append(f"a request left the site: {request.url}")
+
+    def check_console(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    def new(**options):
+        device = browser.new_context(**{"viewport": DESKTOP} | options)
+        device.on("request", check_request)
+        device.on("console", check_console)
+        device.on("weberror", lambda event: faults.append(str(event.error)))
+        devices.append(device)
+        return device
+
+    yield new
+    for device in devices:
+        device.close()
+    assert faults == []
+
+
+def open_tab(device, url):
+    tab = device.new_page()
+    tab.goto(url)
+    return tab
+
+
+def wait_until_live(tab, how="socket"):
+    expect(tab.locator("[data-live]")).to_have_attribute("data-live", how)
+
+
+def assert_accessible(tab):
+    """No axe violation and no sideways scrolling: wide and narrow, light and dark."""
+    for viewport, scheme in [(PHONE, "dark"), (DESKTOP, "light")]:
+        tab.set_viewport_size(viewport)
+        tab.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+        results = Axe().run(tab, options={"runOnly": WCAG_22_AA, "resultTypes": ["violations"]})
+        assert results.violations_count == 0, results.generate_report()
+        assert tab.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
