@@ -4,6 +4,9 @@ import sqlalchemy as sa
 
 from dashboard.core.tables import NAME, metadata
 
+#: The category of a choice that applies wherever the user has made no other.
+EVERY_CATEGORY = ""
+
 choices = sa.Table(
     "noticebar_choices",
     metadata,

@@ -10,7 +10,7 @@ from dashboard.core.dialects import Dialect
 from dashboard.core.prepared import Prepared, among_users, as_users, param
 from dashboard.core.runtime import runtime
 from dashboard.core.settings import MailChoice
-from dashboard.preferences.models import choices, muted_groups
+from dashboard.preferences.models import EVERY_CATEGORY, choices, muted_groups
 
 
 class Wish(NamedTuple):
@@ -41,17 +41,29 @@ def wishes(
     found = dict.fromkeys(user_ids, wish_from(category, None, None))
     users = as_users(user_ids)
     for user_id, in_app, email in _chosen(connection, users=users, category=category):
-        found[user_id] = wish_from(category, in_app, email)
+        found[user_id] = wish_from(category, in_app, email or found[user_id].email)
     if group_key is not None and not is_required(category):
         for (user_id,) in _muting(connection, users=users, group_key=group_key):
             found[user_id] = Wish(in_app=False, email="off", group_muted=True)
     return found
 
 
+def wishes_by_category(connection: Connection, user_id: str) -> dict[str, Wish]:
+    return {
+        category: wishes(connection, [user_id], category, None)[user_id]
+        for category in runtime().categories()
+    }
+
+
 @Prepared
 def _chosen(sql: Dialect) -> sa.Executable:
-    return sa.select(choices.c.user_id, choices.c.in_app, choices.c.email).where(
-        among_users(sql, choices.c.user_id), choices.c.category == param("category")
+    category = choices.c.category
+    return (
+        sa.select(choices.c.user_id, choices.c.in_app, choices.c.email)
+        .where(among_users(sql, choices.c.user_id))
+        .where((category == param("category")) | (category == EVERY_CATEGORY))
+        # The choice for every category comes first, so that the particular one overrides it.
+        .order_by(category)
     )
 
 

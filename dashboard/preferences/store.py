@@ -1,0 +1,143 @@
+"""Reads and changes preferences. Only what a user chose is stored, so defaults keep applying."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sa
+from blinker import Signal
+from sqlalchemy import Connection
+
+from dashboard.core import feed
+from dashboard.core.dialects import Dialect, dialect_of
+from dashboard.core.prepared import USER, Prepared
+from dashboard.core.runtime import runtime
+from dashboard.preferences.models import EVERY_CATEGORY, choices, muted_groups, profiles
+from dashboard.preferences.schema import Channels, Preferences, PreferencesPatch, QuietHours
+from dashboard.preferences.wishes import wishes_by_category
+
+__all__ = [
+    "Preferences",
+    "PreferencesPatch",
+    "Profile",
+    "changed",
+    "preferences_of",
+    "profile_of",
+    "save_profile",
+    "turn_off_mail",
+    "update",
+]
+
+#: Sent as `changed.send(connection, user_id=…)` inside the writing transaction, after the writes.
+changed = Signal()
+
+
+class Profile(NamedTuple):
+    email: str | None = None
+    name: str | None = None
+    timezone: str = "UTC"
+    digest_hour: int = 8
+    #: Whole hours in the user's zone. Both are None while quiet hours are off.
+    quiet_from: int | None = None
+    quiet_until: int | None = None
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+
+def profile_of(connection: Connection, user_id: str) -> Profile:
+    return Profile(**_saved_profile(connection, user_id))
+
+
+def saved_timezone(connection: Connection, user_id: str) -> str | None:
+    return _saved_profile(connection, user_id).get("timezone")
+
+
+def preferences_of(user_id: str) -> Preferences:
+    with runtime().database.snapshot() as connection:
+        return _preferences(connection, user_id)
+
+
+def update(user_id: str, patch: PreferencesPatch) -> Preferences:
+    given = patch.model_dump(exclude_unset=True)
+    profile = {name: given[name] for name in ("timezone", "digest_hour") if name in given}
+    if "quiet_hours" in given:
+        quiet = given["quiet_hours"] or {}
+        profile |= {"quiet_from": quiet.get("start"), "quiet_until": quiet.get("end")}
+    with changing(user_id) as connection:
+        for category, channels in given.get("categories", {}).items():
+            _upsert(connection, choices, channels, user_id=user_id, category=category)
+        _upsert(connection, profiles, profile, user_id=user_id)
+        if "muted_groups" in given:
+            _replace_muted_groups(connection, user_id, set(patch.muted_groups or ()))
+        return _preferences(connection, user_id)
+
+
+def turn_off_mail(user_id: str, categories: Collection[str] | None = None) -> None:
+    """With no categories it is off for all of them, and for any that is added later."""
+    with changing(user_id) as connection:
+        if categories is None:
+            connection.execute(choices.update().filter_by(user_id=user_id).values(email=None))
+        for category in [EVERY_CATEGORY] if categories is None else categories:
+            _upsert(connection, choices, {"email": "off"}, user_id=user_id, category=category)
+
+
+def save_profile(user_id: str, **fields: Any) -> None:
+    """Store some of Profile's fields, which the caller has checked. None is the default."""
+    with changing(user_id) as connection:
+        _upsert(connection, profiles, fields, user_id=user_id)
+
+
+@contextmanager
+def changing(user_id: str) -> Iterator[Connection]:
+    with runtime().database.write() as connection:
+        feed.touch(connection, [user_id])
+        yield connection
+        changed.send(connection, user_id=user_id)
+
+
+def _preferences(connection: Connection, user_id: str) -> Preferences:
+    saved = _saved_profile(connection, user_id)
+    profile = Profile(**saved)
+    start, end = profile.quiet_from, profile.quiet_until
+    muted = sa.select(muted_groups.c.group_key).filter_by(user_id=user_id)
+    return Preferences(
+        categories={
+            category: Channels(in_app=wish.in_app, email=wish.email)
+            for category, wish in wishes_by_category(connection, user_id).items()
+        },
+        timezone=saved.get("timezone"),
+        digest_hour=profile.digest_hour,
+        quiet_hours=None if start is None or end is None else QuietHours(start=start, end=end),
+        muted_groups=sorted(connection.scalars(muted)),
+    )
+
+
+def _saved_profile(connection: Connection, user_id: str) -> dict[str, Any]:
+    return {
+        name: value
+        for row in _profile(connection, user_id=user_id)
+        for name, value in zip(Profile._fields, row, strict=True)
+        if value is not None
+    }
+
+
+@Prepared
+def _profile(sql: Dialect) -> sa.Executable:
+    return sa.select(*profiles.c[Profile._fields]).where(profiles.c.user_id == USER)
+
+
+def _upsert(connection: Connection, table: sa.Table, changes: dict[str, Any], **key: str) -> None:
+    if changes:
+        insert = dialect_of(connection).insert(table).values(key | changes)
+        connection.execute(insert.on_conflict_do_update(index_elements=list(key), set_=changes))
+
+
+def _replace_muted_groups(connection: Connection, user_id: str, keys: set[str]) -> None:
+    unmute = muted_groups.delete().filter_by(user_id=user_id)
+    connection.execute(unmute.where(muted_groups.c.group_key.not_in(keys)))
+    if rows := [{"user_id": user_id, "group_key": key, "category": "general"} for key in keys]:
+        insert = dialect_of(connection).insert(muted_groups).on_conflict_do_nothing()
+        connection.execute(insert, rows)
