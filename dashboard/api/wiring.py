@@ -1,5 +1,6 @@
 """What this slice adds to an app."""
 
+from dashboard.api.cli import keys_command
 from dashboard.core.slices import Slice
 
-SLICE = Slice()
+SLICE = Slice(commands=[keys_command])
