@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy import ColumnElement, Connection, Row
+from sqlalchemy import ColumnElement, Connection
 
 from dashboard.core.dialects import Dialect, dialect_of
 from dashboard.core.tables import NAME, Instant
@@ -34,7 +34,7 @@ class Prepared:
     def __init__(self, build: Callable[[Dialect], sa.Executable]) -> None:
         self.statement = cache(build)
 
-    def __call__(self, connection: Connection, /, **values: Any) -> Sequence[Row[Any]]:
+    def __call__(self, connection: Connection, /, **values: Any) -> Sequence[Any]:
         result = connection.execute(self.statement(dialect_of(connection)), values_for(**values))
         return result.all() if result.returns_rows else ()
 

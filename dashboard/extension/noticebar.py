@@ -47,7 +47,7 @@ class Noticebar:
         app.extensions[EXTENSION_NAME] = current
         caller.watch(current.db)
         _mount(current, self._url_prefix if url_prefix is None else url_prefix)
-        app.add_template_global(Widgets(current), "noticebar")
+        app.jinja_env.globals["noticebar"] = Widgets(current)
         app.cli.add_command(cli.group)
         host_migrations.hide_our_tables()
         background.start_with_first_request(current)
@@ -75,7 +75,7 @@ class Noticebar:
     def _runtime_for(self, app: Flask, db: SQLAlchemy | None) -> Runtime:
         if EXTENSION_NAME in app.extensions:
             raise SetupError("This app already has Noticebar")
-        if db is None or app.extensions.get("sqlalchemy") is not db:
+        if db is None or "sqlalchemy" not in app.extensions:
             raise SetupError("Noticebar needs the app's SQLAlchemy object, after db.init_app(app)")
         settings = load_settings(app.config)
         connect_args = app.config["SQLALCHEMY_ENGINE_OPTIONS"].get("connect_args", {})

@@ -114,7 +114,7 @@ def _load(environment: Environment, name: str) -> Kind:
     try:
         assert environment.loader
         source = environment.loader.get_source(environment, path)[0]
-        lines = {
+        lines: dict[str, Any] = {
             node.target.name: node
             for node in environment.parse(source, path).body
             if isinstance(node, nodes.Assign) and isinstance(node.target, nodes.Name)

@@ -6,7 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from blinker import NamedSignal
-from sqlalchemy import ColumnElement, Connection, Row
+from sqlalchemy import ColumnElement, Connection
 
 from dashboard.core import clock
 from dashboard.core.prepared import NOW, values_for
@@ -32,7 +32,7 @@ class Transition:
 
     def apply(
         self, connection: Connection, *which: ColumnElement[bool], **changes: Any
-    ) -> Sequence[Row[Any]]:
+    ) -> Sequence[Any]:
         """Change the notices `which`, and return `history.SUBJECT` of each."""
         statement = (
             notices.update()

@@ -1,0 +1,50 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# uv installs faster, but pip does the same job.
+INSTALL := $(if $(shell command -v uv),uv pip install --python $(BIN)/python,$(BIN)/python -m pip install)
+
+.PHONY: demo test lint format chaos bench pins tools
+
+demo: .venv/.installed
+	@$(BIN)/noticebar demo
+
+test: tools
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+lint: .venv/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/djlint templates examples --lint
+	$(BIN)/lint-imports
+
+format: .venv/.installed-dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+chaos: tools
+	$(BIN)/python -m tests.chaos
+
+bench: tools
+	@scripts/install-programs wrk
+	$(BIN)/python -m benchmarks
+
+# Pins the newest releases that pyproject.toml allows.
+pins: .venv/.installed-dev
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --upgrade --python-version 3.11 \
+		--no-annotate --custom-compile-command "make pins" --quiet -o constraints.txt
+
+tools: .venv/.installed-dev
+	@scripts/install-programs chromium initdb nginx redis-server pgbouncer
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Noticebar needs Python 3.11 or later: make PYTHON=python3.12 …")'
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --quiet --constraint constraints.txt --editable .
+	@touch $@
+
+.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --quiet --constraint constraints.txt --editable '.[dev]'
+	@touch $@ .venv/.installed
