@@ -1,5 +1,6 @@
 """What this slice adds to an app."""
 
+from dashboard.broadcasts import views
 from dashboard.core.slices import Slice
 
-SLICE = Slice()
+SLICE = Slice(blueprints=[views.bp])
