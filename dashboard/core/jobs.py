@@ -4,10 +4,16 @@ import logging
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
+from dashboard.core import clock
 from dashboard.core.runtime import Runtime
 
 log = logging.getLogger("noticebar")
+
+# One failure is a restart of the database, or a moment's lock.
+FAILURES_IN_A_ROW = 3
+LONGEST_RUN = timedelta(minutes=15)
 
 
 @dataclass(frozen=True)
@@ -15,17 +21,55 @@ class Job:
     name: str
     every_seconds: float
     run: Callable[[], object]
+    #: It also runs in a serving process that leaves the background work to others.
+    in_every_process: bool = False
+
+
+@dataclass
+class _Pulse:
+    failures: int = 0
+    running_since: datetime | None = None
+    repeats: bool = False
+
+    def is_well(self, now: datetime) -> bool:
+        if self.running_since and now - self.running_since > LONGEST_RUN:
+            return False
+        return self.failures < (FAILURES_IN_A_ROW if self.repeats else 1)
+
+
+def _pulses(_runtime: Runtime) -> dict[str, _Pulse]:
+    return {}
+
+
+def wellness(runtime: Runtime, *, repeating_only: bool = False) -> dict[str, bool]:
+    """For each job that this process runs, whether it is neither failing nor stuck."""
+    now = clock.now()
+    return {
+        name: pulse.is_well(now)
+        for name, pulse in list(runtime.service(_pulses).items())
+        if pulse.repeats or not repeating_only
+    }
 
 
 def run_once(runtime: Runtime, job: Job) -> bool:
     """Say whether it went well. A job that fails is tried again at its next turn."""
+    pulse = runtime.service(_pulses).setdefault(job.name, _Pulse())
+    pulse.running_since = clock.now()
     try:
         with runtime.app.app_context():
             job.run()
     except Exception:
+        pulse.failures += 1
         runtime.counts["job_failures", job.name] += 1
-        log.exception("The background job %r failed", job.name)
+        # An outage would otherwise write the same traceback every second.
+        if pulse.failures.bit_count() == 1:
+            log.exception("The background job %r failed (%d in a row)", job.name, pulse.failures)
         return False
+    finally:
+        pulse.running_since = None
+    if pulse.failures:
+        log.info("The background job %r works again", job.name)
+    pulse.failures = 0
     return True
 
 
@@ -41,6 +85,7 @@ def start(runtime: Runtime, jobs: Sequence[Job]) -> threading.Event:
             run_once(runtime, job)
             stop.wait(job.every_seconds)
 
+    runtime.service(_pulses).update({job.name: _Pulse(repeats=True) for job in jobs})
     for job in jobs:
         name = f"noticebar-{job.name}"
         threading.Thread(target=repeat, args=[job], name=name, daemon=True).start()

@@ -1,6 +1,6 @@
 """gunicorn, as `noticebar serve` runs it.
 
-This file is run as a script. It imports nothing of ours until a worker has applied gevent's patches.
+This file is run as a script. Nothing of ours is imported until a worker has gevent's patches.
 """
 
 import json
