@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -13,7 +14,7 @@ log = logging.getLogger("noticebar")
 
 # One failure is a restart of the database, or a moment's lock.
 FAILURES_IN_A_ROW = 3
-LONGEST_RUN = timedelta(minutes=15)
+LONGEST_SILENCE = timedelta(minutes=15)
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,22 @@ class Job:
 @dataclass
 class _Pulse:
     failures: int = 0
-    running_since: datetime | None = None
+    silent_since: datetime | None = None
     repeats: bool = False
 
     def is_well(self, now: datetime) -> bool:
-        if self.running_since and now - self.running_since > LONGEST_RUN:
+        if self.silent_since and now - self.silent_since > LONGEST_SILENCE:
             return False
         return self.failures < (FAILURES_IN_A_ROW if self.repeats else 1)
+
+
+_running: ContextVar[_Pulse | None] = ContextVar("noticebar_job", default=None)
+
+
+def still_working() -> None:
+    """A job that works through a backlog calls this at each step, or it would count as stuck."""
+    if pulse := _running.get():
+        pulse.silent_since = clock.now()
 
 
 def _pulses(_runtime: Runtime) -> dict[str, _Pulse]:
@@ -54,7 +64,8 @@ def wellness(runtime: Runtime, *, repeating_only: bool = False) -> dict[str, boo
 def run_once(runtime: Runtime, job: Job) -> bool:
     """Say whether it went well. A job that fails is tried again at its next turn."""
     pulse = runtime.service(_pulses).setdefault(job.name, _Pulse())
-    pulse.running_since = clock.now()
+    pulse.silent_since = clock.now()
+    running = _running.set(pulse)
     try:
         with runtime.app.app_context():
             job.run()
@@ -66,7 +77,8 @@ def run_once(runtime: Runtime, job: Job) -> bool:
             log.exception("The background job %r failed (%d in a row)", job.name, pulse.failures)
         return False
     finally:
-        pulse.running_since = None
+        _running.reset(running)
+        pulse.silent_since = None
     if pulse.failures:
         log.info("The background job %r works again", job.name)
     pulse.failures = 0

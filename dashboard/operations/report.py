@@ -1,4 +1,4 @@
-"""Each process writes down its counters, its sockets and how its jobs are, for the others to see."""
+"""Each process writes down its counters, its sockets and how its jobs are, for the others."""
 
 import threading
 from collections import Counter
