@@ -11,7 +11,7 @@ from dashboard.core.fields import UtcTime
 
 OBJECT_ID = "[0-9a-fA-F]{24}"
 _DATE_ALONE = re.compile(r"\d{4}-\d\d-\d\d")
-_NOT_A_TIME = "must be a time such as 2099-03-04T05:06:07Z, a date, or milliseconds since 1970"
+_NOT_A_TIME = "must be a time with its zone (2099-03-04T05:06:07Z), a date, or milliseconds"
 
 
 def parse_time(value: object) -> datetime:
@@ -22,7 +22,10 @@ def parse_time(value: object) -> datetime:
         if isinstance(value, str):
             text = value.strip().upper()
             instant = datetime.fromisoformat(text)
-            return instant.replace(tzinfo=UTC) if _DATE_ALONE.fullmatch(text) else instant
+            if _DATE_ALONE.fullmatch(text):
+                return instant.replace(tzinfo=UTC)
+            if instant.tzinfo:
+                return instant.astimezone(UTC)
     except (ValueError, OverflowError):
         pass
     raise ValueError(_NOT_A_TIME)

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterable
 from http import HTTPStatus
-from urllib.parse import urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask
@@ -61,7 +60,7 @@ def _answer(guard: Guard, environ: WSGIEnvironment) -> tuple[HTTPStatus, Answer]
 
 def _dispatch(environ: WSGIEnvironment) -> Answer:
     method = environ["REQUEST_METHOD"].replace("HEAD", "GET")
-    path = urlsplit(environ.get("RAW_URI") or environ["REQUEST_URI"]).path
+    path = (environ.get("RAW_URI") or environ["REQUEST_URI"]).partition("?")[0]
     for route_method, pattern, view in ROUTES:
         if method == route_method and (parts := pattern.fullmatch(path)):
             return view(environ, *parts.groups())

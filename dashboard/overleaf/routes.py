@@ -117,12 +117,21 @@ def _key_in_path(raw: str) -> str:
         raise BadRequest("key: must be UTF-8") from None
 
 
+def _read(request: Request) -> bytes:
+    if (request.content_length or 0) <= MAX_BODY_BYTES:
+        try:
+            # A chunked body does not say its length.
+            sent = request.stream.read(MAX_BODY_BYTES + 1)
+        except OSError:
+            raise BadRequest("the body did not arrive whole") from None
+        if len(sent) <= MAX_BODY_BYTES:
+            return sent
+    raise RequestEntityTooLarge("the body is over the limit of 1 MiB")
+
+
 def _body(environ: WSGIEnvironment) -> dict[str, Any]:
     request = Request(environ)
-    too_large = (request.content_length or 0) > MAX_BODY_BYTES
-    # A chunked body does not say its length.
-    if too_large or len(sent := request.stream.read(MAX_BODY_BYTES + 1)) > MAX_BODY_BYTES:
-        raise RequestEntityTooLarge("the body is over the limit of 1 MiB")
+    sent = _read(request)
     if not sent:
         raise BadRequest
     # A web page cannot send this type to another site without asking first.
