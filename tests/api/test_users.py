@@ -1,0 +1,101 @@
+from dashboard.core.privacy import personal_tables
+from dashboard.core.runtime import runtime
+from dashboard.preferences import store
+from tests.support.api import wrong_fields
+from tests.support.apps import rows
+from tests.support.databases import only_on
+
+ADA = {"email": "ada@example.org", "name": "Ada", "timezone": "Europe/London"}
+
+
+def test_a_profile_is_stored_for_a_user_who_did_not_exist(api):
+    typed = {"email": " ada@Example.ORG ", "name": " Ada ", "timezone": "europe/london"}
+
+    assert api.put("/users/ada", typed).json == {"id": "ada"} | ADA
+    with runtime().database.read() as connection:
+        assert store.profile_of(connection, "ada")[:3] == tuple(ADA.values())
+
+
+def test_a_field_that_is_left_out_stays_and_null_clears(api):
+    api.put("/users/ada", ADA)
+
+    assert api.put("/users/ada", {"name": None}).json == {"id": "ada"} | ADA | {"name": None}
+
+
+@only_on("sqlite")
+def test_a_wrong_address_or_zone_is_named_and_nothing_is_saved(api):
+    for address in ("ada", "ada@example.org\r\nBcc: eve@example.org", "a@b.org, c@d.org", ""):
+        assert wrong_fields(api.put("/users/ada", ADA | {"email": address})) == ["email"]
+    assert wrong_fields(api.put("/users/ada", ADA | {"timezone": "../etc"})) == ["timezone"]
+    assert api.get("/users/ada").json["name"] is None
+
+
+def fill(api, user_id):
+    api.put(f"/users/{user_id}", ADA | {"email": f"{user_id}@example.org", "name": user_id})
+    api.patch(f"/users/{user_id}/preferences", {"muted_groups": ["noise"]})
+    for number in (1, 2):
+        api.send(user_id, f"{user_id} {number}", group_key="g", dedupe_key=f"event-{number}")
+
+
+def test_the_export_has_every_row_of_the_user_and_nobody_elses(api):
+    fill(api, "ada")
+    fill(api, "grace")
+
+    response = api.get("/users/ada")
+
+    records = response.json["records"]
+    assert response.json["email"] == "ada@example.org"
+    assert {f"noticebar_{name}": len(found) for name, found in records.items()} == {
+        table.name: sum(row.user_id == "ada" for row in rows(table)) for table in personal_tables()
+    }
+    assert records["notices"][0]["data"] == {"title": "ada 2"}
+    assert records["notices"][0]["earlier_1"][1] == {"title": "ada 1"}
+    assert "grace" not in response.text
+
+
+def test_an_export_too_large_for_memory_arrives_whole(api):
+    for number in range(80):
+        api.send(title=f"{number} " + "x" * 60_000)
+
+    exported = api.get("/users/ada").json["records"]["notices"]
+
+    assert [int(each["data"]["title"].split()[0]) for each in exported] == list(range(80))
+
+
+def test_erasing_leaves_no_row_of_the_user_and_can_be_repeated(api):
+    fill(api, "ada")
+    fill(api, "grace")
+    before = api.get("/users/grace").json
+
+    assert [api.delete("/users/ada").status_code for _ in range(2)] == [204, 204]
+    assert {row.user_id for table in personal_tables() for row in rows(table)} == {"grace"}
+    assert api.get("/users/grace").json == before
+
+
+def test_a_patch_changes_only_the_preferences_that_it_names(api, ada):
+    defaults = api.get("/users/ada/preferences").json
+    api.patch("/users/ada/preferences", {"digest_hour": 6})
+
+    patched = api.patch("/users/ada/preferences", {"categories": {"general": {"in_app": False}}})
+
+    assert defaults["categories"]["general"] == {"in_app": True, "email": "daily"}
+    assert patched.json == api.get("/users/ada/preferences").json
+    assert patched.json["categories"]["general"] == {"in_app": False, "email": "daily"}
+    assert patched.json["digest_hour"] == 6
+    api.send()
+    assert ada.unread() == []
+
+
+@only_on("sqlite")
+def test_a_wrong_preference_is_named_and_none_is_saved(api):
+    before = api.get("/users/ada/preferences").json
+    wrong = {
+        "categories.general.email": {"general": {"email": "hourly"}},
+        "categories.general.in_app": {"general": {"in_app": "no"}},
+        "categories": {"genral": {"in_app": False}},
+    }
+
+    for field, categories in wrong.items():
+        body = {"digest_hour": 6, "categories": categories}
+        assert wrong_fields(api.patch("/users/ada/preferences", body)) == [field]
+    assert api.get("/users/ada/preferences").json == before
