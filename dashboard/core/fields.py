@@ -25,6 +25,11 @@ def storable(text: str) -> str:
     return text
 
 
+def folded(value: object) -> object:
+    """A word as people type it: in any letter case, with stray spaces."""
+    return value.strip().lower() if isinstance(value, str) else value
+
+
 def _id_as_text(user_id: object) -> object:
     is_id = isinstance(user_id, int | UUID) and not isinstance(user_id, bool)
     return str(user_id) if is_id else user_id

@@ -17,6 +17,8 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from dashboard.core.fields import folded
+
 PREFIX = "NOTICEBAR_"
 
 
@@ -26,10 +28,6 @@ class SetupError(Exception):
 
 def _split(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
-
-
-def _folded(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _web_address(url: str) -> str:
@@ -43,7 +41,7 @@ def _web_address(url: str) -> str:
 
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 Words = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
-Switch = Annotated[bool, BeforeValidator(_folded)]
+Switch = Annotated[bool, BeforeValidator(folded)]
 MailChoice = Literal["off", "immediate", "daily", "weekly"]
 
 
@@ -65,11 +63,11 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     secret_key: SecretStr | None = None
     trusted_proxies: Words = ()
-    log_format: Annotated[Literal["text", "json"], BeforeValidator(_folded)] = "text"
+    log_format: Annotated[Literal["text", "json"], BeforeValidator(folded)] = "text"
 
     # Preferences and mail
     default_in_app: Switch = True
-    default_email: Annotated[MailChoice, BeforeValidator(_folded)] = "daily"
+    default_email: Annotated[MailChoice, BeforeValidator(folded)] = "daily"
     required_categories: Words = ()
     smtp_url: SecretStr | None = None
     mail_from: str | None = None

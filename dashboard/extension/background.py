@@ -16,7 +16,8 @@ class _Work:
 
     def start(self) -> None:
         if self._once.acquire(blocking=False):
-            jobs.start(self._runtime, JOBS)
+            everything = self._runtime.settings.background_work
+            jobs.start(self._runtime, [job for job in JOBS if everything or job.in_every_process])
 
     def start_if_served(self, app: Flask) -> None:
         # Servers name themselves. A test client does not, and a command makes no request.
@@ -26,15 +27,11 @@ class _Work:
 
 def start(current: Runtime) -> None:
     """Start now, unless it is switched off. Calling again does nothing."""
-    if _is_wanted(current):
+    if current.settings.enabled:
         current.service(_Work).start()
 
 
 def start_with_first_request(current: Runtime) -> None:
     # Not sooner: threads do not survive the fork of a server that preloads the app.
-    if _is_wanted(current):
+    if current.settings.enabled:
         request_started.connect(current.service(_Work).start_if_served, current.app)
-
-
-def _is_wanted(current: Runtime) -> bool:
-    return current.settings.enabled and current.settings.background_work

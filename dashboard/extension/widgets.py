@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Callable
 from functools import wraps
+from typing import Any
 
 from flask import request
 from markupsafe import Markup
 from sqlalchemy.exc import SQLAlchemyError
 
-from dashboard.broadcasts.bar import bar_in_page
+from dashboard.broadcasts.bar import bar_in_page, live_for_reading
 from dashboard.core import assets, csrf, times, web
 from dashboard.core.runtime import Runtime
 from dashboard.core.viewer import viewer
@@ -26,15 +27,15 @@ _ADMIN_SECTIONS = [
 ]
 
 
-def _widget(draw: Callable[["Widgets"], Markup]) -> Callable[["Widgets"], Markup]:
+def _widget(draw: Callable[..., Markup]) -> Callable[..., Markup]:
     """The host's page renders even when Noticebar is off, or its tables are out of reach."""
 
     @wraps(draw)
-    def guarded(widgets: "Widgets") -> Markup:
+    def guarded(widgets: "Widgets", *arguments: Any, **options: Any) -> Markup:
         if not widgets.enabled or not request or _FAILED in request.environ:
             return Markup()
         try:
-            return draw(widgets)
+            return draw(widgets, *arguments, **options)
         except SQLAlchemyError as error:
             request.environ[_FAILED] = True
             widgets.runtime.counts["render_failures", draw.__name__] += 1
@@ -68,12 +69,16 @@ class Widgets:
         return [each for each in _ADMIN_SECTIONS if each[0] in self.runtime.app.blueprints]
 
     @_widget
-    def head(self) -> Markup:
-        return head_tags(viewer())
+    def head(self, nonce: str | None = None) -> Markup:
+        return head_tags(viewer(), nonce)
 
     @_widget
     def broadcasts(self) -> Markup:
         return bar_in_page(viewer())
+
+    @_widget
+    def live_broadcasts(self) -> Markup:
+        return live_for_reading(viewer())
 
     @_widget
     def banner(self) -> Markup:

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection
 
 from dashboard.core import clock, feed
+from dashboard.core.database import after_commit
 from dashboard.core.ids import new_ids
 from dashboard.core.prepared import as_rows, as_users
 from dashboard.core.runtime import runtime
@@ -92,6 +94,8 @@ def _wanted(
             delivery.reason = _why_not_shown(wish, category)
             if from_app and wish.wants_nothing:
                 delivery.settle(Status.MUTED, None)
+        elif from_app and not delivery.mail:
+            delivery.reason = f"e-mail is off for the category {category}"
     return _unsettled(deliveries)
 
 
@@ -159,7 +163,13 @@ def _report(
         if each.status is Status.CREATED
     )
     signals.send_after_commit(connection, signals.notice_created, created)
-    return {each.user_id: Outcome(each.status, each.notice_id) for each in settled if each.status}
+    outcomes = {
+        each.user_id: Outcome(each.status, each.notice_id) for each in settled if each.status
+    }
+    if signals.event_settled.receivers:
+        send = partial(signals.event_settled.send, runtime().app, event=event, outcomes=outcomes)
+        after_commit(connection, send)
+    return outcomes
 
 
 def _unsettled(deliveries: dict[str, _Delivery]) -> dict[str, _Delivery]:

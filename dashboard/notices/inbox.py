@@ -32,6 +32,10 @@ def snooze(user_id: str, notice_id: str, until: datetime, seen_version: int | No
     return _change(transitions.SNOOZE, user_id, notice_id, seen_version, snoozed_until=until)
 
 
+def wake(user_id: str, notice_id: str) -> bool:
+    return _change(transitions.WAKE, user_id, notice_id, None)
+
+
 def read_all(user_id: str, seen: Stamp | None = None, category: str | None = None) -> int:
     """Mark as read all that was waiting when the user looked, and spare what came later."""
     now = clock.to_microseconds(clock.now())

@@ -17,6 +17,8 @@ from dashboard.core.runtime import runtime
 notice_created = NamedSignal("noticebar.notice_created")
 notice_read = NamedSignal("noticebar.notice_read")
 notice_dismissed = NamedSignal("noticebar.notice_dismissed")
+#: Every event, whatever became of it, with its `event` and `outcomes`. For `dashboard.testing`.
+event_settled = NamedSignal("noticebar.event_settled")
 
 _FIELDS = ("user_id", "notice_id", "kind", "key", "group_key")
 

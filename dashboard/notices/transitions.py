@@ -14,6 +14,7 @@ from dashboard.notices import history, signals
 from dashboard.notices.models import (
     EARLIER,
     NOT_DISMISSED,
+    SNOOZED,
     UNEXPIRED,
     UNREAD,
     State,
@@ -49,6 +50,7 @@ class Transition:
 
 NO_PAYLOAD: dict[str, Any] = dict.fromkeys(("data", *EARLIER))
 _SETTLED = {"settled_at": NOW, "open_group": None, "snoozed_until": None, "mail_due_at": None}
+_REPLAN = sa.case((n.mail_due_at.is_not(None), NOW))
 
 READ = Transition("read", UNREAD, _SETTLED | {"state": State.READ}, signals.notice_read)
 MARK_UNREAD = Transition(
@@ -64,6 +66,7 @@ DISMISS = Transition(
     signals.notice_dismissed,
 )
 SNOOZE = Transition("snoozed", UNREAD, {"open_group": None})
+WAKE = Transition("woken", UNREAD & SNOOZED, {"snoozed_until": NOW, "mail_due_at": _REPLAN})
 RESOLVE = Transition("resolved", NOT_DISMISSED, _SETTLED | {"state": State.RESOLVED})
 # A dismissed notice stays hidden; it only lets go of its key.
 FREE_KEY = Transition("resolved", in_state(State.DISMISSED), {"key": None, "settled_at": NOW})

@@ -131,7 +131,10 @@ def rewrite_key_holder(sql: Dialect) -> Any:
         _newest(statement, "kind", "state", "origin", "in_app", "snoozed_until")
         | {
             "expires_at": sa.case((keeps_expiry, n.expires_at), else_=new.expires_at),
-            "mail_due_at": _mail_due(new),
+            # It wakes, so its mail no longer waits for the snooze to end.
+            "mail_due_at": sa.case(
+                (n.snoozed_until.is_(None), _mail_due(new)), else_=new.mail_due_at
+            ),
         },
     )
 

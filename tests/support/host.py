@@ -58,7 +58,9 @@ def create_host(database_url=None, url_prefix="", **config):
             with db.engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode=WAL")
         migrate.upgrade(app.extensions["noticebar"].database, migrate.NOTICEBAR)
-        db.create_all()
+    with app.extensions["noticebar"].database.write(wait=120) as connection:
+        app.extensions["noticebar"].database.dialect.lock_for_migration(connection)
+        db.metadata.create_all(connection)
     return app
 
 
