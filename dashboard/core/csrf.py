@@ -7,12 +7,15 @@ from flask_wtf.csrf import generate_csrf, validate_csrf
 from markupsafe import Markup
 from wtforms import ValidationError
 
+from dashboard.core import embedding
+
 # A dashboard stays open for days. The token still ends with its session.
 _LIFETIME_SECONDS = 10 * 365 * 86_400
 
 
 def token() -> str:
-    return str(generate_csrf())
+    # The embed has no session, and no other site can make a browser send its token.
+    return "" if embedding.admission() else str(generate_csrf())
 
 
 def field() -> Markup:
@@ -20,7 +23,7 @@ def field() -> Markup:
 
 
 def check() -> None:
-    if request.method in ("GET", "HEAD", "OPTIONS"):
+    if request.method in ("GET", "HEAD", "OPTIONS") or embedding.admission():
         return
     if current_app.testing and not current_app.config.get("WTF_CSRF_ENABLED", True):
         return

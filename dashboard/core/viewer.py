@@ -7,6 +7,7 @@ from typing import Any
 from flask import abort, current_app, request
 from flask.typing import ResponseReturnValue
 
+from dashboard.core import embedding
 from dashboard.core.recipient import Recipient
 from dashboard.core.runtime import runtime
 from dashboard.core.web import is_htmx
@@ -16,6 +17,8 @@ _KEY = "noticebar.recipient"
 
 
 def viewer() -> Recipient | None:
+    if embedded := embedding.admission():
+        return embedded.recipient
     environ = request.environ
     if _KEY not in environ:
         environ[_KEY] = runtime().hooks.current_recipient()

@@ -9,7 +9,7 @@ from htmx_flask.requests import HtmxHeaders
 from markupsafe import Markup
 from werkzeug import Response
 
-from dashboard.core import csrf
+from dashboard.core import csrf, embedding
 from dashboard.core.links import local_path
 from dashboard.core.runtime import Runtime, runtime
 
@@ -26,6 +26,7 @@ def pages_blueprint(name: str) -> Blueprint:
         if not runtime().settings.enabled:
             abort(404, "Notifications are switched off on this site.")
         request.max_content_length = MAX_BODY_BYTES
+        embedding.admit()
         csrf.check()
 
     @blueprint.after_request

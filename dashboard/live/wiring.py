@@ -1,5 +1,23 @@
 """What this slice adds to an app."""
 
-from dashboard.core.slices import Slice
+from flask import Flask
+from flask_login import user_logged_out
 
-SLICE = Slice()
+from dashboard.core.runtime import Runtime, runtime
+from dashboard.core.slices import Slice
+from dashboard.live import embed, handshake, polling
+from dashboard.notices.producer import disconnect
+
+
+def _set_up(current: Runtime) -> None:
+    embed.set_up(current)
+    user_logged_out.connect(_close_their_sockets, current.app)
+
+
+def _close_their_sockets(_app: Flask, **_details: object) -> None:
+    # Flask-Login's id need not be the recipient's. While it signals, the user is still current.
+    if recipient := runtime().hooks.current_recipient():
+        disconnect(recipient.id)
+
+
+SLICE = Slice(blueprints=[polling.bp, handshake.bp, embed.bp], set_up=_set_up)

@@ -1,0 +1,54 @@
+"""The state over plain HTTP, for a tab that has no socket."""
+
+import re
+
+from flask import Response, request
+from sqlalchemy.exc import SQLAlchemyError
+
+from dashboard.broadcasts.bar import audience_of
+from dashboard.core import assets, clock, csrf
+from dashboard.core.viewer import viewer
+from dashboard.core.web import pages_blueprint
+from dashboard.live import state
+
+bp = pages_blueprint("live")
+# A proxy that compresses the answer makes its ETag weak.
+_ETAG = re.compile(r'(?:W/)?"([^"]*)/([0-9]{0,18})"')
+
+
+@bp.get("/live")
+def poll() -> Response:
+    """The ETag is what a write would change, then the time at which the clock would."""
+    recipient = viewer()
+    # Read before the state is, so that an ETag is never newer than the state that it came with.
+    versions = state.versions_of(recipient)
+    written = (
+        f"{state.reader_of(recipient)}.{audience_of(recipient)}"
+        f".{versions.own}.{versions.broadcasts}.{assets.release()}"
+    )
+    theirs = _ETAG.fullmatch(request.environ.get("HTTP_IF_NONE_MATCH", ""))
+    if theirs and theirs[1] == written and not _has_passed(theirs[2]):
+        return Response(status=304, headers=[("ETag", theirs[0])])
+
+    own, shared = state.own_regions(recipient), state.shared_regions(recipient)
+    changes_at = min(filter(None, [own.changes_at, shared.changes_at]), default=None)
+    response = Response(state.resync_message(recipient, own, shared), mimetype="application/json")
+    response.set_etag(f"{written}/{clock.to_microseconds(changes_at) if changes_at else ''}")
+    return response
+
+
+@bp.get("/live/csrf")
+def csrf_token() -> Response:
+    """For a visitor's first action, and for a page that has outlived its session."""
+    return Response(csrf.token(), mimetype="text/plain")
+
+
+@bp.errorhandler(SQLAlchemyError)
+def unavailable(_error: SQLAlchemyError) -> Response:
+    # Every open tab asks again and again. That must not fill the host's log with tracebacks.
+    reason = "The database is out of reach. Try again shortly."
+    return Response(reason, 503, {"Retry-After": "15"}, mimetype="text/plain")
+
+
+def _has_passed(microseconds: str) -> bool:
+    return bool(microseconds) and int(microseconds) <= clock.to_microseconds(clock.now())

@@ -1,0 +1,49 @@
+"""Noticing at once that another process has committed. The hub then reads the feed."""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from typing import Any
+
+from sqlalchemy import StaticPool
+
+from dashboard.core.database import Database
+from dashboard.core.dialects import CHANNEL, POSTGRES
+
+_SQLITE_SECONDS = 0.02
+_POSTGRES_SECONDS = 5
+
+
+def can_be_watched(database: Database) -> bool:
+    """No other process can reach a database that is in memory."""
+    return not isinstance(database.engine.pool, StaticPool)
+
+
+def commits(database: Database) -> Iterator[bool]:
+    """Yields every so often: whether anything may have changed. Raises if the connection fails."""
+    pooled = database.engine.raw_connection()
+    pooled.detach()
+    with closing(pooled):
+        watch = _notifications if database.dialect is POSTGRES else _data_versions
+        yield from watch(pooled.dbapi_connection)
+
+
+def _data_versions(connection: Any) -> Iterator[bool]:
+    cursor, known = connection.cursor(), None
+    while True:
+        version = cursor.execute("PRAGMA data_version").fetchall()
+        yield version != known
+        known = version
+        time.sleep(_SQLITE_SECONDS)
+
+
+def _notifications(connection: Any) -> Iterator[bool]:
+    connection.execute(f"LISTEN {CHANNEL}")
+    # Whatever was committed while nobody listened.
+    yield True
+    while True:
+        heard = list(connection.notifies(timeout=_POSTGRES_SECONDS, stop_after=1))
+        if not heard:
+            # A connection that was cut without a word is silent too.
+            connection.execute("SELECT 1")
+        yield bool(heard)

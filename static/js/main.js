@@ -1,0 +1,8 @@
+// The dashboard's script.
+import "./actions.js";
+import "./popover.js";
+import { stayLive } from "./connection.js";
+import { watchThePage } from "./state.js";
+
+watchThePage();
+stayLive();

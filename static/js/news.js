@@ -1,0 +1,39 @@
+// What is new, for those who are not looking: the count in the title, and words to be read out.
+import { all } from "./page.js";
+import { latest, stampOf } from "./regions.js";
+import { announce } from "./toast.js";
+
+export const unread = () => Number(latest.bell?.dataset.unreadCount ?? 0);
+let prefix = "";
+
+export function countInTitle() {
+  const current = `${document.title} `;
+  const bare = current.startsWith(prefix) ? current.slice(prefix.length) : current;
+  prefix = unread() ? `(${unread() > 99 ? "99+" : unread()}) ` : "";
+  if (prefix + bare !== current) document.title = (prefix + bare).trim();
+}
+
+let heard, heardBroadcasts;
+
+export function announceNotices() {
+  const [version] = stampOf(latest.bell);
+  const { nbNewestId: id, nbNewestVersion, nbNewestTitle, nbStamp } = latest.bell?.dataset ?? {};
+  const added = unread() - heard?.unread;
+  // A group that keeps growing is one notice, and is heard once.
+  const isNew = nbNewestVersion > heard?.version && (id !== heard.id || added > 0);
+  if (isNew) announce(`${added > 1 ? `${added} new notices. Latest` : "New notice"}: ${nbNewestTitle}`);
+  heard = nbStamp && { version, unread: unread(), id: isNew ? id : heard?.id };
+}
+
+const titleOf = (broadcast) => (broadcast.querySelector(".nb-broadcast__title") ?? broadcast).innerText;
+
+export function announceBroadcasts() {
+  if (!latest.bar?.dataset.nbStamp) return;
+  const known = heardBroadcasts;
+  heardBroadcasts ??= new Set();
+  for (const broadcast of all("[data-nb-region=bar] [data-nb-showing]")) {
+    const token = broadcast.dataset.nbShowing;
+    if (known && !known.has(token)) announce(`Announcement: ${titleOf(broadcast)}`);
+    heardBroadcasts.add(token);
+  }
+}
