@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy import ColumnElement, Row
+from sqlalchemy import ColumnElement
 
 from dashboard.core import clock, feed
 from dashboard.core.dialects import Dialect
@@ -18,7 +18,7 @@ from dashboard.notices.producer import apply_now
 _FIRST_CREATED = (n.created_at, n.serial)
 
 
-def unread_of(user_id: str) -> Sequence[Row[Any]]:
+def unread_of(user_id: str) -> Sequence[Any]:
     """The id, key, kind, JSON text and expiry of each. Preferences and snooze do not apply."""
     current = runtime()
     if not current.settings.enabled:

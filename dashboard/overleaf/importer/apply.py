@@ -10,7 +10,7 @@ from dashboard.core import clock
 from dashboard.core.dialects import Dialect
 from dashboard.core.prepared import Prepared, among_users, as_rows, as_users, param
 from dashboard.notices import history, transitions
-from dashboard.notices.kinds import kind_named
+from dashboard.notices.kinds import Kind, kind_named
 from dashboard.notices.models import EXPIRED, State, n, notices
 from dashboard.overleaf.importer.plan import Planned, Step, has_a_given_id, holds_a_given_key
 from dashboard.overleaf.importer.staging import Staged
@@ -38,13 +38,12 @@ def apply(connection: Connection, planned: list[Planned], feed_versions: dict[st
 
 def _refresh(connection: Connection, staged: Staged) -> None:
     expires_at = clock.from_microseconds(staged.expires_at) if staged.expires_at else None
-    changes = _content(staged) | {"expires_at": expires_at}
+    changes = _content(staged, _kind(staged.kind)) | {"expires_at": expires_at}
     update = notices.update().where(n.id == staged.id).values(changes).returning(*history.SUBJECT)
     history.record(connection, connection.execute(update), "imported", "Overleaf had rewritten it")
 
 
-def _content(staged: Staged) -> dict[str, Any]:
-    kind = kind_named(staged.kind or _TOMBSTONE_KIND)
+def _content(staged: Staged, kind: Kind) -> dict[str, Any]:
     return {
         "state": State.UNREAD if staged.kind else State.DISMISSED,
         "kind": kind.name,
@@ -54,11 +53,16 @@ def _content(staged: Staged) -> dict[str, Any]:
     }
 
 
+def _kind(name: str | None) -> Kind:
+    return kind_named(name or _TOMBSTONE_KIND)
+
+
 def _add(connection: Connection, batch: list[Staged], feed_versions: dict[str, int]) -> None:
     named = as_rows((each.id, each.user_id, each.key) for each in batch)
     for release in (_release_expired_keys, _release_expired_ids):
         release(connection, rows=named, now=clock.now())
-    rows = [each._asdict() | _content(each) for each in batch]
+    kinds = {name: _kind(name) for name in {each.kind for each in batch}}
+    rows = [each._asdict() | _content(each, kinds[each.kind]) for each in batch]
     _follow_preferences(connection, rows)
     _give_versions(connection, rows, feed_versions)
     _insert(connection, rows=as_rows([row[name] for name in _GIVEN_COLUMNS] for row in rows))

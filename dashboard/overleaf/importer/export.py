@@ -10,7 +10,7 @@ MAX_DOCUMENT_CHARACTERS = 1024 * 1024
 # A byte-order mark stands between two exports that were joined into one file.
 _BETWEEN_DOCUMENTS = re.compile(r"[\s,\[\]\ufeff]{0,4096}")
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
-_decode = json.JSONDecoder().raw_decode
+_decoder = json.JSONDecoder()
 
 
 class Place(NamedTuple):
@@ -75,9 +75,9 @@ class _Window:
     def take_document(self) -> dict[str, Any]:
         if self._text[self._position] != "{":
             raise ValueError("a document must start with {. Is this the JSON of mongoexport?")
+        document: dict[str, Any]
         try:
-            document: dict[str, Any]
-            document, end = _decode(self._text, self._position)
+            document, end = _decoder.raw_decode(self._text, self._position)
         except json.JSONDecodeError as error:
             raise ValueError(self._why_not_json(error)) from None
         except RecursionError:
