@@ -6,10 +6,12 @@ from markupsafe import Markup
 
 from dashboard.core import clock, csrf
 from dashboard.core.runtime import runtime
-from dashboard.core.web import render_fragment
 from dashboard.notices import unread
+from dashboard.notices.drawing import actions_url, draw, latest_events
 from dashboard.notices.models import Notice
 from dashboard.notices.wording import wording_of
+
+_ANNOUNCED_LENGTH = 200
 
 
 @dataclass(frozen=True)
@@ -23,21 +25,22 @@ class Waiting:
 
     def banner(self, *, in_page: bool = False) -> Markup:
         # Only a page's own forms carry the token. The script adds it to those that come later.
-        return render_fragment(
-            "noticebar/notices/banner.html",
+        return draw(
+            "banner.html",
             summary=self.summary,
-            shown=[(notice, wording_of(notice)) for notice in self.in_banner],
+            shown=[(each, wording_of(each), latest_events(each)) for each in self.in_banner],
+            actions_url=actions_url() if self.in_banner else None,
             csrf_field=csrf.field() if in_page and self.in_banner else "",
         )
 
     def bell(self, *, in_page: bool = False) -> Markup:
         newest = self.newest
-        return render_fragment(
-            "noticebar/notices/bell.html",
+        return draw(
+            "bell.html",
             summary=self.summary,
             in_page=in_page,
             newest=newest,
-            newest_title=wording_of(newest).plain_title if newest else None,
+            newest_title=wording_of(newest).plain_title[:_ANNOUNCED_LENGTH] if newest else None,
         )
 
     def regions(self) -> Markup:

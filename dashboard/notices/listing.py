@@ -13,6 +13,7 @@ from dashboard.core.prepared import USER, Prepared, param
 from dashboard.notices.models import (
     AWAKE,
     NOTICE_COLUMNS,
+    SNOOZED,
     UNEXPIRED,
     Notice,
     State,
@@ -36,12 +37,17 @@ def page(
     now: datetime,
     *,
     states: Collection[State] = LISTED_STATES,
+    snoozed: bool = False,
     category: str | None = None,
     before: int | None = None,
     size: int = 25,
 ) -> Page:
-    """Newest first. No two notices of a user share a version, so it serves as the keyset."""
-    rows = _page(frozenset(states), category is not None)(
+    """Newest first. No two notices of a user share a version, so it serves as the keyset.
+
+    A snoozed notice, which is always unread, is listed only when `snoozed` asks for those alone.
+    """
+    query = _snoozed if snoozed else _page(frozenset(states), category is not None)
+    rows = query(
         connection,
         user_id=user_id,
         now=now,
@@ -78,6 +84,20 @@ def _page(states: frozenset[State], of_one_category: bool) -> Prepared:
         return merged.select().order_by(merged.c.version.desc()).limit(limit)
 
     return Prepared(build)
+
+
+@Prepared
+def _snoozed(sql: Dialect) -> sa.Executable:
+    # Snoozed notices are few. Set apart first, they cannot be sought among all the others.
+    few = sa.select(*NOTICE_COLUMNS).where(n.user_id == USER, SNOOZED, UNEXPIRED)
+    snoozed = few.limit(sa.literal_column(str(_FROM_THE_TOP))).subquery()
+    return (
+        snoozed.select()
+        .where(snoozed.c.category == sa.func.coalesce(param("category"), snoozed.c.category))
+        .where(snoozed.c.version < param("before", sa.BigInteger))
+        .order_by(snoozed.c.version.desc())
+        .limit(param("limit", sa.Integer))
+    )
 
 
 @Prepared

@@ -2,10 +2,10 @@
 
 from dashboard.core.jobs import Job
 from dashboard.core.slices import Slice
-from dashboard.notices import centre, cli, purge, queue, views
+from dashboard.notices import centre, cli, following, purge, queue, views
 
 SLICE = Slice(
-    blueprints=[views.bp, centre.bp],
+    blueprints=[views.bp, following.bp, centre.bp],
     jobs=[Job("queue", 2, queue.apply_leftovers), Job("purge", 20, purge.purge)],
     commands=[cli.notify_command],
 )

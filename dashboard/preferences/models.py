@@ -21,7 +21,8 @@ muted_groups = sa.Table(
     metadata,
     sa.Column("user_id", NAME, primary_key=True),
     sa.Column("group_key", NAME, primary_key=True),
-    sa.Column("category", NAME, nullable=False),
+    # The title of the notice that was muted. A group muted through the API has none.
+    sa.Column("label", NAME),
 )
 
 profiles = sa.Table(

@@ -12,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from dashboard.core.fields import Name
+from dashboard.core.fields import Name, folded
 from dashboard.core.runtime import runtime
 from dashboard.core.settings import MailChoice
 from dashboard.preferences.wishes import is_required
@@ -21,10 +21,6 @@ from dashboard.preferences.zones import ZoneName
 MAX_MUTED_GROUPS = 1000
 
 Hour = Annotated[int, Field(strict=True, ge=0, le=23)]
-
-
-def _folded(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
 
 
 class _Model(BaseModel):
@@ -59,7 +55,7 @@ class Preferences(_Model):
 
 class ChannelsPatch(_Model):
     in_app: StrictBool | None = None
-    email: Annotated[MailChoice, BeforeValidator(_folded)] | None = None
+    email: Annotated[MailChoice, BeforeValidator(folded)] | None = None
 
 
 class PreferencesPatch(_Model):

@@ -138,6 +138,6 @@ def _upsert(connection: Connection, table: sa.Table, changes: dict[str, Any], **
 def _replace_muted_groups(connection: Connection, user_id: str, keys: set[str]) -> None:
     unmute = muted_groups.delete().filter_by(user_id=user_id)
     connection.execute(unmute.where(muted_groups.c.group_key.not_in(keys)))
-    if rows := [{"user_id": user_id, "group_key": key, "category": "general"} for key in keys]:
+    if rows := [{"user_id": user_id, "group_key": key} for key in keys]:
         insert = dialect_of(connection).insert(muted_groups).on_conflict_do_nothing()
         connection.execute(insert, rows)

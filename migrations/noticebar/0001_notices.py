@@ -64,7 +64,7 @@ def create_tables() -> None:
         "noticebar_muted_groups",
         sa.Column("user_id", NAME, nullable=False),
         sa.Column("group_key", NAME, nullable=False),
-        sa.Column("category", NAME, nullable=False),
+        sa.Column("label", NAME),
         sa.PrimaryKeyConstraint("user_id", "group_key"),
     )
     op.create_table(
