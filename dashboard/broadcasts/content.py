@@ -13,6 +13,7 @@ from dashboard.core.fields import UtcTime, storable
 MAX_TITLE_LENGTH = 200
 MAX_MESSAGE_LENGTH = 2_000
 TIMES = ("starts_at", "ends_at", "work_starts_at", "work_ends_at")
+_ENDS = ("ends_at", "work_ends_at")
 
 
 class InvalidBroadcast(ValueError):
@@ -33,7 +34,7 @@ def _folded(value: object) -> object:
 
 def _tidied(value: object) -> object:
     # A browser sends a line break as two characters, and counted it as one.
-    return value.replace("\r\n", "\n").strip().strip("\ufeff") if isinstance(value, str) else value
+    return value.replace("\r\n", "\n").lstrip("\ufeff").strip() if isinstance(value, str) else value
 
 
 Title = Annotated[
@@ -103,15 +104,23 @@ def gone_at(content: Mapping[str, Any]) -> datetime:
     return min(content["ends_at"] or NEVER, content["work_ends_at"] or NEVER)
 
 
-def window_moved(old: Broadcast, content: Mapping[str, Any]) -> bool:
+def window_moved(old: Broadcast | NewBroadcast, content: Mapping[str, Any]) -> bool:
     window = content["work_starts_at"], content["work_ends_at"]
     return all(window) and window != (old.work_starts_at, old.work_ends_at)
 
 
-def check_window(content: Mapping[str, Any]) -> None:
+def check(content: Mapping[str, Any], old: Broadcast | NewBroadcast | None, now: datetime) -> None:
+    """Raise InvalidBroadcast unless `content` can be saved, in place of `old` if there is one."""
+    _check_window(content)
+    # Ending one early can leave it a span of no length, which must not block a change of wording.
+    if old is None or old.draft or any(content[name] != getattr(old, name) for name in TIMES):
+        _check_span(content, now)
+
+
+def _check_window(content: Mapping[str, Any]) -> None:
     starts, ends = content["work_starts_at"], content["work_ends_at"]
     if (starts or ends) and content["level"] != "maintenance":
-        raise InvalidBroadcast("level", "work_starts_at and work_ends_at need level maintenance")
+        raise InvalidBroadcast("level", "level must be maintenance for a window of work")
     if starts and not ends:
         raise InvalidBroadcast("work_ends_at", "work_ends_at is needed with work_starts_at")
     if ends and not starts:
@@ -119,12 +128,17 @@ def check_window(content: Mapping[str, Any]) -> None:
     _check_order(content, "work_starts_at", "work_ends_at")
 
 
-def check_span(content: Mapping[str, Any], now: datetime) -> None:
-    for end in ("ends_at", "work_ends_at"):
+def _check_span(content: Mapping[str, Any], now: datetime) -> None:
+    for end in _ENDS:
         _check_order(content, "starts_at", end)
-        starts_now = content["starts_at"] is None and not content["draft"]
-        if starts_now and content[end] and content[end] <= now:
-            raise InvalidBroadcast(end, f"{end} is in the past, so nobody would see it")
+    if content["starts_at"] is None:
+        check_not_over(content, now)
+
+
+def check_not_over(content: Mapping[str, Any], now: datetime) -> None:
+    for end in _ENDS:
+        if not content["draft"] and content[end] and content[end] <= now:
+            raise InvalidBroadcast(end, f"{end} is in the past, so nobody would see the broadcast")
 
 
 def _check_order(content: Mapping[str, Any], start: str, end: str) -> None:

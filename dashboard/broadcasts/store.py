@@ -15,12 +15,10 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from dashboard.broadcasts.content import (
-    TIMES,
     BroadcastPatch,
     InvalidBroadcast,
     NewBroadcast,
-    check_span,
-    check_window,
+    check,
     content_of,
     gone_at,
     window_moved,
@@ -157,10 +155,7 @@ def _locked(
 
 def _columns(content: dict[str, Any], old: Broadcast | None) -> dict[str, Any]:
     now = clock.now()
-    check_window(content)
-    # Ending one early can leave it a span of no length, which must not block a change of wording.
-    if old is None or old.draft or any(content[name] != getattr(old, name) for name in TIMES):
-        check_span(content, now)
+    check(content, old, now)
     starts_at = content["starts_at"] or (None if content["draft"] else now)
     return content | {"starts_at": starts_at, "gone_at": gone_at(content), "updated_at": now}
 

@@ -1,0 +1,1 @@
+"""The admins' pages for writing broadcasts."""

@@ -1,0 +1,172 @@
+import pytest
+from bs4 import BeautifulSoup
+
+from dashboard import Recipient
+from dashboard.broadcasts import bar, store
+from dashboard.broadcasts.markdown import message_html
+from tests.support.apps import Person, html, recorded_statements
+from tests.support.broadcasts import (
+    announce_work,
+    bar_of,
+    dismiss_first,
+    edit,
+    publish,
+    titles_in_bar,
+)
+from tests.support.databases import only_on
+from tests.support.host import close_host, create_host
+
+HOSTILE = "<img src=x onerror=alert(1)>{{7*7}}<!--csrf-->"
+
+
+def words(element):
+    return " ".join(element.text.split())
+
+
+def test_each_reader_gets_their_audiences_and_no_draft(app, ada, admin):
+    for audience in ("admins", "users", "everyone"):
+        publish(audience, audience=audience)
+    publish("draft", audience="everyone", draft=True)
+
+    assert titles_in_bar(admin.client) == ["everyone", "users", "admins"]
+    assert titles_in_bar(ada.client) == ["everyone", "users"]
+    assert titles_in_bar(app.test_client()) == ["everyone"]
+
+
+def test_maintenance_comes_before_warning_before_info(ada):
+    for level in ("warning", "maintenance", "info"):
+        publish(level, level=level)
+
+    assert titles_in_bar(ada.client) == ["maintenance", "warning", "info"]
+
+
+def test_it_is_in_the_bar_from_its_first_instant_until_before_its_last(ada, clock):
+    publish(starts_at=clock.after(hours=1), ends_at=clock.after(hours=2))
+    seen = []
+    for step in [{"minutes": 60, "microseconds": -1}, {"microseconds": 1}] * 2:
+        clock.advance(**step)
+        seen.append(bool(bar_of(ada.client)))
+
+    assert seen == [False, True, True, False]
+
+
+def test_work_counts_down_then_is_in_progress_then_goes(ada, clock):
+    announce_work(clock, ends_at=clock.after(days=1))
+
+    assert "Starts in 3 hours" in words(bar_of(ada.client)[0])
+    assert "15:00 UTC to 4 Mar 2031, 16:00 UTC" in words(bar_of(ada.client)[0])
+    clock.advance(hours=2)
+    assert "Starts in 1 hour" in words(bar_of(ada.client)[0])
+    clock.advance(hours=1)
+    assert "In progress until 4 Mar 2031, 16:00 UTC" in words(bar_of(ada.client)[0])
+    clock.advance(hours=1)
+    assert bar_of(ada.client) == []
+
+
+def test_the_bar_says_when_it_next_changes_for_its_audience(app, clock):
+    work = announce_work(clock, starts_at=clock.after(hours=1))
+    publish(audience="admins", starts_at=clock.after(minutes=1))
+    changes, stamps = [], []
+    with app.test_request_context():
+        while (current := bar.bar_for("users")).changes_at:
+            assert bar.bar_state("users") == (current.stamp.version, current.changes_at)
+            clock.now = current.changes_at
+            changes.append(clock.now)
+            stamps.append(current.stamp)
+
+    assert changes == [work.starts_at, work.work_starts_at, work.work_ends_at]
+    assert stamps[0] < stamps[1] < stamps[2] < current.stamp
+
+
+def test_a_kept_bar_is_never_stale_after_another_apps_write(ada, database_url):
+    made = publish()
+    assert titles_in_bar(ada.client) == ["Upgrade"]
+
+    other = create_host(database_url)
+    with other.app_context():
+        edit(made, title="Reworded")
+    close_host(other)
+
+    assert titles_in_bar(ada.client) == ["Reworded"]
+
+
+@pytest.mark.parametrize("count", [1, 12])
+def test_a_pages_bar_costs_one_query(app, ada, count):
+    for _ in range(count):
+        publish()
+        dismiss_first(ada.client)
+        publish()
+    bar_of(ada.client)
+
+    with app.test_request_context(), recorded_statements() as statements:
+        drawn = bar.bar_in_page(Recipient(ada.id))
+
+    assert drawn.count("data-broadcast") == count
+    assert len(statements) == 1
+
+
+@only_on("sqlite")
+def test_a_kept_bar_has_each_requests_prefix_and_token(app, ada, grace):
+    publish()
+    forms = []
+    for person, prefix in [(ada, ""), (grace, ""), (ada, "/tools")]:
+        with app.app_context():
+            page = html(person.client.get("/", base_url=f"http://localhost{prefix}"))
+        forms.append(page.select_one("[data-broadcast] form"))
+
+    assert [form["action"].split("/")[1] for form in forms] == ["broadcasts", "broadcasts", "tools"]
+    assert forms[0].input["value"] != forms[1].input["value"]
+    with app.test_request_context():
+        assert "csrf" not in bar.bar_for("users").html
+
+
+@only_on("sqlite")
+def test_an_admins_text_stays_text(ada):
+    publish(HOSTILE, message=HOSTILE)
+
+    (shown,) = bar_of(ada.client)
+    assert words(shown) == f"{HOSTILE} {HOSTILE}"
+    assert shown.button["aria-label"] == f"Dismiss: {HOSTILE}"
+    assert shown.img is None
+
+
+def test_a_message_has_emphasis_code_links_and_line_breaks():
+    assert message_html("*a* **b** `<c>`\n[d](/e) <https://f.example>") == (
+        "<em>a</em> <strong>b</strong> <code>&lt;c&gt;</code><br>\n"
+        '<a href="/e">d</a> <a href="https://f.example">https://f.example</a>'
+    )
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "[a](javascript:alert(1))",
+        "[a](JaVa&#x73;cript:alert(1))",
+        "[a](data:text/html,b)",
+        "[a](//elsewhere.example)",
+        "<javascript:alert(1)>",
+        "<script>a</script>",
+        "# a",
+    ],
+)
+def test_other_markup_and_other_links_stay_text(message):
+    drawn = BeautifulSoup(message_html(message), "html.parser")
+
+    assert (drawn.find(), drawn.text) == (None, message)
+
+
+def test_an_image_is_never_loaded():
+    assert "<img" not in message_html("![a](https://example.org/a.png)")
+
+
+def test_a_dismissed_one_can_be_read_again_while_it_is_live(app):
+    made = publish()
+    dismiss_first(Person(app, "ada").client)
+
+    with app.test_request_context():
+        reading = bar.live_for_reading(Recipient("ada"))
+        store.end(made.id)
+        assert bar.live_for_reading(Recipient("ada")) == ""
+    assert "Upgrade" in reading
+    assert "data-broadcast" not in reading
+    assert "<button" not in reading

@@ -1,0 +1,72 @@
+import shlex
+from datetime import UTC, datetime
+
+import pytest
+
+from dashboard.broadcasts import store
+from tests.support.broadcasts import titles_in_bar
+from tests.support.databases import only_on
+from tests.support.docs import code_blocks
+
+pytestmark = pytest.mark.usefixtures("clock")
+
+
+def run(app, line):
+    return app.test_cli_runner().invoke(args=["noticebar", "broadcast", *shlex.split(line)])
+
+
+def test_a_title_is_enough_to_publish(app, ada):
+    result = run(app, "'Back soon'")
+
+    assert result.output == f"live {store.page().broadcasts[0].id}\n"
+    assert titles_in_bar(ada.client) == ["Back soon"]
+
+
+def test_every_option_reaches_the_broadcast(app):
+    run(
+        app,
+        "Upgrade --message '*Soon*' --audience EVERYONE --not-dismissible --timezone asia/tokyo "
+        "--starts 2031-03-05T09:00Z --ends '2031-03-05 23:00' "
+        "--work-starts '5 Mar 2031 21:00' --work-ends 2031-03-05T14:00+01:00",
+    )
+
+    (made,) = store.page().broadcasts
+    assert (made.message, made.level, made.audience) == ("*Soon*", "maintenance", "everyone")
+    assert (made.state, made.dismissible) == ("scheduled", False)
+    assert [made.starts_at, made.work_starts_at, made.work_ends_at, made.ends_at] == [
+        datetime(2031, 3, 5, hour, tzinfo=UTC) for hour in (9, 12, 13, 14)
+    ]
+
+
+@only_on("sqlite")
+def test_a_mistake_is_named_and_nothing_is_published(app):
+    for line, message in [
+        ("' '", "title: "),
+        ("x" * 201, "at most 200"),
+        ("A --starts '2031-03-05 9:00'", "or --timezone"),
+        ("A --timezone Mars", "such as Europe/Berlin"),
+        ("A --starts '2031-03-30 2:30' --timezone Europe/Berlin", "does not exist"),
+        ("A --starts 2031-03-06T09:00Z --ends 2031-03-05T09:00Z", "--ends is before --starts"),
+        ("A --starts 2030-03-05T09:00Z --ends 2030-03-06T09:00Z", "--ends is in the past"),
+        ("A --work-starts 2031-03-05T09:00Z", "--work-ends is needed with --work-starts"),
+    ]:
+        result = run(app, line)
+        assert (result.exit_code, message in result.output) == (2, True), result.output
+    assert store.page().broadcasts == []
+
+
+@only_on("sqlite")
+def test_nothing_is_published_while_noticebar_is_off(make_app):
+    result = run(make_app(NOTICEBAR_ENABLED=False), "Upgrade")
+
+    assert (result.exit_code, store.page().broadcasts) == (1, [])
+
+
+@only_on("sqlite")
+def test_the_manuals_commands_publish(app):
+    (block,) = code_blocks("docs/broadcasts.md", "sh")
+    lines = block.replace("\\\n", "").splitlines()
+
+    results = [run(app, line.removeprefix("noticebar broadcast")) for line in lines]
+
+    assert [result.output.split()[0] for result in results] == ["live", "scheduled", "live"]

@@ -1,0 +1,324 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from dashboard.broadcasts import store
+from dashboard.core.runtime import runtime
+from dashboard.preferences.store import save_profile
+from tests.support.apps import Person, html, recorded_statements
+from tests.support.broadcasts import (
+    announce_work,
+    bar_of,
+    dismiss_first,
+    edit,
+    fields_of,
+    publish,
+    submit,
+    titles_in_bar,
+)
+from tests.support.databases import only_on
+
+COMPOSER = "/admin/broadcasts"
+WORK = {"level": "maintenance", "work_starts_at": "16:00", "work_ends_at": "16:30"}
+pytestmark = pytest.mark.usefixtures("clock")
+
+
+def form_in(page):
+    return page.select_one("#nb-composer")
+
+
+def form_for(admin, broadcast=None):
+    return form_in(admin.page(f"{COMPOSER}/{broadcast.id}" if broadcast else COMPOSER))
+
+
+def compose(admin, **typed):
+    return submit(admin.client, form_for(admin), **{"title": "Upgrade"} | typed)
+
+
+def saved():
+    (broadcast,) = store.page().broadcasts
+    return broadcast
+
+
+def words(element):
+    return " ".join(element.text.split())
+
+
+def listed(page):
+    return {
+        section.h2.text: [title.text for title in section.select("h3")]
+        for section in page.select(".nb-listed")
+    }
+
+
+@only_on("sqlite")
+def test_every_route_is_for_admins_alone(app, ada):
+    made = publish()
+    arguments = {"broadcast_id": made.id, "state": "live"}
+    rules = [rule for rule in app.url_map.iter_rules() if ".composer." in rule.endpoint]
+    assert rules
+    for rule in rules:
+        path = rule.build({name: arguments[name] for name in rule.arguments})[1]
+        for method in rule.methods - {"HEAD", "OPTIONS"}:
+            assert ada.client.open(path, method=method).status_code == 403
+            assert app.test_client().open(path, method=method).status_code == 401
+    assert saved() == made
+
+
+def test_a_form_that_is_sent_twice_publishes_once(admin, ada):
+    form = form_for(admin)
+
+    answers = [submit(admin.client, form, title="Upgrade").status_code for _ in range(2)]
+
+    assert answers == [303, 303]
+    assert titles_in_bar(ada.client) == ["Upgrade"]
+    assert "“Upgrade” is live." in admin.page(COMPOSER).text
+    submit(admin.client, form, title="Another")
+    assert titles_in_bar(ada.client) == ["Another", "Upgrade"]
+
+
+def test_a_draft_is_seen_by_nobody_until_it_is_published(admin):
+    compose(admin, action="draft", dismissible=None)
+    assert bar_of(admin.client) == []
+
+    submit(admin.client, form_for(admin, saved()), action="publish")
+
+    assert titles_in_bar(admin.client) == ["Upgrade"]
+    assert not saved().dismissible
+
+
+def test_times_are_typed_in_the_named_zone(admin):
+    compose(admin, starts_at="5 March 2031 9:00", timezone=" europe/BERLIN ")
+
+    assert (saved().state, saved().starts_at) == ("scheduled", datetime(2031, 3, 5, 8, tzinfo=UTC))
+    assert fields_of(form_for(admin, saved()))["starts_at"] == "5 Mar 2031, 09:00"
+
+
+def test_the_admins_own_zone_is_the_default(admin):
+    made = publish()
+    assert form_for(admin).has_attr("data-nb-browser-zone")
+
+    save_profile(admin.id, timezone="Asia/Tokyo")
+
+    assert fields_of(form_for(admin))["timezone"] == "Asia/Tokyo"
+    assert not form_for(admin).has_attr("data-nb-browser-zone")
+    assert fields_of(form_for(admin, made))["starts_at"] == "4 Mar 2031, 21:00"
+
+
+@only_on("sqlite")
+def test_an_error_shows_beside_its_field_and_all_that_was_typed_is_kept(admin):
+    for name, wrong, message in [
+        ("title", {"title": "  "}, "Give the broadcast a title."),
+        ("title", {"title": "x" * 201}, "201 characters. The limit is 200."),
+        ("title", {"title": "a\0"}, "NUL"),
+        ("message", {"message": "x" * 2001}, "The limit is 2,000."),
+        ("timezone", {"timezone": "../Mars"}, "such as Europe/Berlin"),
+        ("starts_at", {"starts_at": "30 Mar 2031 2:30"}, "does not exist"),
+        ("starts_at", {"starts_at": "26 Oct 2031 2:30"}, "happens twice"),
+        ("ends_at", {"ends_at": "1 Jun 9999 9:00"}, "the year must be"),
+        ("ends_at", {"starts_at": "18:00", "ends_at": "17:00"}, "is before “Show from”."),
+        ("ends_at", {"starts_at": "8:00", "ends_at": "9:00"}, "is in the past"),
+        ("work_ends_at", WORK | {"work_ends_at": ""}, "“Work ends” is needed"),
+    ]:
+        typed = {
+            "message": "Long *text*",
+            "audience": "admins",
+            "timezone": "Europe/Berlin",
+        } | wrong
+        response = compose(admin, **typed)
+
+        form = form_in(html(response))
+        assert response.status_code == 422
+        assert message in words(form.select_one(f"#{name}-error"))
+        assert form.select_one("[autofocus]")["name"] == name
+        assert fields_of(form).items() >= typed.items()
+    assert store.page().broadcasts == []
+
+
+@only_on("sqlite")
+def test_a_form_that_no_page_made_gets_an_answer_and_saves_nothing(admin):
+    made = publish()
+    odd = {"title": "A", "level": "x", "audience": "", "version": "1", "original": "{"}
+
+    assert admin.client.post(COMPOSER).status_code == 422
+    assert admin.client.post(COMPOSER, data=odd).status_code == 422
+    assert admin.client.post(f"{COMPOSER}/preview", data=odd).status_code == 200
+    assert admin.client.post(f"{COMPOSER}/{made.id}", data=odd).status_code == 400
+    assert admin.client.get(f"{COMPOSER}/live?before={'9' * 30}").status_code == 400
+    assert admin.client.get(f"{COMPOSER}/{'0' * 24}").status_code == 404
+    assert saved() == made
+
+
+@only_on("sqlite")
+def test_a_locked_database_loses_nothing_that_was_typed(make_app):
+    admin = Person(make_app(NOTICEBAR_DATABASE_WAIT_SECONDS=0.05), "admin")
+
+    with runtime().database.write():
+        response = compose(admin, message="Long text")
+
+    assert response.status_code == 503
+    assert submit(admin.client, form_in(html(response))).status_code == 303
+    assert saved().message == "Long text"
+
+
+@only_on("sqlite")
+def test_the_hidden_window_of_another_level_is_not_saved(admin):
+    compose(admin, **WORK | {"level": "warning"})
+
+    assert (saved().level, saved().work_starts_at) == ("warning", None)
+
+
+def test_rewording_moves_no_time_and_returns_it_to_nobody(admin, ada, clock):
+    save_profile(admin.id, timezone="Europe/Berlin")
+    clock.now = datetime(2031, 10, 25, 22, 30, 41, 5, tzinfo=UTC)
+    made = announce_work(clock)
+    dismiss_first(ada.client)
+    clock.advance(minutes=5)
+
+    submit(admin.client, form_for(admin, made), title="Reworded")
+
+    assert (saved().title, saved().starts_at) == ("Reworded", made.starts_at)
+    assert (saved().work_starts_at, saved().gone_at) == (made.work_starts_at, made.gone_at)
+    assert bar_of(ada.client) == []
+
+
+@only_on("sqlite")
+def test_moving_the_work_preselects_show_again_which_can_be_unticked(admin, ada, clock):
+    made = announce_work(clock)
+    dismiss_first(ada.client)
+
+    previewed = submit(admin.client, form_for(admin, made), work_ends_at="17:00", action="preview")
+    form = form_in(html(previewed))
+    assert "show_again" in fields_of(form)
+    assert saved() == made
+    submit(admin.client, form, show_again=None)
+    assert (saved().work_ends_at.hour, bar_of(ada.client)) == (17, [])
+
+    submit(admin.client, form_for(admin, made), work_ends_at="18:00")
+    assert titles_in_bar(ada.client) == ["Upgrade"]
+
+
+def test_the_second_admin_sees_what_changed_and_loses_nothing(admin):
+    made = publish(message="Old")
+    form = form_for(admin, made)
+    theirs = edit(made, title="Theirs", audience="admins")
+
+    response = submit(admin.client, form, title="Mine", message="New")
+
+    assert (response.status_code, saved()) == (409, theirs)
+    assert words(html(response).select_one(".nb-conflict dl")) == (
+        "Title Upgrade to Theirs Yours would replace this Audience Signed-in users to Admins only"
+    )
+    submit(admin.client, form_in(html(response)))
+    assert (saved().title, saved().message, saved().audience) == ("Mine", "New", "admins")
+
+
+def test_saving_over_another_admins_end_now_does_not_bring_it_back(admin):
+    made = publish()
+    form = form_for(admin, made)
+    store.end(made.id)
+
+    submit(admin.client, form_in(html(submit(admin.client, form, title="Mine"))))
+
+    assert (saved().title, saved().state) == ("Mine", "ended")
+
+
+def test_an_edit_that_is_sent_twice_is_no_conflict(admin):
+    form = form_for(admin, publish())
+
+    answers = [submit(admin.client, form, title="New", show_again="y") for _ in range(2)]
+
+    assert [answer.status_code for answer in answers] == [303, 303]
+    assert saved().generation == 1
+
+
+def test_an_edit_of_a_deleted_broadcast_can_be_published_anew(admin):
+    made = publish()
+    form = form_for(admin, made)
+    store.delete(made.id)
+
+    response = submit(admin.client, form, title="Mine")
+    assert response.status_code == 409
+    submit(admin.client, form_in(html(response)))
+
+    assert saved().title == "Mine"
+
+
+def test_the_list_is_by_state_with_dismissal_counts(admin, ada, grace, clock):
+    store.end(publish("Over").id)
+    publish("Later", starts_at=clock.after(hours=1))
+    publish("Unfinished", draft=True)
+    publish("Now")
+    dismiss_first(ada.client)
+    dismiss_first(grace.client)
+
+    page = admin.page(COMPOSER)
+
+    assert listed(page) == {
+        "Live": ["Now"],
+        "Scheduled": ["Later"],
+        "Drafts": ["Unfinished"],
+        "Ended": ["Over"],
+    }
+    assert "2 dismissals" in words(page.select_one(".nb-listed__row"))
+
+
+def test_a_long_list_is_paged_and_costs_no_more_queries(admin):
+    def queries():
+        admin.page(COMPOSER)
+        with recorded_statements() as statements:
+            admin.page(COMPOSER)
+        return len(statements)
+
+    publish("0")
+    with_one = queries()
+    for number in range(1, 12):
+        publish(str(number))
+
+    assert queries() == with_one
+    older = admin.page(COMPOSER).select_one(".nb-listed > a")["href"]
+    assert listed(admin.page(older)) == {"Live": ["1", "0"]}
+
+
+@only_on("sqlite")
+def test_a_duplicate_is_a_new_form_without_the_times_that_are_past(admin, clock):
+    made = announce_work(clock, message="Read-only", audience="everyone")
+    clock.advance(days=1)
+
+    form = form_in(admin.page(f"{COMPOSER}/{made.id}/duplicate"))
+    submit(admin.client, form)
+
+    copy, original = store.page().broadcasts
+    assert (copy.message, copy.audience, copy.state) == ("Read-only", "everyone", "live")
+    assert original.state == "ended"
+
+
+@only_on("sqlite")
+def test_deleting_asks_first_and_again_if_it_changed_meanwhile(admin):
+    made = publish()
+    form = admin.page(f"{COMPOSER}/{made.id}/delete").select_one("form.nb-card")
+    edit(made, title="Theirs")
+
+    again = submit(admin.client, form)
+    assert (again.status_code, saved().title) == (409, "Theirs")
+    submit(admin.client, html(again).select_one("form.nb-card"))
+
+    assert store.page().broadcasts == []
+
+
+@only_on("sqlite")
+def test_the_preview_is_the_bars_own_html_and_tells_what_happens(admin):
+    typed = WORK | {"title": "Upgrade", "message": "*Soon*", "timezone": "Europe/Berlin"}
+    typed |= {"audience": "users", "dismissible": "y"}
+
+    preview = html(admin.client.post(f"{COMPOSER}/preview", data=typed))
+    compose(admin, **typed)
+
+    assert preview.select_one(".nb-preview__before p") == bar_of(admin.client)[0].p
+    assert "In progress until" in words(preview.select_one(".nb-preview__during"))
+    assert (
+        "It shows to signed-in users at once. Today at 16:00 it changes to “In progress”, and "
+        "returns for people who dismissed it. Today at 16:30 it goes. Upcoming 3 h In progress "
+        "30 min 16:00 in Berlin is 15:00 UTC."
+    ) in words(preview)
+    assert preview.select("[data-broadcast], [data-nb-region], [aria-live], [style], form") == []
