@@ -1,0 +1,38 @@
+"""The `noticebar` command."""
+
+from typing import Any
+
+import click
+from flask.cli import ScriptInfo
+
+from dashboard.extension.cli import group as extension
+from dashboard.site.accounts.cli import users
+from dashboard.site.factory import create_app
+from dashboard.site.fields import Refused
+from dashboard.site.server.commands import COMMANDS
+from dashboard.site.server.start_up import clear_errors
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        # The app is made when a command asks for it, so `--help` creates nothing.
+        ctx.obj = ScriptInfo(create_app=create_app, set_debug_flag=False)
+        with clear_errors():
+            try:
+                return super().invoke(ctx)
+            except Refused as refusal:
+                raise click.ClickException(str(refusal)) from None
+
+
+@click.group(
+    "noticebar",
+    cls=_Commands,
+    commands=[*extension.commands.values(), users, *COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="noticebar")
+def main() -> None:
+    """Notices, broadcasts and mail digests. Try `noticebar demo` first.
+
+    Settings are NOTICEBAR_… environment variables.
+    """

@@ -1,0 +1,27 @@
+"""The session cookie."""
+
+from datetime import timedelta
+
+from flask import Flask, request
+from flask.sessions import SecureCookieSessionInterface
+
+CONFIG = {
+    # Cookies ignore the port, so Flask's usual name would clash with other apps on this host.
+    "SESSION_COOKIE_NAME": "noticebar_session",
+    "SESSION_COOKIE_SAMESITE": "Lax",
+    "SESSION_REFRESH_EACH_REQUEST": False,
+    # The cookie outlives a sign-in, which ends on the server, to mark a browser as known.
+    "PERMANENT_SESSION_LIFETIME": timedelta(days=365),
+    # A dashboard stays open for days. The token still ends with its session.
+    "WTF_CSRF_TIME_LIMIT": None,
+}
+
+
+class Sessions(SecureCookieSessionInterface):
+    """Follows the request too, for a server that sets the scheme or the sub-path itself."""
+
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return super().get_cookie_secure(app) or request.is_secure
+
+    def get_cookie_path(self, app: Flask) -> str:
+        return request.script_root or "/"

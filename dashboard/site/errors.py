@@ -1,0 +1,69 @@
+"""Error pages. They read neither the database nor the session, since either may be the fault."""
+
+import logging
+
+from flask import Flask, Response, request
+from sqlalchemy import exc
+from werkzeug.exceptions import HTTPException, ServiceUnavailable
+
+from dashboard.core.web import is_htmx, render_fragment
+from dashboard.site.web import comes_from_this_site
+
+log = logging.getLogger("noticebar")
+
+_WORDING = {
+    400: ("That did not work", "The request was not understood. Go back, then try again."),
+    401: ("You are signed out", "Sign in, then try again."),
+    403: ("This is not yours to open", "Your account has no access to this page."),
+    404: ("There is no such page", "The address may be mistyped, or the page may have gone."),
+    405: ("That cannot be done here", "This address belongs to a button. Use it from its page."),
+    413: ("That is too large", "A request can hold at most 1 MiB."),
+    429: ("Too many tries", "Wait a little, then try again."),
+    500: ("Something went wrong", "The fault is ours, and it is in the server's log."),
+    503: ("Back in a moment", "The database is busy or out of reach. Try again shortly."),
+}
+_NOT_TYPED = ("csrf_token", "next", "seen", "version", "user")
+
+
+def draw_errors(app: Flask) -> None:
+    # By class and not by status, so that a blueprint's own handler comes first.
+    app.register_error_handler(HTTPException, _explain)
+    for fault in (exc.OperationalError, exc.InterfaceError, exc.TimeoutError):
+        app.register_error_handler(fault, _database_is_away)
+
+
+def _database_is_away(error: exc.SQLAlchemyError) -> Response | HTTPException:
+    reason = str(getattr(error, "orig", error)).partition("\n")[0]
+    log.error("%s %s failed in the database: %s", request.method, request.url_rule, reason)
+    return _explain(ServiceUnavailable(retry_after=5))
+
+
+def _explain(error: HTTPException) -> Response | HTTPException:
+    status = error.code or 500
+    if error.response or status < 400 or request.path.startswith("/api/v1/"):
+        return error
+    title, advice = _WORDING.get(status, _WORDING[400 if status < 500 else 500])
+    message = vars(error).get("description") or advice
+    if is_htmx():
+        return Response(message, status, error.get_headers(), mimetype="text/plain")
+    page = render_fragment(
+        "noticebar/site/error.html",
+        status=status,
+        title=title,
+        message=message,
+        typed=_typed(),
+        # Not url_for(): a request with a bad Host has no URL adapter.
+        root=request.script_root,
+    )
+    return Response(page, status, [*error.get_headers(), ("Cache-Control", "no-store")])
+
+
+def _typed() -> list[tuple[str, str]]:
+    """What the failed form held, so that nobody has to write it twice."""
+    # Only a form that was read already: reading one that is too large would fail again.
+    form = vars(request).get("form", {}) if comes_from_this_site() else {}
+    return [
+        (name.replace("_", " ").capitalize(), value)
+        for name, value in form.items()
+        if value.strip() and name not in _NOT_TYPED and "password" not in name
+    ]

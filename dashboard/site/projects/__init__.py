@@ -1,0 +1,1 @@
+"""Projects and their invitations: the cause of the standalone app's notices."""

@@ -1,0 +1,30 @@
+"""Answering an invitation, and taking one back."""
+
+from flask.typing import ResponseReturnValue
+
+from dashboard import Recipient
+from dashboard.site.accounts.session import account_required
+from dashboard.site.projects import invites
+from dashboard.site.web import done, site_blueprint
+
+bp = site_blueprint("invites")
+
+
+@bp.post("/invites/<token>/accept")
+@account_required
+def accept(me: Recipient, token: str) -> ResponseReturnValue:
+    return done(f"You have joined {invites.accept(me, token).name}.")
+
+
+@bp.post("/invites/<token>/decline")
+@account_required
+def decline(me: Recipient, token: str) -> ResponseReturnValue:
+    return done(f"You have declined the invitation to {invites.decline(me, token).name}.")
+
+
+@bp.post("/projects/<noticebar_id:project_id>/invites/<noticebar_id:invite_id>/revoke")
+@account_required
+def revoke(me: Recipient, project_id: str, invite_id: str) -> ResponseReturnValue:
+    was_pending = invites.revoke(me.id, project_id, invite_id)
+    message = "The invitation is revoked." if was_pending else "That invitation had already ended."
+    return done(message, "site_projects.show", project_id=project_id)

@@ -1,0 +1,76 @@
+"""What the dashboard lists. It is the most visited page, so this is two prepared statements."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import aliased
+
+from dashboard import Recipient
+from dashboard.core import clock
+from dashboard.core.dialects import Dialect
+from dashboard.core.feed import Stamp
+from dashboard.core.prepared import NOW, USER, Prepared, param
+from dashboard.core.runtime import runtime
+from dashboard.site.models import Invite, Member, Project, User
+from dashboard.site.projects.invite_notices import TOKEN_PREFIX
+
+PAGE_SIZE = 50
+
+
+@dataclass(frozen=True)
+class Overview:
+    stamp: Stamp
+    page: int
+    has_more: bool
+    projects: Sequence[sa.Row[Any]]
+    invites: Sequence[sa.Row[Any]]
+
+
+def overview_for(me: Recipient, page: int) -> Overview:
+    now = clock.now()
+    with runtime().database.read() as connection:
+        invites = _invites(connection, email=me.email, now=now)
+        projects = _projects(connection, user_id=me.id, skip=(page - 1) * PAGE_SIZE)
+    has_more = len(projects) > PAGE_SIZE
+    return Overview(Stamp.of(0, now), page, has_more, projects[:PAGE_SIZE], invites)
+
+
+@Prepared
+def _projects(_sql: Dialect) -> sa.Executable:
+    every = aliased(Member)
+    members = sa.select(sa.func.count()).where(every.project_id == Project.id).scalar_subquery()
+    return (
+        sa.select(
+            Project.id,
+            Project.name,
+            Project.owner_id,
+            Project.updated_at,
+            User.name.label("owner_name"),
+            members.label("members"),
+        )
+        .join_from(Member, Project)
+        .join(User, Project.owner)
+        .where(Member.user_id == USER)
+        .order_by(Project.updated_at.desc(), Project.id)
+        .limit(PAGE_SIZE + 1)
+        .offset(param("skip", sa.Integer))
+    )
+
+
+@Prepared
+def _invites(_sql: Dialect) -> sa.Executable:
+    return (
+        sa.select(
+            (TOKEN_PREFIX + Invite.id).label("token"),
+            Invite.expires_at,
+            Project.name,
+            User.name.label("owner_name"),
+        )
+        .join_from(Invite, Project)
+        .join(User, Project.owner)
+        .where(Invite.email == param("email"), Invite.expires_at > NOW)
+        .order_by(Invite.expires_at.desc())
+        .limit(PAGE_SIZE)
+    )
