@@ -40,7 +40,7 @@ def back_up(source: Database, schema: Schema, file: Path, *, overwrite: bool = F
 
 
 def restore(
-    file: Path, target: Database, schema: Schema, scratch: Path, progress: Progress
+    file: Path, target: Database, schema: Schema, scratch: Path | None, progress: Progress
 ) -> None:
     """Fill an empty database. A backup from an older release is migrated, in a copy."""
     if Path(f"{file}-wal").exists():
@@ -81,9 +81,9 @@ def _check_backup(backup: Database, file: Path) -> None:
 
 
 @contextmanager
-def _scratch_file(beside: Path) -> Iterator[Path]:
+def _scratch_file(inside: Path | None) -> Iterator[Path]:
     # A folder, so that SQLite's journal is as private as the file, and goes with it.
-    with tempfile.TemporaryDirectory(prefix=".noticebar-", dir=beside) as folder:
+    with tempfile.TemporaryDirectory(prefix=".noticebar-", dir=inside) as folder:
         draft = Path(folder, "unfinished")
         draft.touch(0o600)
         yield draft

@@ -9,7 +9,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from dashboard.core import clock, jobs
 from dashboard.core.runtime import Runtime
 from dashboard.operations import report
-from dashboard.operations.models import heartbeats
+from dashboard.operations.models import heartbeats, processes
 
 log = logging.getLogger("noticebar")
 
@@ -33,6 +33,12 @@ def wellness_of_jobs(current: Runtime, connection: Connection) -> dict[str, bool
 def reported_wellness(connection: Connection) -> dict[str, bool]:
     now = clock.now()
     return {row.job: row.well_until > now for row in connection.execute(sa.select(heartbeats))}
+
+
+def is_any_process_running(connection: Connection) -> bool:
+    return bool(
+        connection.scalar(sa.select(sa.exists().where(processes.c.alive_until > clock.now())))
+    )
 
 
 def job_problems(wellness: dict[str, bool]) -> list[str]:

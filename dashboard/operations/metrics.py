@@ -23,6 +23,7 @@ from dashboard.operations.models import counters, processes
 COUNTERS = {
     "outcomes": ("status", "Events that producers sent, by what became of them."),
     "mails": ("result", "Attempts to send a mail, by their result."),
+    "live_failures": ("part", "Faults in the live updates, which then try again."),
     "job_failures": ("job", "Runs of a background job that failed."),
     "render_failures": ("part", "Parts of a page that were left empty after an error."),
     "request_failures": ("endpoint", "Requests that ended in an unexpected error."),

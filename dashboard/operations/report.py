@@ -10,6 +10,7 @@ from dashboard.core import clock, jobs
 from dashboard.core.dialects import dialect_of
 from dashboard.core.ids import new_id
 from dashboard.core.runtime import Runtime, runtime
+from dashboard.live import hub
 from dashboard.operations.models import counters, heartbeats, processes
 
 #: Long enough for a `noticebar work --once` that cron runs every minute.
@@ -35,7 +36,7 @@ class _Reporter:
             news = counts - self._reported
             wellness = jobs.wellness(self._runtime)
             wellness.pop(JOB.name, None)
-            sockets = 0
+            sockets = hub.open_sockets(self._runtime)
             state = (wellness, sockets, leaving)
             is_recent = abs(now - self._last_at) < _WHEN_IDLE_EVERY
             if not news and state == self._last_state and is_recent:

@@ -21,9 +21,10 @@ from dashboard.site.server.networks import Network
 
 log = logging.getLogger("noticebar")
 
-SITE_FACTORY = "dashboard.site.factory:create_app"
+# It needs no database, so a worker that is replaced during an outage still boots.
+SITE_FACTORY = "dashboard.site.factory:build_app"
 _CONNECTIONS_FOR_PAGES = 6_000
-_OTHER_FILES = 256
+_OTHER_FILES = 512
 
 
 def run_server(

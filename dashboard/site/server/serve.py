@@ -8,10 +8,13 @@ import click
 
 from dashboard.core.runtime import runtime
 from dashboard.core.settings import SetupError, load_settings
+from dashboard.site.accounts.links import setup_link
+from dashboard.site.database import db
+from dashboard.site.factory import create_app
 from dashboard.site.server import listeners
 from dashboard.site.server.launch import run_server
 from dashboard.site.server.networks import Network, parse_networks
-from dashboard.site.server.start_up import clear_errors
+from dashboard.site.server.start_up import claim_secret
 
 log = logging.getLogger("noticebar")
 
@@ -36,23 +39,39 @@ def serve_command(
     bind: str, workers: int, overleaf_bind: str | None, overleaf_allow: Sequence[str]
 ) -> None:
     """Migrate, then serve pages, API, sockets and background work."""
-    from dashboard.site.factory import create_app
+    settings = load_settings({})
+    allowed = parse_networks(overleaf_allow, "--overleaf-allow")
+    site = listeners.bind(bind)
+    overleaf = _bind_for_overleaf(overleaf_bind, allowed)
+    url = settings.public_url or listeners.url_of(site)
+    link = _make_ready(url)
 
-    with clear_errors():
-        settings = load_settings({})
-        allowed = parse_networks(overleaf_allow, "--overleaf-allow")
-        site = listeners.bind(bind)
-        overleaf = _bind_for_overleaf(overleaf_bind, allowed)
-        url = settings.public_url or listeners.url_of(site)
-        with create_app().app_context():
-            runtime().database.engine.dispose()
-        listeners.listen(site)
-        lines = [f"Noticebar is running at {url}/"]
-        if overleaf:
-            listeners.listen(overleaf, "--overleaf-bind")
-            lines.append(f"Overleaf can post to {listeners.url_of(overleaf)}")
-        click.echo("\n".join(lines))
-        run_server(site, settings, workers=workers, overleaf=overleaf, overleaf_allow=allowed)
+    listeners.listen(site)
+    greeting = [f"Noticebar is running at {url}/"]
+    if settings.public_url:
+        greeting.append(f"It listens on {listeners.url_of(site)}")
+    if overleaf:
+        listeners.listen(overleaf, "--overleaf-bind")
+        greeting.append(f"Overleaf can post to {listeners.url_of(overleaf)}")
+    invitation = [f"There is no admin yet. This link makes one, once: {link}"] if link else []
+    if settings.log_format == "json":
+        log.info("%s", ". ".join(greeting))
+        greeting = []
+    # The link is a token, so it is never a record of the log.
+    click.echo("".join(f"{line}\n" for line in greeting + invitation), nl=False)
+    run_server(site, settings, workers=workers, overleaf=overleaf, overleaf_allow=allowed)
+
+
+def _make_ready(url: str) -> str | None:
+    """Meet here whatever would stop a worker. Give the set-up link, if there is no admin."""
+    app = create_app()
+    with app.app_context():
+        claim_secret(app)
+        link = setup_link(url)
+        db.session.remove()
+        db.engine.dispose()
+        runtime().database.engine.dispose()
+    return link
 
 
 def _bind_for_overleaf(address: str | None, allowed: Sequence[Network]) -> socket.socket | None:

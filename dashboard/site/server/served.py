@@ -2,14 +2,19 @@
 
 import gc
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from ipaddress import ip_network
 from pkgutil import resolve_name
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask
+from sqlalchemy.exc import SQLAlchemyError
 
 from dashboard.core.runtime import EXTENSION_NAME, Runtime
 from dashboard.extension import background
+from dashboard.live import hub
+from dashboard.operations import report
+from dashboard.overleaf.listener import overleaf_app
 
 
 class Served:
@@ -21,8 +26,6 @@ class Served:
         background.start(self._runtime)
 
     def with_overleaf_at(self, address: tuple[str, int], allowed: Sequence[str]) -> WSGIApplication:
-        from dashboard.overleaf.listener import overleaf_app
-
         site, overleaf = self.app, overleaf_app(self.app, [ip_network(each) for each in allowed])
         host, port = address[0], str(address[1])
 
@@ -34,7 +37,9 @@ class Served:
         return by_listener
 
     def close_sockets(self) -> None:
-        pass
+        hub.close_all(self._runtime)
 
     def finish(self) -> None:
-        pass
+        if self._runtime.settings.enabled:
+            with self.app.app_context(), suppress(SQLAlchemyError):
+                report.report_leaving()

@@ -1,12 +1,19 @@
-"""What can stop the app from starting, each as one line."""
+"""Opening the installation, with whatever stops that as one line."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
+import sqlalchemy as sa
+from flask import Flask
 from sqlalchemy.exc import DBAPIError
 
-from dashboard.core.settings import SetupError
+from dashboard.core.database import Database
+from dashboard.core.runtime import EXTENSION_NAME
+from dashboard.core.settings import Settings, SetupError
+from dashboard.operations import secret
+from dashboard.operations.health import reason_of
+from dashboard.site import storage
 
 
 @contextmanager
@@ -16,7 +23,31 @@ def clear_errors() -> Iterator[None]:
     except SetupError as error:
         raise click.ClickException(str(error)) from None
     except DBAPIError as error:
-        reason = str(error.orig).partition("\n")[0]
         raise click.ClickException(
-            f"The database failed: {reason}. `noticebar doctor` checks the set-up."
+            f"The database failed: {reason_of(error)}. `noticebar doctor` checks the set-up."
         ) from None
+
+
+@contextmanager
+def database_of(settings: Settings, wait: float) -> Iterator[Database]:
+    """The database that the settings name, as it is: not migrated, and with no app."""
+    url = storage.database_url(settings)
+    if url.get_backend_name() == "sqlite":
+        storage.create_sqlite_file(url)
+    database = Database(sa.create_engine(url), {}, wait)
+    try:
+        yield database
+    finally:
+        database.engine.dispose()
+
+
+def claim_secret(app: Flask) -> None:
+    """For a process that signs cookies or links: refuse to go on with another node's secret."""
+    secret.claim(app.extensions[EXTENSION_NAME].database, str(app.secret_key))
+
+
+def claim_secret_if_served(app: Flask) -> None:
+    """For `app.py`, which `flask` also loads for commands that sign nothing."""
+    command = click.get_current_context(silent=True)
+    if command is None or command.info_name == "run":
+        claim_secret(app)

@@ -64,10 +64,11 @@ def test_an_error_s_cause_is_logged_without_the_data_that_it_quotes(app, logged)
             with runtime().database.write() as connection:
                 insert = "INSERT INTO noticebar_queue (command) VALUES (:private)"
                 connection.execute(sa.text(insert), {"private": PRIVATE})
-        except sa.exc.IntegrityError:
+        except sa.exc.IntegrityError as cause:
             try:
                 pydantic.TypeAdapter(int).validate_python(PRIVATE)
-            except ValueError:
+            except ValueError as error:
+                error.__cause__ = cause
                 log.exception("It failed")
 
     text = logged("text", fail)

@@ -1,3 +1,5 @@
+from urllib.parse import unquote
+
 import pytest
 from flask import Flask, request, session, url_for
 
@@ -56,7 +58,7 @@ def test_the_site_is_under_its_path_whether_or_not_the_proxy_strips_it(root, is_
 
     for path in ["/", "/notifications/preferences"]:
         assert client.get(sent + path).json["rule"] == path
-    assert client.get(f"{sent}/link").text == f"{root}/link"
+    assert client.get(f"{sent}/link").text == unquote(f"{root}/link")
     assert f"Path={root}" in client.get(root).headers["Set-Cookie"]
 
 
