@@ -3,13 +3,14 @@
 import math
 import sqlite3
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection, Engine, func, literal_column
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 from sqlalchemy.types import TypeEngine
 
 from dashboard.core.settings import SetupError
@@ -25,6 +26,7 @@ def driver(connection: Connection) -> Any:
 
 class Dialect(ABC):
     name: str
+    writers_take_turns: bool
 
     # Connections
 
@@ -42,6 +44,14 @@ class Dialect(ABC):
     def lock_for_migration(self, connection: Connection) -> None: ...
 
     # Statements
+
+    @abstractmethod
+    def compiler(self) -> sa.Dialect:
+        """Writes SQL whose parameters go by position."""
+
+    def run(self, connection: Connection, sql: str, arguments: tuple[Any, ...]) -> Sequence[Any]:
+        result = connection.exec_driver_sql(sql, arguments)
+        return result.all() if result.returns_rows else ()
 
     @abstractmethod
     def insert(self, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
@@ -92,6 +102,7 @@ class Dialect(ABC):
 
 class Sqlite(Dialect):
     name = "sqlite"
+    writers_take_turns = True
 
     def engine_like(self, host: Engine, connect_args: Mapping[str, Any], wait: float) -> Engine:
         if sqlite3.sqlite_version_info < (3, 35):
@@ -126,7 +137,7 @@ class Sqlite(Dialect):
 
     def begin_write(self, connection: Connection, wait: float) -> None:
         if not isinstance(driver(connection), BorrowedConnection):
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            self.run(connection, "BEGIN IMMEDIATE", ())
             return
         # A savepoint commits on release only if the host has no transaction open.
         raw = driver(connection)
@@ -141,6 +152,19 @@ class Sqlite(Dialect):
 
     def lock_for_migration(self, connection: Connection) -> None:
         """A write transaction already excludes every other."""
+
+    def compiler(self) -> sa.Dialect:
+        return sqlite.dialect()
+
+    def run(self, connection: Connection, sql: str, arguments: tuple[Any, ...]) -> Sequence[Any]:
+        # SQLAlchemy's bookkeeping costs more than most queries, so skip it unless someone listens.
+        if connection.dispatch.before_cursor_execute:
+            return super().run(connection, sql, arguments)
+        try:
+            rows: list[Any] = driver(connection).cursor().execute(sql, arguments).fetchall()
+        except sqlite3.Error as error:
+            raise sa.exc.DBAPIError.instance(sql, None, error, sqlite3.Error) from error
+        return rows
 
     def insert(self, table: sa.Table) -> sqlite.Insert:
         return sqlite.insert(table)
@@ -191,6 +215,7 @@ class Sqlite(Dialect):
 
 class Postgres(Dialect):
     name = "postgresql"
+    writers_take_turns = False
 
     def engine_like(self, host: Engine, connect_args: Mapping[str, Any], wait: float) -> Engine:
         # psycopg chooses how to wait when it is imported, which must be after gevent's patches.
@@ -232,6 +257,9 @@ class Postgres(Dialect):
 
     def lock_for_migration(self, connection: Connection) -> None:
         connection.execute(sa.select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
+
+    def compiler(self) -> sa.Dialect:
+        return PGDialect_psycopg(paramstyle="format")  # type: ignore[no-untyped-call]
 
     def insert(self, table: sa.Table) -> postgresql.Insert:
         return postgresql.insert(table)

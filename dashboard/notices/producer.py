@@ -24,6 +24,7 @@ from dashboard.notices.commands import (
     Retract,
 )
 from dashboard.notices.outcomes import Outcome, Status, Tally
+from dashboard.notices.shared_commit import Result, SharedCommit
 
 log = logging.getLogger("noticebar")
 
@@ -124,10 +125,20 @@ def disconnect(user_id: AnyUserId) -> Tally:
 
 
 def apply_now(command: Command) -> dict[str, Outcome] | Tally:
-    """Apply a command in a transaction of its own. Unlike the calls above, this can raise."""
+    """For the HTTP adapters: it is durable on return. Unlike the calls above, this can raise."""
     current = runtime()
+    if current.database.dialect.writers_take_turns:
+        return _counted(current, current.service(SharedCommit).apply(command))
+    return _apply_alone(current, command)
+
+
+def _apply_alone(current: Runtime, command: Command) -> dict[str, Outcome] | Tally:
     with current.database.write() as connection:
         result = command.apply(connection)
+    return _counted(current, result)
+
+
+def _counted(current: Runtime, result: Result) -> dict[str, Outcome] | Tally:
     if isinstance(result, int):
         return Tally(result)
     current.counts.update(("outcomes", outcome.status) for outcome in result.values())
@@ -174,7 +185,7 @@ def _refuse(current: Runtime, name: str, status: Status, reason: str) -> Tally:
 def _submit(current: Runtime, command: Command) -> dict[str, Outcome] | Tally:
     session = caller.session_with_open_work(current.db)
     if session is None:
-        return apply_now(command)
+        return _apply_alone(current, command)
     with caller.savepoint(current.db, session, current.database.wait) as connection:
         count = command.foresee(connection) if isinstance(command, Change) else 0
         entry_id = queue.add(connection, command)

@@ -6,7 +6,7 @@ from datetime import datetime
 import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection
 
-from dashboard.core import clock, feed
+from dashboard.core import clock, feed, jobs
 from dashboard.core.runtime import runtime
 from dashboard.notices import history
 from dashboard.notices.models import HOLDS_KEY, UNREAD, State, events, n, notices
@@ -38,6 +38,7 @@ def _purge_notices(
         with database.write() as connection:
             feed.touch(connection, {row.user_id for row in batch})
             remove(connection, due & n.serial.in_([row.serial for row in batch]))
+        jobs.still_working()
 
 
 def _delete_expired(connection: Connection, which: ColumnElement[bool]) -> None:
@@ -76,3 +77,4 @@ def _delete_while_any(batch: sa.SelectBase, delete: sa.Delete) -> None:
                 return
         with database.write() as connection:
             connection.execute(delete)
+        jobs.still_working()

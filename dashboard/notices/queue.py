@@ -11,6 +11,7 @@ import logging
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from dashboard.core import jobs
 from dashboard.core.feed import feed
 from dashboard.core.ids import new_id
 from dashboard.core.runtime import Runtime, runtime
@@ -65,6 +66,7 @@ def apply_leftovers() -> None:
         entry_ids = connection.scalars(sa.select(queue.c.id).order_by(queue.c.serial)).all()
     for entry_id in entry_ids:
         _apply(entry_id)
+        jobs.still_working()
 
 
 def _apply(entry_id: str) -> None:

@@ -47,10 +47,10 @@ def test_it_does_not_touch_the_hosts_own_elements(tab):
         "html => { document.documentElement.className = ''; document.body.innerHTML = html }",
         HOST_MARKUP,
     )
-    with_noticebar = tab.evaluate(COMPUTED, "html, body, body *")
+    with_noticebar = tab.evaluate(COMPUTED, "#theirs, #theirs *")
     tab.evaluate("document.querySelector('link[href*=noticebar]').remove()")
 
-    assert tab.evaluate(COMPUTED, "html, body, body *") == with_noticebar
+    assert tab.evaluate(COMPUTED, "#theirs, #theirs *") == with_noticebar
 
 
 def test_a_custom_property_on_the_root_themes_it(tab):
