@@ -8,7 +8,7 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 from typing_extensions import TypedDict
 
-from dashboard.api.fields import Cursor, PageSize, Query, written_out
+from dashboard.api.fields import PageQuery, as_cursor, example, written_out
 from dashboard.api.problems import Problem, wrong_field
 from dashboard.api.routes import Routes, fields_of
 from dashboard.broadcasts import store
@@ -21,6 +21,8 @@ BroadcastState = Literal["draft", "scheduled", "live", "ended"]
 
 class NewBroadcast(store.NewBroadcast):
     """A broadcast to publish, or to keep as a draft."""
+
+    model_config = example(title="Compiles are slow", level="warning")
 
     @field_validator(*TIMES, mode="before")
     @classmethod
@@ -60,21 +62,18 @@ class BroadcastPage(TypedDict):
     next: str | None
 
 
-class BroadcastQuery(Query):
+class BroadcastQuery(PageQuery):
     state: BroadcastState | None = None
-    limit: PageSize = 50
-    cursor: Cursor | None = None
 
 
 @routes.add("GET /broadcasts", {200: BroadcastPage})
 def list_broadcasts(query: BroadcastQuery) -> BroadcastPage:
     """List the broadcasts, the last created first."""
     state = store.State(query.state) if query.state else None
-    before = None if query.cursor is None else int(query.cursor)
-    page = store.page(state=state, before=before, size=query.limit)
+    page = store.page(state=state, before=query.before, size=query.limit)
     return BroadcastPage(
         items=[fields_of(each, Broadcast) for each in page.broadcasts],
-        next=None if page.next is None else str(page.next),
+        next=as_cursor(page.next),
     )
 
 

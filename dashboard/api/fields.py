@@ -1,7 +1,7 @@
 """The strict types of a request's fields."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
@@ -20,6 +20,10 @@ class Query(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
+def example(**fields: Any) -> ConfigDict:
+    return ConfigDict(json_schema_extra={"examples": [fields]})
+
+
 def written_out(time: object) -> object:
     # Pydantic would take a number, and guess whether it is seconds or milliseconds.
     if not (isinstance(time, str) and _STARTS_WITH_A_DATE.match(time)):
@@ -32,6 +36,17 @@ UserIdOrNumber = Annotated[
     UserId,
     WithJsonSchema({"type": ["string", "integer"], "minLength": 1, "maxLength": MAX_NAME_LENGTH}),
 ]
-#: The `next` of the page before. Eighteen digits always fit a column.
-Cursor = Annotated[str, Field(pattern=r"^[0-9]{1,18}$", description="The last page's `next`.")]
-PageSize = Annotated[int, Field(ge=1, le=200)]
+
+
+class PageQuery(Query):
+    limit: int = Field(50, ge=1, le=200)
+    # Eighteen digits always fit a column.
+    cursor: str | None = Field(None, pattern="^[0-9]{1,18}$", description="The last page's `next`.")
+
+    @property
+    def before(self) -> int | None:
+        return None if self.cursor is None else int(self.cursor)
+
+
+def as_cursor(before: int | None) -> str | None:
+    return None if before is None else str(before)

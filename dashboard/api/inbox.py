@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
-from dashboard.api.fields import Body, Cursor, PageSize, Query, Time
+from dashboard.api.fields import Body, PageQuery, Time, as_cursor, example
 from dashboard.api.problems import Problem
 from dashboard.api.routes import Routes, fields_of
 from dashboard.api.sending import Count
@@ -62,11 +62,9 @@ class ActionResult(TypedDict):
     unread_count: int
 
 
-class NoticeQuery(Query):
+class NoticeQuery(PageQuery):
     state: Literal["all", "unread", "read", "resolved"] = "all"
     category: Name | None = None
-    limit: PageSize = 50
-    cursor: Cursor | None = None
 
 
 class Action(Body):
@@ -76,6 +74,8 @@ class Action(Body):
 
 
 class Snooze(Action):
+    model_config = example(until="2099-03-04T08:00:00+01:00")
+
     until: Time
 
     @field_validator("until")
@@ -113,13 +113,13 @@ def list_notices(user_id: str, query: NoticeQuery) -> NoticePage:
             now,
             states=listing.LISTED_STATES if query.state == "all" else [State(query.state)],
             category=query.category,
-            before=None if query.cursor is None else int(query.cursor),
+            before=query.before,
             size=query.limit,
         )
     return NoticePage(
         items=[_as_json(notice) for notice in page.notices],
         unread_count=summary.unread,
-        next=None if page.next is None else str(page.next),
+        next=as_cursor(page.next),
         stamp=str(summary.stamp),
     )
 

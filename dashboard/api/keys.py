@@ -80,11 +80,12 @@ def active() -> list[Key]:
 def matching(typed: str) -> list[Key]:
     """The active keys that have this id, name or secret."""
     words = " ".join(typed.split())
-    prefix = words[:_PREFIX_LENGTH]
+    with runtime().database.read() as connection:
+        by_secret = {Key(*row).id for row in _by_digest(connection, digest=_digest(words))}
     return [
         key
         for key in active()
-        if words.casefold() in (key.id, key.name.casefold()) or prefix == key.prefix
+        if key.id in by_secret or words.casefold() in (key.id, key.name.casefold())
     ]
 
 
@@ -121,7 +122,7 @@ def _refusal(status: int, detail: str, code: str | None = None) -> Problem:
 
 def _digest(secret: str) -> str:
     # The secret is 192 random bits, so a slow hash would protect nothing more.
-    return sha256(secret.encode()).hexdigest()
+    return sha256(secret.encode(errors="replace")).hexdigest()
 
 
 @Prepared

@@ -110,8 +110,11 @@ def _query_parameters(route: Route) -> list[Json]:
 
 def _not_null(schema: Json) -> Json:
     """A query has no way to write null: the parameter is left out."""
-    given: Json = schema["anyOf"][0] if "anyOf" in schema else schema
-    return given
+    if "anyOf" not in schema:
+        return schema
+    return {name: schema[name] for name in schema.keys() & {"description"}} | dict(
+        schema["anyOf"][0]
+    )
 
 
 def _responses(route: Route, schemas: Schemas) -> Json:

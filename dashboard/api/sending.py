@@ -7,7 +7,7 @@ from flask import Response
 from pydantic import Field, SkipValidation, model_validator
 from typing_extensions import TypedDict
 
-from dashboard.api.fields import Body, Query, Time, UserIdOrNumber
+from dashboard.api.fields import Body, Query, Time, UserIdOrNumber, example
 from dashboard.api.routes import Routes, answer
 from dashboard.core.fields import Name
 from dashboard.core.runtime import runtime
@@ -24,9 +24,7 @@ Settled = Literal["created", "collapsed", "replaced", "duplicate", "muted", "dis
 class NewNotice(Body):
     """Give either `user_id` or `user_ids`, and not both `key` and `group_key`."""
 
-    model_config = {
-        "json_schema_extra": {"examples": [{"user_id": "7", "data": {"title": "Export ready"}}]}
-    }
+    model_config = example(user_id="7", data={"title": "Export ready", "url": "/exports/7"})
 
     user_id: UserIdOrNumber | None = None
     user_ids: Users | None = None
@@ -73,6 +71,8 @@ class Count(TypedDict):
 class ByKey(Body):
     """Give either `user_id`, or `all_users` as true."""
 
+    model_config = example(key="dropbox-unlinked", user_id="7")
+
     key: Name
     user_id: UserIdOrNumber | None = None
     all_users: bool = False
@@ -80,6 +80,8 @@ class ByKey(Body):
 
 class Seen(Body):
     """Give either `key` or `group_key`."""
+
+    model_config = example(user_id="7", group_key="reply:17")
 
     user_id: UserIdOrNumber
     key: Name | None = None

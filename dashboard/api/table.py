@@ -6,7 +6,7 @@ from typing import Any
 
 from flask import url_for
 
-from dashboard.api import broadcasts, inbox, openapi, sending, users
+from dashboard.api import broadcasts, delivery_log, inbox, openapi, sending, users
 from dashboard.api.problems import Problem
 from dashboard.api.routes import Route, Routes
 
@@ -19,7 +19,14 @@ def get_openapi() -> dict[str, Any]:
     return _description() | {"servers": [{"url": url_for("noticebar.api.dispatch")}]}
 
 
-ROUTES = [*sending.routes, *inbox.routes, *users.routes, *broadcasts.routes, *_about]
+ROUTES = [
+    *sending.routes,
+    *inbox.routes,
+    *users.routes,
+    *broadcasts.routes,
+    *delivery_log.routes,
+    *_about,
+]
 
 
 @cache

@@ -2,7 +2,6 @@
 
 from typing import Annotated
 
-from email_validator import validate_email
 from flask import Response
 from pydantic import AfterValidator, Field, StringConstraints
 from sqlalchemy import Connection
@@ -13,6 +12,7 @@ from dashboard.api.fields import Body
 from dashboard.api.routes import Routes
 from dashboard.core.fields import MAX_NAME_LENGTH, storable
 from dashboard.core.runtime import runtime
+from dashboard.mail.addresses import deliverable
 from dashboard.notices.commands import EraseUser
 from dashboard.notices.producer import apply_now
 from dashboard.preferences import store
@@ -23,11 +23,9 @@ routes = Routes("Users")
 
 
 def _address(typed: str) -> str:
-    # An intranet's domain need not have a dot, and no request waits for DNS.
-    checked = validate_email(
-        typed, check_deliverability=False, globally_deliverable=False, test_environment=True
-    )
-    return checked.normalized
+    if address := deliverable(typed):
+        return address
+    raise ValueError("must be one e-mail address, such as ada@example.org")
 
 
 Address = Annotated[

@@ -20,7 +20,7 @@ class KeyForm(Form):
         validators=[Regexp(rf"{IdConverter.regex}\Z", message="Reload the page and try again.")],
     )
     name = StringField("Name")
-    scope = RadioField("Access", choices=[("full", "Full"), ("send", "Send only")], default="full")
+    scope = RadioField("Access", choices=["full", "send"], default="full")
 
     def validate_name(self, field: StringField) -> None:
         try:
