@@ -7,6 +7,7 @@ from flask.cli import ScriptInfo
 
 from dashboard.extension.cli import group as extension
 from dashboard.site.accounts.cli import users
+from dashboard.site.demo.cli import demo_command
 from dashboard.site.factory import create_app
 from dashboard.site.fields import Refused
 from dashboard.site.server.commands import COMMANDS
@@ -27,7 +28,7 @@ class _Commands(click.Group):
 @click.group(
     "noticebar",
     cls=_Commands,
-    commands=[*extension.commands.values(), users, *COMMANDS],
+    commands=[*extension.commands.values(), users, demo_command, *COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="noticebar")

@@ -49,7 +49,7 @@ def signed_in_recipient() -> Recipient | None:
 
 
 def account_required(view: View) -> View:
-    """Pass the view `me`. Unlike the extension's pages, these take no embed's token for a cookie."""
+    """Pass the view `me`. Only the cookie counts here, never an embed's token."""
 
     @wraps(view)
     def guarded(**arguments: Any) -> ResponseReturnValue:

@@ -13,13 +13,13 @@ bp = site_blueprint("invites")
 @bp.post("/invites/<token>/accept")
 @account_required
 def accept(me: Recipient, token: str) -> ResponseReturnValue:
-    return done(f"You have joined {invites.accept(me, token).name}.")
+    return done(f"You have joined {invites.accept(me.id, token).name}.")
 
 
 @bp.post("/invites/<token>/decline")
 @account_required
 def decline(me: Recipient, token: str) -> ResponseReturnValue:
-    return done(f"You have declined the invitation to {invites.decline(me, token).name}.")
+    return done(f"You have declined the invitation to {invites.decline(me.id, token).name}.")
 
 
 @bp.post("/projects/<noticebar_id:project_id>/invites/<noticebar_id:invite_id>/revoke")

@@ -5,7 +5,6 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
-from dashboard import Recipient
 from dashboard.core import clock
 from dashboard.core.ids import new_id
 from dashboard.site.database import db, transaction
@@ -37,22 +36,22 @@ def deliver_waiting(newcomer: User) -> None:
         invite_notices.send(invite, newcomer.id)
 
 
-def accept(me: Recipient, token: str) -> Project:
+def accept(user_id: str, token: str) -> Project:
     with transaction():
-        project = _answer(me, token)
-        project.members.append(Member(user_id=me.id, joined_at=clock.now()))
+        project = _answer(user_id, token)
+        project.members.append(Member(user_id=user_id, joined_at=clock.now()))
         project.updated_at = clock.now()
     return project
 
 
-def decline(me: Recipient, token: str) -> Project:
+def decline(user_id: str, token: str) -> Project:
     with transaction():
-        return _answer(me, token)
+        return _answer(user_id, token)
 
 
-def _answer(me: Recipient, token: str) -> Project:
+def _answer(user_id: str, token: str) -> Project:
     invite_id = text(token, "token").removeprefix(invite_notices.TOKEN_PREFIX)
-    mine = sa.select(User.email).where(User.id == me.id).scalar_subquery()
+    mine = sa.select(User.email).where(User.id == user_id).scalar_subquery()
     for invite in _pending(Invite.id == invite_id, Invite.email == mine):
         project = invite.project
         invite_notices.settle(invite)

@@ -10,7 +10,7 @@ from sqlalchemy.orm import aliased
 from dashboard import Recipient
 from dashboard.core import clock
 from dashboard.core.dialects import Dialect
-from dashboard.core.feed import Stamp
+from dashboard.core.feed import Stamp, topic_of, version_of
 from dashboard.core.prepared import NOW, USER, Prepared, param
 from dashboard.core.runtime import runtime
 from dashboard.site.models import Invite, Member, Project, User
@@ -24,17 +24,19 @@ class Overview:
     stamp: Stamp
     page: int
     has_more: bool
-    projects: Sequence[sa.Row[Any]]
-    invites: Sequence[sa.Row[Any]]
+    projects: Sequence[Sequence[Any]]
+    invites: Sequence[Sequence[Any]]
 
 
 def overview_for(me: Recipient, page: int) -> Overview:
     now = clock.now()
     with runtime().database.read() as connection:
-        invites = _invites(connection, email=me.email, now=now)
+        # The version is read first, so that nothing listed is older than the stamp says.
+        rows = _version_and_invites(connection, topic=topic_of(me.id), email=me.email, now=now)
         projects = _projects(connection, user_id=me.id, skip=(page - 1) * PAGE_SIZE)
     has_more = len(projects) > PAGE_SIZE
-    return Overview(Stamp.of(0, now), page, has_more, projects[:PAGE_SIZE], invites)
+    invites = [row[1:] for row in rows if row[1]]
+    return Overview(Stamp.of(rows[0][0], now), page, has_more, projects[:PAGE_SIZE], invites)
 
 
 @Prepared
@@ -60,8 +62,9 @@ def _projects(_sql: Dialect) -> sa.Executable:
 
 
 @Prepared
-def _invites(_sql: Dialect) -> sa.Executable:
-    return (
+def _version_and_invites(_sql: Dialect) -> sa.Executable:
+    """With no invitation, one row that holds the version alone."""
+    pending = (
         sa.select(
             (TOKEN_PREFIX + Invite.id).label("token"),
             Invite.expires_at,
@@ -71,6 +74,12 @@ def _invites(_sql: Dialect) -> sa.Executable:
         .join_from(Invite, Project)
         .join(User, Project.owner)
         .where(Invite.email == param("email"), Invite.expires_at > NOW)
-        .order_by(Invite.expires_at.desc())
+        .subquery()
+    )
+    version = sa.select(version_of(param("topic", sa.BigInteger)).label("version")).subquery()
+    return (
+        sa.select(version, pending)
+        .outerjoin_from(version, pending, sa.true())
+        .order_by(pending.c.expires_at.desc())
         .limit(PAGE_SIZE)
     )

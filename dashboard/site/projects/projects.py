@@ -26,8 +26,8 @@ def rename(user_id: str, project_id: str, name: str) -> None:
     with transaction():
         project = access.owned_by(user_id, project_id)
         project.name, project.updated_at = display_name(name), clock.now()
-        for invite in invites.pending_for(project):
-            invite_notices.reword(invite)
+    for invite in invites.pending_for(project):
+        invite_notices.reword(invite)
 
 
 def delete(user_id: str, project_id: str) -> None:

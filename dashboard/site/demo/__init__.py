@@ -1,0 +1,1 @@
+"""`noticebar demo`: a throwaway site with sample data. No other command serves these pages."""

@@ -1,0 +1,50 @@
+"""What the demo's own mail server has received."""
+
+from flask import abort, request
+from flask.typing import ResponseReturnValue
+
+from dashboard import Recipient
+from dashboard.core.runtime import runtime
+from dashboard.digests.work import send_now
+from dashboard.mail.inbox_server import Received, received
+from dashboard.mail.preview import preview_response
+from dashboard.site.accounts.session import account_required
+from dashboard.site.web import done, render_page, site_blueprint
+
+MAIL_FOLDER = "mail"
+bp = site_blueprint("mail")
+
+
+@bp.get("/demo/mail")
+@account_required
+def index(me: Recipient) -> ResponseReturnValue:
+    mails = _mails()
+    shown = _chosen(mails) if mails else None
+    return render_page("demo/mail.html", mails=mails, shown=shown)
+
+
+@bp.get("/demo/mail/html")
+@account_required
+def html(me: Recipient) -> ResponseReturnValue:
+    return preview_response(_chosen(_mails()).html)
+
+
+@bp.post("/demo/mail/digest")
+@account_required
+def digest(me: Recipient) -> ResponseReturnValue:
+    before = len(_mails())
+    # The background work may be the one that sends it.
+    if send_now(me.id) or len(_mails()) > before:
+        return done("Your digest has arrived.", ".index")
+    return done("Nothing was sent: no unread notice is waiting to be mailed.", ".index")
+
+
+def _mails() -> list[Received]:
+    return received(runtime().settings.data_dir / MAIL_FOLDER)
+
+
+def _chosen(mails: list[Received]) -> Received:
+    """The mail that the query names, or else the newest."""
+    wanted = request.args.get("mail")
+    found = next((mail for mail in mails if wanted in (None, mail.id)), None)
+    return found or abort(404, "There is no such mail.")
