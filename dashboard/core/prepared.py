@@ -63,7 +63,8 @@ class _Compiled:
         }
         columns = list(statement.exported_columns)
         names = [getattr(column, "name", "") for column in columns]
-        self._make_row = namedtuple("Row", names, rename=True)._make  # type: ignore[misc]
+        row_type: Any = namedtuple("row_type", names, rename=True)  # type: ignore[misc]
+        self._make_row = row_type._make
         self._readers = [
             (place, _READERS[type(column.type)])
             for place, column in enumerate(columns)

@@ -13,5 +13,6 @@ def personal_tables() -> list[sa.Table]:
 
 def erase(connection: Connection, user_id: str) -> None:
     feed.touch(connection, [user_id], disconnect=True)
-    for table in reversed(personal_tables()):
+    # In order of name, which has the unread count go after the notices whose triggers keep it.
+    for table in sorted(personal_tables(), key=lambda table: table.name):
         connection.execute(table.delete().where(table.c.user_id == user_id))

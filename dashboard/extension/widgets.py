@@ -66,7 +66,12 @@ class Widgets:
 
     def admin_sections(self) -> list[tuple[str, str]]:
         """The blueprint and label of each admin page that this app has."""
-        return [each for each in _ADMIN_SECTIONS if each[0] in self.runtime.app.blueprints]
+        return [
+            (name, label)
+            for name, label in _ADMIN_SECTIONS
+            if name in self.runtime.app.blueprints
+            and (self.enabled or not name.startswith("noticebar."))
+        ]
 
     @_widget
     def head(self, nonce: str | None = None) -> Markup:

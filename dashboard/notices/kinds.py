@@ -92,7 +92,7 @@ class _Registry:
                 undefined=_MissingData, finalize=_refuse_null, autoescape=True, cache_size=400
             )
             # A plain dict: Jinja's ChainMap of globals costs more than a kind's own rendering.
-            environment.make_globals = lambda _own: dict(host.globals)  # type: ignore[method-assign]
+            environment.make_globals = lambda d: dict(host.globals)  # type: ignore[method-assign]
             self._kinds = {name: _load(environment, name) for name in self._names()}
         return self._kinds
 

@@ -10,12 +10,19 @@ down_revision = None
 
 NAME = sa.String(255)
 SERIAL = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+ADD_TO_COUNTS = (
+    "INSERT INTO noticebar_unread_counts (user_id, unread) {} ON CONFLICT (user_id) "
+    "DO UPDATE SET unread = noticebar_unread_counts.unread + excluded.unread;"
+)
 
 
 def upgrade() -> None:
     create_tables()
     create_indexes()
-    keep_unread_counts()
+    if op.get_bind().dialect.name == "sqlite":
+        count_unread_by_row()
+    else:
+        count_unread_by_statement()
     # The broadcasts' topic.
     op.execute("INSERT INTO noticebar_feed (topic, version, disconnects, mark) VALUES (0, 0, 0, 0)")
 
@@ -160,27 +167,41 @@ def create_indexes() -> None:
     index("notices", "by_mail_due", "mail_due_at", "mail_due_at IS NOT NULL")
 
 
-def keep_unread_counts() -> None:
+def count_unread_by_row() -> None:
     was, is_now = "(OLD.state = 'unread' AND OLD.in_app)", "(NEW.state = 'unread' AND NEW.in_app)"
-    up = (
-        "INSERT INTO noticebar_unread_counts (user_id, unread) VALUES (NEW.user_id, 1) "
-        "ON CONFLICT (user_id) DO UPDATE SET unread = noticebar_unread_counts.unread + 1;"
-    )
+    up = ADD_TO_COUNTS.format("VALUES (NEW.user_id, 1)")
     down = "UPDATE noticebar_unread_counts SET unread = unread - 1 WHERE user_id = OLD.user_id;"
     for name, change, condition, body in [
-        ("noticebar_count_added", "INSERT", is_now, up),
-        ("noticebar_count_removed", "DELETE", was, down),
-        ("noticebar_count_raised", "UPDATE OF state, in_app", f"{is_now} AND NOT {was}", up),
-        ("noticebar_count_lowered", "UPDATE OF state, in_app", f"{was} AND NOT {is_now}", down),
+        ("added", "INSERT", is_now, up),
+        ("removed", "DELETE", was, down),
+        ("raised", "UPDATE OF state, in_app", f"{is_now} AND NOT {was}", up),
+        ("lowered", "UPDATE OF state, in_app", f"{was} AND NOT {is_now}", down),
     ]:
-        action = f"BEGIN {body} END"
-        if op.get_bind().dialect.name == "postgresql":
-            op.execute(
-                f"CREATE OR REPLACE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql "
-                f"AS $$ BEGIN {body} RETURN NULL; END $$"
-            )
-            action = f"EXECUTE FUNCTION {name}()"
         op.execute(
-            f"CREATE TRIGGER {name} AFTER {change} ON noticebar_notices "
-            f"FOR EACH ROW WHEN ({condition}) {action}"
+            f"CREATE TRIGGER noticebar_count_{name} AFTER {change} ON noticebar_notices "
+            f"FOR EACH ROW WHEN ({condition}) BEGIN {body} END"
+        )
+
+
+def count_unread_by_statement() -> None:
+    # Updating one row again and again in a transaction takes PostgreSQL quadratic time.
+    steps = {"NEW": 1, "OLD": -1}
+    for change, sides in [("insert", ["NEW"]), ("delete", ["OLD"]), ("update", ["NEW", "OLD"])]:
+        counted = " UNION ALL ".join(
+            f"SELECT user_id, {steps[side]} AS step FROM {side}_rows "
+            "WHERE state = 'unread' AND in_app"
+            for side in sides
+        )
+        body = ADD_TO_COUNTS.format(
+            f"SELECT user_id, sum(step) FROM ({counted}) AS counted "
+            "GROUP BY user_id HAVING sum(step) <> 0"
+        )
+        op.execute(
+            f"CREATE OR REPLACE FUNCTION noticebar_count_{change}() RETURNS trigger "
+            f"LANGUAGE plpgsql AS $$ BEGIN {body} RETURN NULL; END $$"
+        )
+        op.execute(
+            f"CREATE TRIGGER noticebar_count_{change} AFTER {change} ON noticebar_notices "
+            f"REFERENCING {' '.join(f'{side} TABLE AS {side}_rows' for side in sides)} "
+            f"FOR EACH STATEMENT EXECUTE FUNCTION noticebar_count_{change}()"
         )

@@ -19,7 +19,8 @@ COMPUTED = """selector => [...document.querySelectorAll(selector)].map(element =
 })"""
 BOXES = """() => [...document.querySelectorAll("[data-notice-banner] *")].map(element => {
     const {width, height} = element.getBoundingClientRect();
-    return [element.className, Math.round(width), Math.round(height), getComputedStyle(element).color];
+    const {color} = getComputedStyle(element);
+    return [element.className, Math.round(width), Math.round(height), color];
 })"""
 
 
