@@ -102,6 +102,7 @@ _index("by_open_group", n.user_id, n.open_group, n.kind, where=GROUP_IS_OPEN, un
 _index("by_user", n.user_id, n.state, n.in_app, n.version)
 _index("by_category", n.user_id, n.category, n.state, n.in_app, n.version)
 _index("by_priority", n.user_id, n.priority, n.version, where=COUNTED)
+_index("by_creation", n.user_id, n.created_at, n.serial, where=UNREAD & n.key.is_not(None))
 _index("by_group", n.user_id, n.group_key, where=UNREAD & n.group_key.is_not(None))
 _index("by_user_expiry", n.user_id, n.expires_at, where=n.expires_at.is_not(None))
 _index("by_snooze", n.user_id, n.snoozed_until, where=n.snoozed_until.is_not(None))

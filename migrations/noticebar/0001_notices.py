@@ -159,6 +159,8 @@ def create_indexes() -> None:
     index("notices", "by_user", "user_id state in_app version")
     index("notices", "by_category", "user_id category state in_app version")
     index("notices", "by_priority", "user_id priority version", counted)
+    keyed = "state = 'unread' AND key IS NOT NULL"
+    index("notices", "by_creation", "user_id created_at serial", keyed)
     index("notices", "by_group", "user_id group_key", "state = 'unread' AND group_key IS NOT NULL")
     index("notices", "by_user_expiry", "user_id expires_at", "expires_at IS NOT NULL")
     index("notices", "by_snooze", "user_id snoozed_until", "snoozed_until IS NOT NULL")
