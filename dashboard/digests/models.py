@@ -10,13 +10,16 @@ from dashboard.core.tables import NAME, PUBLIC_ID, Instant, metadata
 #: The `mail_due_at` of a notice that a digest holds. Further events leave it so, and reading
 #: clears it, which is how a digest knows what its reader has seen.
 HELD = datetime(9000, 1, 1, tzinfo=UTC)
+#: What the outbox and the delivery log call a digest of each cadence.
+PURPOSES = {"immediate": "immediate mail", "daily": "daily digest", "weekly": "weekly digest"}
 
 
 class Stage(StrEnum):
     PLANNED = "planned"
     QUEUED = "queued"
     SENT = "sent"
-    UNDELIVERED = "undelivered"
+    REFUSED = "refused"
+    FAILED = "failed"
     #: It was empty, or its reader's preferences changed. Its notices are planned anew.
     DROPPED = "dropped"
 
@@ -28,8 +31,8 @@ digests = sa.Table(
     sa.Column("id", PUBLIC_ID, primary_key=True),
     sa.Column("user_id", NAME, nullable=False),
     sa.Column("cadence", sa.String(16), nullable=False),
-    # The reader's own date, for a daily or weekly digest.
-    sa.Column("period", sa.Date),
+    # The reader's own date, as 2031-03-04, for a daily or weekly digest.
+    sa.Column("period", sa.String(10)),
     sa.Column("stage", sa.String(16), nullable=False),
     sa.Column("scheduled_at", Instant, nullable=False),
     # When the job next has to act: to queue it, or to settle its notices once it is closed.

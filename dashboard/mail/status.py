@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection, Row
 
-from dashboard.mail.models import UNDELIVERED, MailState, o, outbox, outbox_state
+from dashboard.mail.models import MailState, o, outbox, outbox_state
 
 
 @dataclass(frozen=True)
@@ -36,15 +36,10 @@ def outbox_status(connection: Connection) -> OutboxStatus:
 
 
 def latest_mail(connection: Connection, user_id: str | None, size: int) -> Sequence[Row[Any]]:
-    """One user's mail, or for the whole site the mail that has not arrived. Newest first."""
+    """One user's or the whole site's, with what has not arrived first, and the newest first."""
     columns = [column for column in outbox.c if column is not o.content]
-    which = [UNDELIVERED, o.state == MailState.WAITING]
+    query = sa.select(*columns).order_by(o.queued_at.desc()).limit(size)
     if user_id is not None:
-        which = [o.user_id == user_id]
-    return [
-        row
-        for condition in which
-        for row in connection.execute(
-            sa.select(*columns).where(condition).order_by(o.queued_at.desc()).limit(size)
-        )
-    ]
+        query = query.where(o.user_id == user_id)
+    states = (MailState.REFUSED, MailState.FAILED, MailState.WAITING, MailState.SENT)
+    return [row for state in states for row in connection.execute(query.where(o.state == state))]

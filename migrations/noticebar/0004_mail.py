@@ -52,7 +52,7 @@ def create_digests() -> None:
         sa.Column("id", ID, primary_key=True),
         sa.Column("user_id", NAME, nullable=False),
         sa.Column("cadence", sa.String(16), nullable=False),
-        sa.Column("period", sa.Date()),
+        sa.Column("period", sa.String(10)),
         sa.Column("stage", sa.String(16), nullable=False),
         sa.Column("scheduled_at", sa.BigInteger(), nullable=False),
         sa.Column("due_at", sa.BigInteger()),

@@ -1,0 +1,91 @@
+"""Decides what a digest holds, at the moment it is sent."""
+
+import heapq
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from dashboard.core import clock
+from dashboard.digests.batches import Item, locked, make_way, next_items, of_digest, remove_items
+from dashboard.digests.candidates import BATCH, Candidate, let_go, look_again, sift
+from dashboard.digests.models import HELD, i, items
+
+#: Any more are only counted.
+MAX_LISTED = 20
+
+
+@dataclass
+class Contents:
+    listed: list[Candidate] = field(default_factory=list)
+    total: int = 0
+
+    def add(self, candidates: list[Candidate]) -> None:
+        self.total += len(candidates)
+        # What is not in the app comes first, since the mail is its only chance to be seen.
+        self.listed = heapq.nlargest(
+            MAX_LISTED,
+            self.listed + candidates,
+            key=lambda each: (not each.in_app, each.priority, each.notice.version),
+        )
+
+
+def decide(
+    user_id: str, digest_id: str, cadence: str, set_up_at: datetime, obstacle: str | None
+) -> Contents:
+    """Keep in the digest only what is still to be mailed. An `obstacle` is why nothing can be."""
+    which, contents, after = of_digest(user_id, digest_id), Contents(), ""
+    while True:
+        with locked([user_id]) as connection:
+            batch = next_items(connection, which, after)
+            kept = _still_wanted(connection, batch, cadence, set_up_at)
+            if obstacle:
+                let_go(connection, kept, obstacle)
+                kept = []
+            gone = {item.notice_id for item in batch} - {each.notice.id for each in kept}
+            remove_items(connection, which, gone)
+            _note_what_they_say(connection, which, kept)
+        contents.add(kept)
+        if len(batch) < BATCH:
+            return contents
+        after = batch[-1].notice_id
+        make_way()
+
+
+def take_back(user_id: str, digest_id: str) -> None:
+    """For a retry: hold again what the digest let go of, unless a later one has taken it."""
+    which = of_digest(user_id, digest_id, undelivered=True)
+    while True:
+        with locked([user_id]) as connection:
+            batch = next_items(connection, which)
+            free = [
+                item.candidate
+                for item in batch
+                if item.candidate and item.candidate.mail_due_at is None
+            ]
+            look_again(connection, ((each, HELD) for each in free))
+            held = i.notice_id.in_([each.notice.id for each in free])
+            connection.execute(items.update().where(which, held).values(undelivered=False))
+            remove_items(connection, which, (item.notice_id for item in batch))
+        if len(batch) < BATCH:
+            return
+        make_way()
+
+
+def _still_wanted(
+    connection: Connection, batch: list[Item], cadence: str, set_up_at: datetime
+) -> list[Candidate]:
+    wanted = sift(connection, [item.candidate for item in batch if item.candidate], set_up_at)
+    now = clock.now()
+    look_again(connection, ((each.candidate, now) for each in wanted if each.cadence != cadence))
+    return [each.candidate for each in wanted if each.cadence == cadence]
+
+
+def _note_what_they_say(
+    connection: Connection, which: sa.ColumnElement[bool], kept: list[Candidate]
+) -> None:
+    if kept:
+        note = items.update().where(which, i.notice_id == sa.bindparam("notice"))
+        said = [{"notice": each.notice.id, "fingerprint": each.fingerprint()} for each in kept]
+        connection.execute(note, said)

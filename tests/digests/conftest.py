@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def app(mailing_app):
+    return mailing_app
