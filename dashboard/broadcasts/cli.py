@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import click
 from flask.cli import with_appcontext
 from pydantic import ValidationError
+from sqlalchemy.exc import DBAPIError
 
 from dashboard.broadcasts import store
 from dashboard.broadcasts.content import TIMES, check_not_over, content_of
@@ -65,6 +66,8 @@ def broadcast_command(zone: ZoneInfo | None, **options: Any) -> None:
         raise click.UsageError(describe(error)) from None
     except store.InvalidBroadcast as error:
         raise click.UsageError(error.worded(_OPTIONS)) from None
+    except DBAPIError as error:
+        raise click.ClickException(f"Nothing was published: {error.orig}") from None
     click.echo(f"{broadcast.state} {broadcast.id}")
 
 

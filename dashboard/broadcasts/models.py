@@ -98,7 +98,7 @@ class Broadcast:
     state: State
 
     @classmethod
-    def from_row(cls, row: sa.Row[Any]) -> "Broadcast":
+    def from_row(cls, row: Any) -> "Broadcast":
         return cls(**{**row._asdict(), "state": State(row.state)})
 
 

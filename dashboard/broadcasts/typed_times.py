@@ -9,7 +9,7 @@ from dateutil import parser
 from dashboard.core import clock
 
 _MAX_LENGTH = 64
-_DAY_WORDS = re.compile("TODAY|TONIGHT|(TOMORROW)")
+_DAY_WORDS = re.compile("TODAY|(TOMORROW)")
 _YEAR_FIRST = re.compile(r"(?<![\d/.-])\d{4}([-/.]\d|\d{4})")
 # dateutil reads "UTC+2" as POSIX does, which is two hours behind.
 _UTC_BEFORE_OFFSET = re.compile(r"(UTC|GMT) ?(?=[+-])")

@@ -42,8 +42,11 @@ preview().parentElement.addEventListener("click", (event) => {
   event.target.closest("a")?.setAttribute("target", "_blank");
 });
 
-if ("nbBrowserZone" in form.dataset && timezone.value === timezone.defaultValue) {
-  timezone.value = Intl.DateTimeFormat().resolvedOptions().timeZone ?? timezone.value;
+const { timeZone: zone = "UTC" } = Intl.DateTimeFormat().resolvedOptions();
+if ("nbBrowserZone" in form.dataset && timezone.value === timezone.defaultValue) timezone.value = zone;
+// A form that already has times is drawn in its zone by the server, so the link says which.
+for (const link of document.querySelectorAll("[data-nb-opens-form]")) {
+  link.search = new URLSearchParams({ zone });
 }
 
 // After Back or a reload, the browser fills in fields that the server did not draw.

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from dashboard.broadcasts import store
+from dashboard.core.runtime import runtime
 from tests.support.broadcasts import titles_in_bar
 from tests.support.databases import only_on
 from tests.support.docs import code_blocks
@@ -60,6 +61,16 @@ def test_nothing_is_published_while_noticebar_is_off(make_app):
     result = run(make_app(NOTICEBAR_ENABLED=False), "Upgrade")
 
     assert (result.exit_code, store.page().broadcasts) == (1, [])
+
+
+@only_on("sqlite")
+def test_a_locked_database_is_a_message(make_app):
+    app = make_app(NOTICEBAR_DATABASE_WAIT_SECONDS=0.05)
+
+    with runtime().database.write():
+        result = run(app, "Upgrade")
+
+    assert result.output == "Error: Nothing was published: database is locked\n"
 
 
 @only_on("sqlite")

@@ -318,7 +318,16 @@ def test_the_preview_is_the_bars_own_html_and_tells_what_happens(admin):
     assert "In progress until" in words(preview.select_one(".nb-preview__during"))
     assert (
         "It shows to signed-in users at once. Today at 16:00 it changes to “In progress”, and "
-        "returns for people who dismissed it. Today at 16:30 it goes. Upcoming 3 h In progress "
-        "30 min 16:00 in Berlin is 15:00 UTC."
+        "returns for people who dismissed it. Today at 16:30 it goes away. Upcoming 3 h "
+        "In progress 30 min 16:00 in Berlin is 15:00 UTC."
     ) in words(preview)
     assert preview.select("[data-broadcast], [data-nb-region], [aria-live], [style], form") == []
+
+
+@only_on("sqlite")
+def test_work_that_has_begun_is_previewed_as_in_progress_alone(admin):
+    typed = WORK | {"work_starts_at": "11:00"}
+
+    (shown,) = html(admin.client.post(f"{COMPOSER}/preview", data=typed)).select(".nb-broadcast")
+
+    assert "In progress until" in words(shown)

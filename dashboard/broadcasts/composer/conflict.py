@@ -41,14 +41,9 @@ def merge(
     merged = ComposerForm.showing(both, zone, editing=current)
     merged.show_again.data = form.show_again.data
     merged.show_again_offered.data = form.show_again_offered.data
-    return merged, _changes(base, mine, current, zone)
-
-
-def _changes(base: Content, mine: Content, current: Broadcast, zone: ZoneInfo) -> list[Change]:
-    labels = {field.name: field.label.text for field in ComposerForm()} | {"draft": "Status"}
-    return [
+    return merged, [
         Change(
-            labels[name],
+            form.label_of(name),
             _in_words(name, base[name], zone),
             _in_words(name, theirs, zone),
             contested=mine[name] not in (base[name], theirs),

@@ -44,7 +44,7 @@ _MEANS_NO_TIME = {"starts_at": "now", "ends_at": "never"}
 
 
 class ComposerForm(Form):
-    level = RadioField("Type", choices=list(LEVELS.items()), default="info")
+    level = RadioField("Type", choices=list(LEVELS), default="info")
     title = StringField("Title", default="")
     message = TextAreaField("Message", default="")
     work_starts_at = StringField("Work starts", default="")
@@ -52,7 +52,7 @@ class ComposerForm(Form):
     starts_at = StringField("Show from", default="")
     ends_at = StringField("Show until", default="")
     timezone = StringField("Time zone", default="UTC")
-    audience = SelectField("Audience", choices=list(AUDIENCES.items()), default="users")
+    audience = SelectField("Audience", choices=list(AUDIENCES), default="users")
     dismissible = BooleanField("People can dismiss it", default=True)
     show_again = BooleanField("Show it again to people who dismissed it")
     #: Set once `show_again` has been ticked for the admin, so that unticking it counts.
@@ -95,11 +95,14 @@ class ComposerForm(Form):
         except ValidationError as error:
             for problem in error.errors():
                 name = str(problem["loc"][0])
-                problems[name] = _in_words(problem, self[name].label.text)
+                problems[name] = _in_words(problem, self.label_of(name))
                 content[name] = None if name in TIMES else ""
         if problems.keys().isdisjoint([*TIMES, "timezone"]):
             problems |= self._mismatch(content)
         return content, problems
+
+    def label_of(self, name: str) -> str:
+        return "Status" if name == "draft" else str(self[name].label.text)
 
     def complain(self, problems: Mapping[str, str]) -> None:
         for name, problem in problems.items():
@@ -148,7 +151,7 @@ class ComposerForm(Form):
         return {}
 
     def worded(self, error: InvalidBroadcast) -> str:
-        return error.worded({name: f"“{self[name].label.text}”" for name in TIMES}) + "."
+        return error.worded({name: f"“{self.label_of(name)}”" for name in TIMES}) + "."
 
 
 def _in_words(problem: ErrorDetails, label: str) -> str:

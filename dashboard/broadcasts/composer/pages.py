@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from flask import render_template
+from flask import render_template, request
 
 from dashboard.broadcasts import dismissing, store
-from dashboard.broadcasts.composer.form import AUDIENCES, ComposerForm
+from dashboard.broadcasts.composer.form import AUDIENCES, LEVELS, ComposerForm
 from dashboard.broadcasts.composer.preview import preview_of
 from dashboard.broadcasts.content import TIMES, content_of
 from dashboard.broadcasts.models import NEVER, Broadcast, State
@@ -15,7 +15,7 @@ from dashboard.core import clock
 from dashboard.core.runtime import runtime
 from dashboard.core.viewer import viewer
 from dashboard.preferences.store import saved_timezone
-from dashboard.preferences.zones import zones_to_offer
+from dashboard.preferences.zones import zone_named, zones_to_offer
 
 _ROWS_IN_OVERVIEW = 10
 
@@ -51,7 +51,8 @@ def state_page(state: State, before: int | None) -> str:
 
 
 def _zone_for(broadcast: Broadcast) -> ZoneInfo:
-    return ZoneInfo(admins_timezone() or broadcast.timezone or "UTC")
+    browsers = zone_named(request.args.get("zone"))
+    return ZoneInfo(admins_timezone() or broadcast.timezone or browsers or "UTC")
 
 
 def _with_form(template: str, form: ComposerForm, **context: Any) -> str:
@@ -60,7 +61,8 @@ def _with_form(template: str, form: ComposerForm, **context: Any) -> str:
         form=form,
         preview=preview_of(form),
         zones=zones_to_offer(),
-        **context,
+        levels=LEVELS,
+        **{"audiences": AUDIENCES} | context,
     )
 
 

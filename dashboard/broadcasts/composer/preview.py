@@ -29,9 +29,8 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True)
 class Preview:
-    showing: Showing
-    #: The same during the work, if it has a window.
-    in_progress: Showing | None
+    #: As it first appears, and again if the start of the work changes it.
+    showings: list[Showing]
     problems: list[str]
     story: list[str]
     timeline: list[Stretch]
@@ -41,7 +40,7 @@ class Preview:
 
 def preview_of(form: ComposerForm) -> Preview:
     content, problems = form.read(draft=False)
-    if not content["title"] and not form.title.data.strip():
+    if "title" in problems and not (form.title.data or "").strip():
         problems.pop("title")
     if not (content["work_starts_at"] and content["work_ends_at"]):
         content |= {"work_starts_at": None, "work_ends_at": None}
@@ -50,10 +49,9 @@ def preview_of(form: ComposerForm) -> Preview:
     # Times are told only once all of the form is understood.
     zone = ZoneInfo(form.zone_name) if form.zone_name and not problems else None
     return Preview(
-        Showing(broadcast, in_progress=False),
-        Showing(broadcast, in_progress=True) if broadcast.work_starts_at else None,
+        _showings(broadcast, now),
         [
-            text if text.startswith("“") else f"{form[name].label.text}: {text}"
+            text if text.startswith("“") else f"{form.label_of(name)}: {text}"
             for name, text in problems.items()
         ],
         _story(broadcast, now, zone) if zone else [],
@@ -79,6 +77,12 @@ def _unsaved(content: Mapping[str, Any], now: datetime) -> Broadcast:
     )
 
 
+def _showings(broadcast: Broadcast, now: datetime) -> list[Showing]:
+    first = Showing.at(broadcast, max(broadcast.starts_at or now, now))
+    changes = broadcast.work_starts_at and not first.in_progress
+    return [first, Showing(broadcast, in_progress=True)] if changes else [first]
+
+
 def _story(broadcast: Broadcast, now: datetime, zone: ZoneInfo) -> list[str]:
     def at(instant: datetime) -> str:
         day, time = write_time(instant, zone).split(", ")
@@ -96,7 +100,10 @@ def _story(broadcast: Broadcast, now: datetime, zone: ZoneInfo) -> list[str]:
         returns = ", and returns for people who dismissed it" if broadcast.dismissible else ""
         story.append(f"{at(work)} it changes to “In progress”{returns}.")
     ends = broadcast.gone_at < NEVER
-    return [*story, f"{at(broadcast.gone_at)} it goes." if ends else "It stays until you end it."]
+    return [
+        *story,
+        f"{at(broadcast.gone_at)} it goes away." if ends else "It stays until you end it.",
+    ]
 
 
 def _timeline(broadcast: Broadcast, now: datetime) -> list[Stretch]:

@@ -1,0 +1,159 @@
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+from playwright.sync_api import expect
+
+from dashboard.broadcasts import store
+from tests.support.broadcasts import edit, publish
+from tests.support.browser import assert_accessible, open_tab, wait_until_live
+from tests.support.databases import only_on
+
+pytestmark = only_on("sqlite")
+BERLIN = ZoneInfo("Europe/Berlin")
+
+
+@pytest.fixture
+def visit(serve_host, new_device):
+    """visit(user, path, **device) gives a tab on a device of its own."""
+    server = serve_host()
+
+    def tab_of(user, path="/", **options):
+        device = new_device(**options)
+        if user:
+            device.request.get(f"{server.url}/as/{user}")
+        return open_tab(device, server.url + path)
+
+    return tab_of
+
+
+def bar(tab):
+    return tab.locator("[data-broadcast]")
+
+
+def press(tab, name):
+    tab.get_by_role("button", name=name).click()
+
+
+def test_an_admin_previews_publishes_moves_and_ends_work_while_a_reader_watches(visit):
+    reader = visit("ada")
+    wait_until_live(reader)
+    admin = visit("admin", "/admin/broadcasts", timezone_id="Europe/Berlin")
+    preview = admin.get_by_role("region", name="Preview")
+
+    expect(admin.get_by_label("Time zone")).to_have_value("Europe/Berlin")
+    expect(admin.get_by_label("Work starts")).to_be_hidden()
+    admin.get_by_role("radio", name="Maintenance").check()
+    admin.get_by_label("Title").fill("Database upgrade")
+    admin.get_by_label("Message").fill("Read-only. [What changes](/help)")
+    admin.get_by_label("Work starts").fill("5 Mar 2040 22:00")
+    admin.get_by_label("Work ends").fill("5 Mar 2040 22:30")
+    expect(preview).to_contain_text("22:00 in Berlin is 21:00 UTC.")
+    expect(preview.get_by_text("In progress until")).to_be_hidden()
+    preview.get_by_role("radio", name="In progress").check()
+    expect(preview.get_by_text("In progress until")).to_be_visible()
+    assert_accessible(admin)
+    expect(bar(reader)).to_have_count(0)
+
+    press(admin, "Publish")
+    expect(bar(reader).get_by_role("link", name="What changes")).to_be_visible()
+    assert bar(reader).bounding_box()["height"] <= reader.locator("header").bounding_box()["y"]
+    press(reader, "Dismiss: Database upgrade")
+    expect(bar(reader)).to_have_count(0)
+
+    admin.get_by_role("link", name="Edit: Database upgrade").click()
+    admin.get_by_label("Title").fill("Longer upgrade")
+    expect(preview).to_contain_text("Longer upgrade")
+    expect(admin.get_by_label("Show it again")).not_to_be_checked()
+    admin.get_by_label("Work ends").fill("5 Mar 2040 23:00")
+    expect(admin.get_by_label("Show it again")).to_be_checked()
+    press(admin, "Save changes")
+    expect(bar(reader)).to_contain_text("Longer upgrade")
+
+    press(admin, "End now")
+    expect(bar(reader)).to_have_count(0)
+
+
+def test_a_time_in_berlin_is_one_instant_in_los_angeles_and_tokyo(visit):
+    readers = {
+        "12:00 AM PST": visit("ada", timezone_id="America/Los_Angeles", locale="en-US"),
+        "5:00 PM GMT+9": visit("grace", timezone_id="Asia/Tokyo", locale="en-US"),
+    }
+    admin = visit("admin", "/admin/broadcasts", timezone_id="Europe/Berlin")
+    admin.get_by_role("radio", name="Maintenance").check()
+    admin.get_by_label("Title").fill("Upgrade")
+    admin.get_by_label("Show from").fill("5 Mar 2040 7:00")
+    admin.get_by_label("Work starts").fill("5 Mar 2040 8:00")
+    admin.get_by_label("Work ends").fill("5 Mar 2040 9:00")
+    expect(admin.get_by_label("Time zone")).to_have_value("Europe/Berlin")
+    press(admin, "Publish")
+    expect(admin.get_by_text("“Upgrade” is scheduled.")).to_be_visible()
+    (made,) = store.page().broadcasts
+    assert made.starts_at == datetime(2040, 3, 5, 6, tzinfo=UTC)
+
+    # The server's clock cannot be moved, so the start is.
+    start = edit(made, starts_at=datetime.now(BERLIN) + timedelta(seconds=2)).starts_at
+    for end_of_work, tab in readers.items():
+        expect(bar(tab)).to_contain_text(end_of_work)
+        assert datetime.now(UTC) >= start
+
+
+def test_work_returns_at_its_start_and_goes_at_its_end_in_an_open_tab(visit):
+    def soon(seconds):
+        return datetime.now(UTC) + timedelta(seconds=seconds)
+
+    made = publish(audience="everyone", work_starts_at=soon(600), work_ends_at=soon(900))
+    tabs = [visit("ada"), visit(None)]
+    for tab in tabs:
+        wait_until_live(tab)
+        press(tab, "Dismiss")
+        expect(bar(tab)).to_have_count(0)
+
+    edit(made, work_starts_at=soon(2), show_again=False)
+    for tab in tabs:
+        expect(bar(tab)).to_contain_text("In progress until")
+    edit(made, work_ends_at=soon(2), show_again=False)
+    for tab in tabs:
+        expect(bar(tab)).to_have_count(0)
+
+
+def test_all_of_it_works_with_javascript_off(visit):
+    admin = visit("admin", "/admin/broadcasts", java_script_enabled=False)
+    admin.get_by_label("Title").fill("Search is slow")
+    admin.get_by_label("Show until").fill("01/02/2041 9:00")
+    press(admin, "Publish")
+    expect(admin.get_by_label("Show until")).to_be_focused()
+    admin.get_by_label("Show until").fill("1 Feb 2041 9:00")
+    press(admin, "Update preview")
+    expect(admin.get_by_text("On 1 Feb 2041 at 09:00 it goes away.")).to_be_visible()
+
+    admin.get_by_label("Title").press("Enter")
+    expect(bar(admin)).to_contain_text("Search is slow")
+    press(admin, "Dismiss")
+    expect(bar(admin)).to_have_count(0)
+    expect(admin.get_by_text("1 dismissal")).to_be_visible()
+
+    admin.get_by_role("link", name="Delete: Search is slow").click()
+    press(admin, "Delete broadcast")
+    expect(admin.get_by_text("No broadcasts here")).to_be_visible()
+
+
+def test_the_bar_the_list_a_conflict_and_a_deletion_are_accessible(visit):
+    now = datetime.now(UTC)
+    made = publish("x" * 200, level="warning", message="See `code` and [more](/more).")
+    publish("News", dismissible=False)
+    publish(work_starts_at=now, work_ends_at=now + timedelta(hours=1))
+    admin = visit("admin", "/admin/broadcasts", timezone_id="Asia/Tokyo")
+    assert_accessible(admin)
+
+    admin.get_by_role("link", name="Edit: xxx").click()
+    expect(admin.get_by_role("heading", name="Edit broadcast")).to_be_visible()
+    expect(admin.get_by_label("Time zone")).to_have_value("Asia/Tokyo")
+    admin.get_by_label("Title").fill("Mine")
+    edit(made, title="Theirs")
+    press(admin, "Save changes")
+    expect(admin.get_by_text("Yours would replace this")).to_be_visible()
+    assert_accessible(admin)
+
+    admin.goto(f"{admin.url}/delete")
+    assert_accessible(admin)
