@@ -8,6 +8,7 @@ from datetime import datetime
 from dashboard.broadcasts.bar import audience_of
 from dashboard.core import clock, feed
 from dashboard.core.recipient import Recipient
+from dashboard.live.state import Versions
 from dashboard.live.tab import Tab
 
 # Five frames a second, four more for the bar, and a heartbeat: never over ten.
@@ -22,8 +23,8 @@ class Channel:
     base_url: str
     #: The user, or any one of the audience.
     recipient: Recipient | None
+    version: int
     tabs: set[Tab] = field(default_factory=set)
-    version: int | None = None
     changes_at: datetime | None = None
     quiet_until: float = 0
 
@@ -47,11 +48,12 @@ class Channels:
     def on(self, topic: int) -> list[Channel]:
         return list(self._by_topic.get(topic, {}).values())
 
-    def join(self, tab: Tab) -> Iterator[Channel]:
+    def join(self, tab: Tab, has: Versions) -> Iterator[Channel]:
         for topic, key in _addresses(tab):
             channels = self._by_topic.setdefault(topic, {})
             if key not in channels:
-                channels[key] = Channel(topic, tab.base_url, tab.recipient)
+                version = has.broadcasts if topic == feed.BROADCASTS else has.own
+                channels[key] = Channel(topic, tab.base_url, tab.recipient, version)
             channels[key].tabs.add(tab)
             yield channels[key]
 

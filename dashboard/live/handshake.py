@@ -5,7 +5,6 @@ socket and block on a slow reader, so it is given a stand-in, and the hub gets t
 """
 
 import random
-import sys
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -83,9 +82,8 @@ def connect(socket: Any) -> None:
         if "Sec-WebSocket-Protocol" in request.headers:
             chosen = f"\r\nSec-WebSocket-Protocol: {embedding.SUBPROTOCOL}\r\n\r\n"
             handshake = handshake.replace(b"\r\n\r\n", chosen.encode(), 1)
-    base_url = sys.intern(request.root_url)
     connection = servers.take(stand_in.real, stand_in.key)
-    tab = Tab(connection, viewer(), base_url, stand_in.disconnects, ends_at)
+    tab = Tab(connection, viewer(), request.root_url, stand_in.disconnects, ends_at)
     if stand_in.key == servers.WERKZEUG:
         tab.closed = request.environ[_CLOSED] = threading.Event()
     runtime().service(Hub).add(tab, handshake)

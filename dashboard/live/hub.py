@@ -155,11 +155,12 @@ class Hub:
             return
         recipient = tab.recipient
         with self._drawing_for([tab], tab.base_url):
+            versions = state.versions_of(recipient)
             # The feed may have told of a disconnect while this tab was in the queue.
-            self._disconnect([tab], state.versions_of(recipient).disconnects)
+            self._disconnect([tab], versions.disconnects)
             own, shared = state.own_regions(recipient), state.shared_regions(recipient)
             self.switchboard.send([tab], text_frame(state.resync_message(recipient, own, shared)))
-            for channel in self._channels.join(tab):
+            for channel in self._channels.join(tab, versions):
                 self._channels.expect(channel, (shared if channel.is_bar else own).changes_at)
 
     @contextmanager

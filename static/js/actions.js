@@ -1,6 +1,6 @@
 // Requests through htmx, and the forms that use them.
 import { htmx } from "./htmx.js";
-import { make, page } from "./page.js";
+import { make, page, parse } from "./page.js";
 import { show } from "./regions.js";
 import { toast } from "./toast.js";
 
@@ -41,13 +41,13 @@ export async function request(method, url, { source, values, keepalive } = {}) {
   }
   if (!shelter.isConnected) document.head.append(shelter);
   forms.append(form);
-  await htmx.ajax(method, page.origin ? new URL(url, page.origin).href : url, { source: form, headers: proof, fetch: send });
+  await htmx.ajax(method, page.resolve?.(url) ?? url, { source: form, headers: proof, fetch: send });
   form.remove();
   if (!reads && result.ok && !result.redirected) await show(result.text);
   return result;
 }
 
-function whyNot({ status, redirected, plain, text }) {
+export function whyNot({ status, redirected, plain, text }) {
   if (plain && text) return text;
   if (redirected || status === 401) return "You are signed out. Sign in, then try again.";
   if (status === 404) return "That is no longer there.";
@@ -70,7 +70,9 @@ async function act(form, submitter) {
     await page.identify(true);
     answer = await request("POST", url, { source });
   }
+  const confirmation = parse(answer.text).querySelector("[data-nb-toast]");
   if (!answer.ok || answer.redirected) toast(whyNot(answer));
+  else if (confirmation) toast(confirmation.textContent, "success");
   sending.delete(form);
 }
 

@@ -53,7 +53,7 @@ function hangUp() {
   socket = attempt = socket?.close();
 }
 
-export async function reconnect(doubt) {
+async function reconnect(doubt) {
   hangUp();
   if (!page.socket) return poll();
   const mine = (attempt = {});
@@ -64,15 +64,16 @@ export async function reconnect(doubt) {
 
   function lost({ code } = {}) {
     hangUp();
-    if (resynced && (code === PROVE_AGAIN || performance.now() - askedAt > STEADY)) failures = 0;
-    if (code === RENEW && !failures++) return reconnect();
+    const lasted = resynced ? performance.now() - askedAt : 0;
+    if (lasted > STEADY || code === PROVE_AGAIN) failures = 0;
+    if (lasted > 1000 && code === RENEW) return reconnect(true);
     if (status.live === "socket") status.live = "offline";
     if ((!resynced || failures > 2) && !timers.poll) poll();
     // The cookie that signs this browser out may still be on its way, so look again later too.
     if (code === PROVE_AGAIN) after(5000, "check", poll);
     const longest = status.live === "polling" ? 120_000 : 20_000;
     const wait = jittered(Math.min(1000 * 2 ** failures++, longest), 0.7);
-    after(wait, "retry", () => reconnect(code === PROVE_AGAIN));
+    after(wait, "retry", () => reconnect(code >= RENEW));
   }
 
   socket = new WebSocket(new URL(page.socket, location).href.replace("http", "ws"), protocols);
@@ -85,6 +86,12 @@ export async function reconnect(doubt) {
     status.live = "socket";
   };
   after(RESYNC_WAIT, "silence", lost);
+}
+
+/** Something has changed, so do not wait for the next attempt or poll. */
+export function tryNow() {
+  cancel("poll");
+  reconnect(true);
 }
 
 function start() {
@@ -110,7 +117,7 @@ export function stayLive() {
   start();
   addEventListener("pagehide", stop);
   addEventListener("pageshow", (event) => event.persisted && start());
-  addEventListener("online", () => reconnect());
+  addEventListener("online", tryNow);
   addEventListener("offline", () => socket?.onclose({}));
   addEventListener("focus", checkOnReturn);
   document.addEventListener("visibilitychange", checkOnReturn);

@@ -1,27 +1,27 @@
 // Elements with data-nb-refresh follow the reader's notices while they are displayed.
 import { request } from "./actions.js";
 import { isShown, morph, still } from "./morph.js";
-import { all, parse } from "./page.js";
+import { all, page, parse } from "./page.js";
 import { isOlder, latest, stampOf } from "./regions.js";
 
+const RETRY = 10_000;
 const fetching = new WeakSet();
 const caughtUpWith = new WeakMap();
 
 async function refresh(list) {
-  const { bell } = latest;
+  const { bell } = latest, { reader } = page;
   const url = list.dataset.nbRefresh;
   if (fetching.has(list) || caughtUpWith.get(list) === bell || !isOlder(list, bell)) return;
   fetching.add(list);
   const answer = await request("GET", url);
-  await still();
-  fetching.delete(list);
   const next = answer.ok && parse(answer.text).querySelector("[data-nb-refresh]");
-  if (!next) return setTimeout(refreshLists, 15_000);
-  if (url === list.dataset.nbRefresh) {
+  await (next ? still() : new Promise((resolve) => setTimeout(resolve, RETRY)));
+  fetching.delete(list);
+  if (next && url === list.dataset.nbRefresh && reader === page.reader) {
     caughtUpWith.set(list, bell);
     if (!isOlder(next, list)) morph(list, next);
   }
-  refresh(list);
+  refreshLists();
 }
 
 export function refreshLists() {

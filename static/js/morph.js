@@ -1,6 +1,6 @@
 // Changes part of the page without disturbing the reader.
 import { internals } from "./htmx.js";
-import { all, parse } from "./page.js";
+import { all, page, parse } from "./page.js";
 import { localise } from "./times.js";
 
 const ITEMS = "[data-notice], [data-broadcast]";
@@ -11,6 +11,7 @@ export function morph(element, next) {
   const fragment = new DocumentFragment();
   fragment.append(next.cloneNode?.(true) ?? parse(next).firstElementChild);
   localise(fragment);
+  page.adapt?.(fragment);
   const focused = element.contains(document.activeElement) && document.activeElement;
   const place = focused && all(ITEMS, element).indexOf(focused.closest(ITEMS));
   internals.morph(element, fragment, false);

@@ -51,7 +51,8 @@ export async function draw() {
   await still();
   adopt();
   // The bar goes last: it depends on the dismissals.
-  for (const element of [...all("[data-nb-region]:not([data-nb-region=bar])"), ...all("[data-nb-region=bar]")]) {
+  const bars = all("[data-nb-region=bar]");
+  for (const element of [...all("[data-nb-region]:not([data-nb-region=bar])"), ...bars]) {
     const name = element.dataset.nbRegion;
     const next = name === "bar" ? withoutDismissed(latest.bar) : latest[name];
     if (drawnAs.get(element) === next.outerHTML) continue;

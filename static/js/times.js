@@ -6,10 +6,11 @@ const brief = new Intl.DateTimeFormat(undefined, PARTS);
 const full = new Intl.DateTimeFormat(undefined, { ...PARTS, year: "numeric" });
 // How far this device's clock is behind the server's, once that is known.
 let lag;
+export const serverTime = () => Date.now() + lag;
 
 // The same wording as core/times.py.
 function relative(instant) {
-  const seconds = (instant - Date.now() - lag) / 1000;
+  const seconds = (instant - serverTime()) / 1000;
   for (const [unit, length] of Object.entries(UNITS)) {
     if (Math.abs(seconds) < length) continue;
     const count = Math.round(Math.abs(seconds) / length);
@@ -23,8 +24,10 @@ export function localise(root = document, only = "") {
   for (const time of root.querySelectorAll(`time[data-nb-time]${only}`)) {
     const instant = new Date(time.dateTime);
     time.title = full.format(instant);
-    let text = instant.getFullYear() === new Date().getFullYear() ? brief.format(instant) : time.title;
-    if (time.dataset.nbTime === "relative") text = lag === undefined ? "" : relative(instant);
+    const { nbTime, nbUntil } = time.dataset;
+    const style = instant.getFullYear() === new Date().getFullYear() ? brief : full;
+    let text = nbUntil ? style.formatRange(instant, new Date(nbUntil)) : style.format(instant);
+    if (nbTime === "relative") text = lag === undefined ? "" : relative(instant);
     if (text && text !== time.textContent) time.textContent = text;
   }
 }

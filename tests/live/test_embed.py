@@ -1,0 +1,120 @@
+"""examples/embed, on an origin of its own, in Chromium."""
+
+import sys
+
+import jwt
+import pytest
+from playwright.sync_api import expect
+
+from dashboard import notify
+from tests.support.browser import assert_accessible, open_tab, wait_until_live
+from tests.support.databases import only_on
+from tests.support.docs import code_blocks
+from tests.support.live import publish
+from tests.support.processes import ROOT, clean_environment, free_port
+
+SECRET = "s" * 32
+EXAMPLE = ROOT / "examples" / "embed"
+
+
+@pytest.fixture
+def start_shop(make_app, serve_here, start_server):
+    def start(**settings):
+        port = free_port()
+        # Another name for loopback, so that the page is not even of the same site.
+        url = f"http://localhost:{port}"
+        app = make_app(
+            WTF_CSRF_ENABLED=True,
+            NOTICEBAR_TOKEN_SECRET=SECRET,
+            NOTICEBAR_EMBED_ORIGINS=url,
+            **settings,
+        )
+        noticebar_url = serve_here(app).url
+        env = clean_environment(token_secret=SECRET, url=noticebar_url) | {"PORT": str(port)}
+        start_server([sys.executable, EXAMPLE / "server.py"], port, env=env)
+        return url
+
+    return start
+
+
+def token_until(instant, user="ada"):
+    return jwt.encode({"sub": user, "exp": instant}, SECRET)
+
+
+def test_the_guides_code_is_the_examples():
+    assert (EXAMPLE / "index.html").read_text() in code_blocks("docs/embed.md", "html")
+    assert (EXAMPLE / "server.py").read_text() in code_blocks("docs/embed.md", "python")
+
+
+@only_on("sqlite")
+def test_the_example_is_live_and_reads_and_dismisses_with_no_cookie(start_shop, new_device):
+    shop, device, addresses = start_shop(), new_device(), []
+    device.on("request", lambda request: addresses.append(request.url))
+    notify("ada", "message", {"title": "Order sent", "url": "/orders/7"})
+    tab = open_tab(device, shop)
+    wait_until_live(tab)
+
+    notify("ada", "message", {"title": "Paid"})
+    publish("Sale")
+    expect(tab).to_have_title("(2) Shop")
+    expect(tab.locator("noticebar-bar [data-broadcast]")).to_contain_text("Sale")
+    assert_accessible(tab)
+
+    tab.get_by_role("button", name="Dismiss: Sale").click()
+    expect(tab.locator("[data-broadcast]")).to_have_count(0)
+    tab.locator("noticebar-banner .nb-foot a").click()
+    tab.get_by_role("dialog").get_by_role("button", name="Mark as read: Paid").click()
+    expect(tab.get_by_role("dialog").locator("[data-notice]")).to_have_count(1)
+    expect(tab.get_by_role("link", name="Preferences")).to_be_hidden()
+    tab.get_by_role("dialog").get_by_role("link", name="Order sent").click()
+
+    expect(tab).to_have_url(f"{shop}/orders/7")
+    wait_until_live(tab)
+    expect(tab.locator("[data-unread-count='0']")).to_be_visible()
+    assert device.cookies() == []
+    assert not [address for address in addresses if "eyJ" in address]
+
+
+@only_on("sqlite")
+def test_the_page_fetches_a_new_token_when_one_ends(start_shop, new_device, clock):
+    shop, device = start_shop(), new_device()
+    device.route(
+        "**/noticebar-token", lambda route: route.fulfill(body=token_until(clock.after(minutes=5)))
+    )
+    tab = open_tab(device, shop)
+    wait_until_live(tab)
+
+    with tab.expect_websocket():
+        clock.advance(minutes=5)
+    notify("ada", "message", {"title": "Still here"})
+
+    expect(tab.locator("[data-notice]")).to_contain_text("Still here")
+
+
+@only_on("sqlite")
+def test_with_no_token_only_public_broadcasts_show_and_the_page_remembers_dismissals(
+    start_shop, new_device, clock
+):
+    shop, device = start_shop(NOTICEBAR_SOCKETS_PER_WORKER=0), new_device()
+    device.route("**/noticebar-token", lambda route: route.fulfill(status=401))
+    for title, audience in [("One", "everyone"), ("Two", "everyone"), ("Private", "users")]:
+        publish(title, audience=audience)
+    tab = open_tab(device, shop)
+    wait_until_live(tab, "polling")
+    expect(tab.locator("[data-broadcast]")).to_have_count(2)
+    expect(tab.locator("[data-unread-count]")).to_have_count(0)
+
+    for title, left in [("One", 1), ("Two", 0)]:
+        tab.get_by_role("button", name=f"Dismiss: {title}").click()
+        expect(tab.locator("[data-broadcast]")).to_have_count(left)
+    publish("Three", audience="everyone")
+    tab.reload()
+    expect(tab.locator(".nb-broadcast__title")).to_have_text(["Three"])
+
+    # A page that signs its user in with no reload hands over the token itself.
+    notify("ada", "message", {"title": "Welcome back"})
+    tab.locator("script[data-token-url]").evaluate(
+        "(script, token) => { delete script.dataset.tokenUrl; script.dataset.token = token; }",
+        token_until(clock.after(minutes=5)),
+    )
+    expect(tab.locator("[data-notice]")).to_contain_text("Welcome back")

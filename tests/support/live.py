@@ -1,0 +1,115 @@
+"""Sockets for tests, and a server in this process, which sees the test's clock."""
+
+import json
+import threading
+from contextlib import ExitStack
+
+import pytest
+from bs4 import BeautifulSoup
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+from werkzeug.serving import make_server
+
+from dashboard.broadcasts import store
+from dashboard.broadcasts.content import NewBroadcast
+from dashboard.live import hub
+
+PATIENCE = 60
+
+
+def publish(title, **fields):
+    return store.create(NewBroadcast(title=title, **fields))
+
+
+def session_cookie(app, user):
+    """What tests/support/host.py sets at sign-in."""
+    return "session=" + app.session_interface.get_signing_serializer(app).dumps({"user": user})
+
+
+class Frame:
+    def __init__(self, text):
+        self.message = json.loads(text)
+        self.html = BeautifulSoup(self.message.get("html", ""), "html.parser")
+        self.regions = {each["data-nb-region"] for each in self.html.select("[data-nb-region]")}
+        self.notices = self._texts("[data-notice] .nb-notice__title")
+        self.broadcasts = self._texts(".nb-broadcast__title")
+        bell = self.html.select_one("[data-unread-count]")
+        self.unread = int(bell["data-unread-count"]) if bell else None
+
+    def _texts(self, selector):
+        return [" ".join(each.text.split()) for each in self.html.select(selector)]
+
+
+class Socket:
+    def __init__(self, connection):
+        self.connection = connection
+        self.resync = self.next()
+
+    def next(self):
+        """The next frame that is not a heartbeat."""
+        while (text := self.connection.recv(PATIENCE)) == "{}":
+            pass
+        return Frame(text)
+
+    def until(self, condition):
+        """The frames up to the first that meets the condition."""
+        frames = [self.next()]
+        while not condition(frames[-1]):
+            frames.append(self.next())
+        return frames
+
+    def close_code(self):
+        with pytest.raises(ConnectionClosed) as closed:
+            self.until(lambda frame: False)
+        return closed.value.rcvd and closed.value.rcvd.code
+
+
+class Site:
+    """Opens sockets to a running host."""
+
+    def __init__(self, app, url, stack):
+        self.app, self.url, self._stack = app, url, stack
+
+    def connect(self, user=None, **options):
+        headers = {"Cookie": session_cookie(self.app, user)} if user else {}
+        address = self.url.replace("http", "ws", 1) + "/live/socket"
+        options = {"origin": self.url, "max_size": None, "ping_interval": None} | options
+        connection = connect(
+            address, additional_headers=headers, open_timeout=PATIENCE, proxy=None, **options
+        )
+        return self._stack.enter_context(connection)
+
+    def socket(self, user=None, **options):
+        return Socket(self.connect(user, **options))
+
+    def refusal(self, user=None, **options):
+        with pytest.raises(InvalidStatus) as refused:
+            self.connect(user, **options)
+        return refused.value.response.status_code
+
+
+@pytest.fixture
+def site_at():
+    """site_at(app, url) opens sockets to another process that has the secret of `app`."""
+    with ExitStack() as stack:
+        yield lambda app, url: Site(app, url, stack)
+
+
+@pytest.fixture
+def serve_here(site_at):
+    """serve_here(app) runs it in threads, as `flask run` does."""
+    with ExitStack() as stack:
+
+        def serve(app):
+            server = make_server("127.0.0.1", 0, app, threaded=True)
+            threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+            stack.callback(hub.close_all, app.extensions["noticebar"])
+            stack.callback(server.shutdown)
+            return site_at(app, f"http://127.0.0.1:{server.port}")
+
+        yield serve
+
+
+@pytest.fixture
+def live_site(app, serve_here):
+    return serve_here(app)
