@@ -14,6 +14,9 @@ from dashboard.api.problems import Problem, wrong_field
 from dashboard.core.web import MAX_BODY_BYTES
 from dashboard.notices.payload import MAX_DEPTH
 
+# No route has nearly so many, and pydantic would describe each unknown one.
+_MOST_FIELDS = 200
+
 
 def segments(environ: Mapping[str, Any], path: str) -> list[str]:
     """Split the decoded end of the request's path where the client put a slash, and not at %2F."""
@@ -65,6 +68,8 @@ def json_object(request: Request, body: bytes) -> dict[str, Any]:
         raise Problem(400, f"The body is not JSON: {error}.") from None
     if not isinstance(value, dict):
         raise Problem(422, "The body must be a JSON object.")
+    if len(value) > _MOST_FIELDS:
+        raise Problem(422, f"The body has {len(value):,} fields. Put your own under `data`.")
     return value
 
 

@@ -1,5 +1,7 @@
 """The admins' page of API keys."""
 
+from typing import get_args
+
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from wtforms import Form, HiddenField, RadioField, StringField, ValidationError
@@ -20,7 +22,7 @@ class KeyForm(Form):
         validators=[Regexp(rf"{IdConverter.regex}\Z", message="Reload the page and try again.")],
     )
     name = StringField("Name")
-    scope = RadioField("Access", choices=["full", "send"], default="full")
+    scope = RadioField("Access", choices=get_args(keys.Scope), default="full")
 
     def validate_name(self, field: StringField) -> None:
         try:

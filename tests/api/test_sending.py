@@ -10,6 +10,7 @@ from dashboard.notices.models import events, notices
 from tests.support.api import Api, problem, wrong_fields
 from tests.support.apps import HELLO, recorded_statements, rows
 from tests.support.databases import only_on
+from tests.support.host import close_host, create_host
 
 
 def said(response):
@@ -145,6 +146,19 @@ def test_a_locked_database_refuses_writes_and_still_serves_reads(make_app, tmp_p
     problem(api.send(), 503)
     other.close()
     assert api.send().status_code == 201
+
+
+def test_while_postgres_is_down_the_answer_is_503_and_the_retry_is_stored(own_postgres):
+    app = create_host(own_postgres.create_database())
+    with app.app_context():
+        api = Api(app)
+
+    own_postgres.stop()
+    assert api.send(dedupe_key="e").headers["Retry-After"] == "1"
+    problem(api.get("/users/ada"), 503)
+    own_postgres.start()
+    assert api.send(dedupe_key="e").status_code == 201
+    close_host(app)
 
 
 def test_retries_that_race_through_two_workers_count_once(api, ada, serve_host):
