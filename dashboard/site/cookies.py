@@ -1,9 +1,14 @@
 """The session cookie."""
 
+from contextlib import suppress
 from datetime import timedelta
+from functools import lru_cache
 
-from flask import Flask, request
-from flask.sessions import SecureCookieSessionInterface
+from flask import Flask, Request, request
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
+from itsdangerous import BadSignature
+
+_REMEMBERED_COOKIES = 10_000
 
 CONFIG = {
     # Cookies ignore the port, so Flask's usual name would clash with other apps on this host.
@@ -18,7 +23,20 @@ CONFIG = {
 
 
 class Sessions(SecureCookieSessionInterface):
-    """Follows the request too, for a server that sets the scheme or the sub-path itself."""
+    def __init__(self, app: Flask) -> None:
+        serializer = self.get_signing_serializer(app)
+        assert serializer
+        # Checking a signature costs more than the rest of a poll, and its result never changes.
+        # Whether the sign-in still holds is asked of the database each time.
+        self._contents = lru_cache(_REMEMBERED_COOKIES)(serializer.loads)
+
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession:
+        if cookie := request.cookies.get(self.get_cookie_name(app)):
+            with suppress(BadSignature):
+                return self.session_class(self._contents(cookie))
+        return self.session_class()
+
+    # These follow the request too, for a server that sets the scheme or the sub-path itself.
 
     def get_cookie_secure(self, app: Flask) -> bool:
         return super().get_cookie_secure(app) or request.is_secure

@@ -6,7 +6,7 @@ from flask import Flask, Response, request
 from sqlalchemy import exc
 from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
-from dashboard.core.web import is_htmx, render_fragment
+from dashboard.core.web import MAX_BODY_BYTES, is_htmx, render_fragment
 from dashboard.site.web import comes_from_this_site
 
 log = logging.getLogger("noticebar")
@@ -15,7 +15,7 @@ _WORDING = {
     400: ("That did not work", "The request was not understood. Go back, then try again."),
     401: ("You are signed out", "Sign in, then try again."),
     403: ("This is not yours to open", "Your account has no access to this page."),
-    404: ("There is no such page", "The address may be mistyped, or the page may have gone."),
+    404: ("There is no such page", "Check the address, or start from your projects."),
     405: ("That cannot be done here", "This address belongs to a button. Use it from its page."),
     413: ("That is too large", "A request can hold at most 1 MiB."),
     429: ("Too many tries", "Wait a little, then try again."),
@@ -60,8 +60,13 @@ def _explain(error: HTTPException) -> Response | HTTPException:
 
 def _typed() -> list[tuple[str, str]]:
     """What the failed form held, so that nobody has to write it twice."""
-    # Only a form that was read already: reading one that is too large would fail again.
-    form = vars(request).get("form", {}) if comes_from_this_site() else {}
+    if not comes_from_this_site():
+        return []
+    request.max_content_length = MAX_BODY_BYTES
+    try:
+        form = request.form
+    except HTTPException:
+        return []
     return [
         (name.replace("_", " ").capitalize(), value)
         for name, value in form.items()

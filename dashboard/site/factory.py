@@ -31,7 +31,7 @@ def build_app(**config: Any) -> Flask:
     set_up_logging(settings)
     database.connect(app, settings)
     app.secret_key = storage.secret_key(settings)
-    app.session_interface = cookies.Sessions()
+    app.session_interface = cookies.Sessions(app)
     session.manage_sign_ins(app)
 
     noticebar = Noticebar(app, database.db, url_prefix="")

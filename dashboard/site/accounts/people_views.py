@@ -4,7 +4,6 @@ from flask import request, url_for
 from flask.typing import ResponseReturnValue
 
 from dashboard import Recipient
-from dashboard.core.runtime import runtime
 from dashboard.site.accounts import links, people
 from dashboard.site.accounts.forms import PersonForm
 from dashboard.site.accounts.session import admin_account_required
@@ -63,5 +62,5 @@ def _chosen() -> User:
 
 
 def _page_with_link(user: User) -> ResponseReturnValue:
-    url = links.reset_link(user.id, runtime().settings.public_url or request.root_url)
+    url = links.reset_link(user.id, request.root_url)
     return Form().page("people/link.html", user=user, url=url, days=links.LIFETIME.days)

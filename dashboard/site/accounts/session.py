@@ -22,9 +22,14 @@ class SignedIn(UserMixin):  # type: ignore[misc]
         self.id, self.recipient = token, recipient
 
 
+class _Manager(LoginManager):  # type: ignore[misc]
+    def _session_protection_failed(self) -> bool:
+        # A laptop changes networks. Even when told not to mind, Flask-Login hashes each client.
+        return False
+
+
 def manage_sign_ins(app: Flask) -> None:
-    manager = LoginManager()
-    manager.session_protection = None
+    manager = _Manager()
     manager.user_loader(_load)
     manager.unauthorized_handler(_ask_to_sign_in)
     # init_app() would add a hook for "remember me", which makes even assets vary by cookie.

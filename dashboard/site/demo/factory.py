@@ -6,11 +6,11 @@ from flask import Flask, abort, request
 
 from dashboard.core.runtime import runtime
 from dashboard.site.demo import doors, mail_views, panel
-from dashboard.site.factory import create_app
+from dashboard.site.factory import build_app
 
 
 def create_demo_app() -> Flask:
-    app = create_app(IS_DEMO=True)
+    app = build_app(IS_DEMO=True)
     with app.app_context():
         own = urlsplit(runtime().settings.public_url or "")
     # Cookies ignore the port, and a real site or another demo may be on the next one.

@@ -51,7 +51,7 @@ def _project(name: str, owner: Person, *members: Person) -> None:
     project_id = projects.create(owner.id, name).id
     for member in members:
         invite = invites.send(owner.id, project_id, member.email)
-        invites.accept(member.id, invite_notices.token_of(invite))
+        invites.answer(member.id, invite_notices.token_of(invite), joins=True)
 
 
 def _last_week() -> None:

@@ -7,19 +7,23 @@ from dashboard.site.accounts.session import account_required
 from dashboard.site.projects import invites
 from dashboard.site.web import done, site_blueprint
 
+# Not an error page: a double click, or another tab, may have answered it a moment ago.
+_OVER = "That invitation is already answered, or was withdrawn or has expired."
 bp = site_blueprint("invites")
 
 
 @bp.post("/invites/<token>/accept")
 @account_required
 def accept(me: Recipient, token: str) -> ResponseReturnValue:
-    return done(f"You have joined {invites.accept(me.id, token).name}.")
+    project = invites.answer(me.id, token, joins=True)
+    return done(f"You have joined {project.name}." if project else _OVER)
 
 
 @bp.post("/invites/<token>/decline")
 @account_required
 def decline(me: Recipient, token: str) -> ResponseReturnValue:
-    return done(f"You have declined the invitation to {invites.decline(me.id, token).name}.")
+    project = invites.answer(me.id, token, joins=False)
+    return done(f"You have declined the invitation to {project.name}." if project else _OVER)
 
 
 @bp.post("/projects/<noticebar_id:project_id>/invites/<noticebar_id:invite_id>/revoke")

@@ -36,28 +36,22 @@ def deliver_waiting(newcomer: User) -> None:
         invite_notices.send(invite, newcomer.id)
 
 
-def accept(user_id: str, token: str) -> Project:
-    with transaction():
-        project = _answer(user_id, token)
-        project.members.append(Member(user_id=user_id, joined_at=clock.now()))
-        project.updated_at = clock.now()
-    return project
-
-
-def decline(user_id: str, token: str) -> Project:
-    with transaction():
-        return _answer(user_id, token)
-
-
-def _answer(user_id: str, token: str) -> Project:
+def answer(user_id: str, token: str, *, joins: bool) -> Project | None:
+    """Give the project, or None if no such invitation is pending for this user."""
     invite_id = text(token, "token").removeprefix(invite_notices.TOKEN_PREFIX)
-    mine = sa.select(User.email).where(User.id == user_id).scalar_subquery()
-    for invite in _pending(Invite.id == invite_id, Invite.email == mine):
+    address = sa.select(User.email).where(User.id == user_id).scalar_subquery()
+    with transaction() as session:
+        pending = _pending(Invite.id == invite_id, Invite.email == address)
+        if not pending:
+            return None
+        (invite,) = pending
         project = invite.project
         invite_notices.settle(invite)
-        db.session.delete(invite)
-        return project
-    raise Refused("That invitation has been answered or withdrawn, or has expired.", status=404)
+        session.delete(invite)
+        if joins:
+            project.members.append(Member(user_id=user_id, joined_at=clock.now()))
+            project.updated_at = clock.now()
+    return project
 
 
 def revoke(owner_id: str, project_id: str, invite_id: str) -> bool:

@@ -1,0 +1,135 @@
+import re
+
+from playwright.sync_api import expect
+
+from dashboard import notify
+from dashboard.broadcasts import store
+from dashboard.site.projects import invites, projects
+from tests.support.browser import PHONE, assert_accessible, open_tab, wait_until_live
+from tests.support.processes import wait_until
+from tests.support.site import PASSWORD
+
+HOSTILE = "<img src=x onerror=alert(1)>{{7*7}}"
+
+
+def press(tab, name, role="button"):
+    tab.get_by_role(role, name=name).first.click()
+
+
+def create_project(tab, name):
+    press(tab, "New project", "link")
+    tab.get_by_label("Name").fill(name)
+    press(tab, "Create project")
+
+
+def invite(tab, name):
+    tab.get_by_label("Email").fill(f"{name}@example.org")
+    tab.get_by_role("button", name="Invite", exact=True).click()
+
+
+def expect_invitation(tabs, name):
+    for tab in tabs:
+        expect(tab.locator("[data-notice]")).to_contain_text(f"Ada invited you to {name}")
+        expect(tab.locator("#invitations strong")).to_have_text(name)
+
+
+def expect_no_invitation(tabs):
+    for tab in tabs:
+        expect(tab.locator("[data-notice], #invitations")).to_have_count(0)
+
+
+def test_an_invitation_comes_and_goes_in_every_tab_of_its_user_alone(site, new_device):
+    ada, outsider = site.sign_in(new_device(), "ada"), site.sign_in(new_device(), "admin")
+    laptop = new_device()
+    tabs = [site.sign_in(laptop, "grace"), open_tab(laptop, site.url)]
+    for tab in [*tabs, outsider]:
+        wait_until_live(tab)
+
+    create_project(ada, HOSTILE)
+    invite(ada, "grace")
+    expect_invitation(tabs, HOSTILE)
+    expect_no_invitation([outsider])
+    assert HOSTILE in laptop.request.get(f"{site.url}/notifications").text().replace(
+        "&lt;", "<"
+    ).replace("&gt;", ">")
+    expect(tabs[0].locator("img")).to_have_count(0)
+    assert_accessible(ada)
+
+    press(ada, "Revoke")
+    expect_no_invitation(tabs)
+
+    invite(ada, "grace")
+    press(ada, "Rename", "link")
+    ada.get_by_label("Name").fill("Thesis")
+    press(ada, "Rename")
+    expect_invitation(tabs, "Thesis")
+
+    press(tabs[0], "Join project")
+    expect_no_invitation(tabs)
+    for tab in tabs:
+        expect(tab.locator("#project-list")).to_contain_text("Thesis")
+
+    press(tabs[0], "Account")
+    press(tabs[0], "Sign out")
+    expect(tabs[1].get_by_text("Thesis")).to_have_count(0)
+
+
+def test_from_the_set_up_link_to_a_shared_project_with_javascript_off(make_site, new_device):
+    site = make_site().serve()
+    link = wait_until(lambda: re.search(r"http\S+/setup\S+", site.server.output()))[0]
+    ada = open_tab(new_device(java_script_enabled=False), link)
+    for label, text in [("Name", "Ada"), ("Email", "ada@example.org"), ("Password", PASSWORD)]:
+        ada.get_by_label(label).fill(text)
+    press(ada, "Create account")
+    for name in ("Notes", "Thesis"):
+        press(ada, "Projects", "link")
+        create_project(ada, name)
+        invite(ada, "grace")
+    press(ada, "Account")
+    press(ada, "People", "link")
+    ada.get_by_label("Email").fill("grace@example.org")
+    press(ada, "Add person")
+
+    grace = open_tab(new_device(java_script_enabled=False), ada.locator(".nb-copy").inner_text())
+    grace.get_by_label("New password").fill(PASSWORD)
+    press(grace, "Set password")
+    press(grace, "Join project: Ada invited you to Thesis")
+    press(grace, "Dismiss")
+
+    expect(grace.locator("[data-notice]")).to_have_count(0)
+    expect(grace.locator("#project-list")).to_contain_text("Thesis")
+    expect(grace.locator("#invitations")).to_contain_text("Notes")
+
+
+def test_the_pages_suit_a_phone_a_keyboard_and_a_screen_reader(site, new_device):
+    with site.app():
+        projects.create("admin", "Thesis")
+        invites.send("ada", projects.create("ada", "Compiler notes").id, "admin@example.org")
+        notify("admin", "message", {"title": "Hello"})
+        words = {"title": "Upgrade tonight", "message": "Projects are read-only from ten."}
+        store.create(store.NewBroadcast(**words, audience="everyone"))
+    device = new_device(viewport=PHONE)
+    tab = site.sign_in(device, "admin")
+
+    expect(tab.get_by_role("link", name="Thesis")).to_be_in_viewport(ratio=1)
+    for control in tab.locator(":is(header, #projects) :is(a, button):visible").all():
+        box = control.bounding_box()
+        assert min(box["width"], box["height"]) >= 44, control.inner_text()
+    tab.keyboard.press("Tab")
+    expect(tab.get_by_role("link", name="Skip to the content")).to_be_in_viewport()
+    assert_accessible(tab)
+
+    tab.set_viewport_size(PHONE)
+    tab.get_by_role("button", name="Account").press("Enter")
+    tab.keyboard.press("Tab")
+    expect(tab.get_by_role("link", name="Broadcasts")).to_be_focused()
+    tab.keyboard.press("Escape")
+    expect(tab.get_by_role("button", name="Sign out")).to_be_hidden()
+
+    for path in ["/admin/people", "/account/password", "/nowhere"]:
+        tab.goto(site.url + path)
+        assert_accessible(tab)
+    device.clear_cookies()
+    tab.goto(site.url)
+    expect(tab.locator("[data-broadcast]")).to_contain_text("Upgrade tonight")
+    assert_accessible(tab)
