@@ -3,6 +3,9 @@ BIN := .venv/bin
 # uv installs faster, but pip does the same job.
 INSTALL := $(if $(shell command -v uv),uv pip install --python $(BIN)/python,$(BIN)/python -m pip install)
 
+# The tests start many processes, which take twice as long with no bytecode to load.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint format chaos bench pins tools
 
 demo: .venv/.installed
