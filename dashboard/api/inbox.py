@@ -155,6 +155,12 @@ def snooze_notice(user_id: str, notice_id: str, body: Snooze) -> ActionResult:
     return _act(inbox.snooze, user_id, notice_id, body.until, body.seen_version)
 
 
+@routes.add(f"POST {_NOTICE}/wake", {200: ActionResult})
+def wake_notice(user_id: str, notice_id: str) -> ActionResult:
+    """End a snooze now."""
+    return _act(inbox.wake, user_id, notice_id)
+
+
 @routes.add("POST /users/{user_id}/notices/read-all", {200: Count})
 def read_all_notices(user_id: str, body: ReadAll = _EVERYTHING) -> Count:
     """Mark all of a user's unread notices as read."""

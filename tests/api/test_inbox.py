@@ -106,6 +106,14 @@ def test_a_snoozed_notice_comes_back_by_itself(api, clock):
 
 
 @only_on("sqlite")
+def test_a_snooze_can_be_ended_early(api, clock):
+    notice_id = api.send().json["id"]
+    act(api, notice_id, "snooze", {"until": "2031-03-04T13:00:00Z"})
+
+    assert act(api, notice_id, "wake").json["unread_count"] == 1
+
+
+@only_on("sqlite")
 def test_somebody_elses_notice_and_an_expired_one_are_not_found(api, ada, clock):
     notice_id = api.send(expires_at="2031-03-04T13:00:00Z").json["id"]
 
