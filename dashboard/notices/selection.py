@@ -14,9 +14,13 @@ class Selection(BaseModel):
     category: Name | None = None
     before: int | None = Field(default=None, ge=0, lt=2**63)
 
-    def url(self, endpoint: str, **changes: Any) -> str:
+    @property
+    def is_default(self) -> bool:
+        return self == Selection()
+
+    def url(self, endpoint: str, zone: str | None = None, **changes: Any) -> str:
         return url_for(
-            endpoint, **self.model_copy(update=changes).model_dump(exclude_defaults=True)
+            endpoint, zone=zone, **self.model_copy(update=changes).model_dump(exclude_defaults=True)
         )
 
 

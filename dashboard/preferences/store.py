@@ -62,7 +62,7 @@ def preferences_of(user_id: str) -> Preferences:
 
 def update(user_id: str, patch: PreferencesPatch) -> Preferences:
     given = patch.model_dump(exclude_unset=True)
-    profile = {name: given[name] for name in ("timezone", "digest_hour") if name in given}
+    profile = {name: value for name, value in given.items() if name in Profile._fields}
     if "quiet_hours" in given:
         quiet = given["quiet_hours"] or {}
         profile |= {"quiet_from": quiet.get("start"), "quiet_until": quiet.get("end")}

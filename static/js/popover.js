@@ -1,7 +1,7 @@
 // The list that the bell opens, and what following a notice's link does.
 import { request } from "./actions.js";
+import { morph, still } from "./morph.js";
 import { make, parse } from "./page.js";
-import { morph, show } from "./regions.js";
 
 export const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 let bell, popover;
@@ -10,6 +10,7 @@ let bell, popover;
 export async function load(list, url) {
   const answer = await request("GET", url, { values: { zone } });
   const next = answer.ok && parse(answer.text).querySelector("[data-nb-refresh]");
+  await still();
   if (next) morph(list, next);
   return Boolean(next);
 }
@@ -38,6 +39,7 @@ function open(opener) {
   popover = make("div", { className: "nb nb-popover", popover: "manual", role: "dialog", ariaLabel: "Notifications", tabIndex: -1 });
   popover.append(make("div", { className: "nb-empty", textContent: "Loading…" }));
   bell.after(popover);
+  bell.ariaExpanded = true;
   popover.showPopover();
   place();
   popover.focus();
@@ -47,7 +49,8 @@ function open(opener) {
 function close(refocus) {
   const closing = popover;
   popover = null;
-  closing?.remove();
+  closing.remove();
+  bell.ariaExpanded = false;
   if (refocus) bell.focus();
 }
 
@@ -55,13 +58,12 @@ function closeIfOutside({ target }) {
   if (popover && !popover.contains(target) && !bell.contains(target)) close();
 }
 
-async function markFollowed({ target, button }) {
+function markFollowed({ target, button }) {
   const link = button < 2 && target.closest?.("[data-nb-follow]");
   const form = link && link.closest("[data-notice]").querySelector("form[action$='/read']");
   if (!form) return;
   link.removeAttribute("ping");
-  const answer = await request("POST", form.action, { source: form, keepalive: true });
-  if (answer.ok) show(answer.text);
+  request("POST", form.getAttribute("action"), { source: form, keepalive: true });
 }
 
 // While capturing, so that a host's hx-boost does not follow the bell's link as well.

@@ -11,7 +11,7 @@ let saves = Promise.resolve();
 let fading;
 
 function say(state, text) {
-  form.dataset.nbPreferences = state;
+  form.dataset.nbSaving = state;
   status.textContent = text;
   clearTimeout(fading);
   if (state === "saved") fading = setTimeout(say, 5000, "idle", "");
@@ -49,3 +49,4 @@ form.addEventListener("submit", (event) => {
   changed();
 });
 offerZone();
+say("idle", "");

@@ -160,3 +160,16 @@ def test_one_muted_group_too_many_is_refused_with_the_limit(ada, send):
 
     assert (answer.status_code, "At most 1,000" in answer.text) == (409, True)
     assert "g" not in preferences_of(ada.id).muted_groups
+
+
+@only_on("sqlite")
+def test_every_address_keeps_the_hosts_prefix_and_sub_path(make_app):
+    ada = Person(make_app(url_prefix="/noticebar"), "ada")
+    for _ in range(2):
+        notify(ada.id, "message", {"title": "Hi", "url": "https://example.org"}, group_key="g")
+    names = ("action", "ping", "data-nb-popover", "data-nb-load", "data-nb-refresh")
+
+    for path in ("/", "/noticebar/notifications", "/noticebar/notifications/popover"):
+        page = html(ada.client.get(path, base_url="http://localhost/tools"))
+        found = [each[name] for name in names for each in page.select(f"[{name}]")]
+        assert {address[:21] for address in found} == {"/tools/noticebar/noti"}

@@ -55,9 +55,9 @@ def test_the_first_page_takes_no_more_work_with_many_notices_than_with_few(ada, 
     with runtime().database.write(wait=120) as connection:
         fill(connection, ada.id, 150)
         fill(connection, grace.id, 20_000)
-        connection.exec_driver_sql(
-            "ANALYZE" if connection.dialect.name == "postgresql" else "SELECT 1"
-        )
+    with runtime().database.read() as connection:
+        if connection.dialect.name == "postgresql":
+            connection.exec_driver_sql("VACUUM ANALYZE noticebar_notices, noticebar_unread_counts")
 
     for query in (
         "",
@@ -67,5 +67,4 @@ def test_the_first_page_takes_no_more_work_with_many_notices_than_with_few(ada, 
         "show=snoozed&category=reviews",
     ):
         few, many = (cost(person, f"/notifications?{query}") for person in (ada, grace))
-        print(query, few, many)
         assert many <= few * 1.3, query

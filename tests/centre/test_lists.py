@@ -4,11 +4,12 @@ from dashboard import notify
 from dashboard.broadcasts import store as broadcasts
 from dashboard.preferences.store import save_profile
 from tests.support.databases import only_on
+from tests.support.docs import code_blocks
 from tests.support.forms import press, titles
 
 
 def days(page):
-    return {day.h2.text: titles(day) for day in page.select(".nb-day")}
+    return {day.h2.text: titles(day) for day in page.select("[id^=nb-day]")}
 
 
 def test_the_centre_lists_all_or_the_unread_of_one_category_or_of_any(ada, grace, send):
@@ -94,3 +95,12 @@ def test_a_dismissed_broadcast_can_be_read_again_while_it_is_live(clock, ada):
 
     clock.advance(hours=1)
     assert "announcements" not in ada.page("/notifications").text
+
+
+@only_on("sqlite")
+def test_the_manuals_addresses_list_what_is_unread(ada, send):
+    ada.read(send("Read"))
+    send("Unread")
+
+    for address in code_blocks("docs/centre.md", "text")[0].split():
+        assert titles(ada.page(address)) == ["Unread"]

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from pydantic import ValidationError
 
@@ -9,6 +11,7 @@ from dashboard.preferences.models import choices
 from dashboard.preferences.wishes import wishes
 from tests.support.apps import HELLO, rows
 from tests.support.databases import only_on
+from tests.support.docs import code_blocks
 
 
 def choose(person, **patch):
@@ -128,3 +131,22 @@ def test_with_in_app_off_a_notice_waits_for_mail_and_is_never_shown(ada):
     assert ada.unread_count() == 0
     assert ada.page().select("[data-notice]") == []
     assert ada.page("/notifications").select("[data-notice]") == []
+
+
+@only_on("sqlite")
+def test_the_manuals_patch_is_stored_as_written(ada):
+    patch = json.loads(code_blocks("docs/preferences.md", "json")[0])
+    saved = choose(ada, **patch).model_dump()
+
+    assert saved["categories"]["general"] == patch.pop("categories")["general"]
+    assert patch.items() <= saved.items()
+
+
+@only_on("sqlite")
+def test_with_both_channels_off_a_notice_is_muted_unless_its_category_is_required(ada, make_app):
+    choose(ada, categories={"general": {"in_app": False, "email": "off"}}, muted_groups=["g"])
+    assert notify(ada.id, "message", HELLO).status == "muted"
+
+    make_app(NOTICEBAR_REQUIRED_CATEGORIES="general")
+    assert notify(ada.id, "message", HELLO, group_key="g").status == "created"
+    assert ada.unread_count() == 1
