@@ -43,8 +43,13 @@ AUDIENCES = {
 _MEANS_NO_TIME = {"starts_at": "now", "ends_at": "never"}
 
 
+def _values(labels: Mapping[str, str]) -> list[Any]:
+    """Bare values are the one form of choices that every WTForms 3 takes without a warning."""
+    return list(labels)
+
+
 class ComposerForm(Form):
-    level = RadioField("Type", choices=list(LEVELS), default="info")
+    level = RadioField("Type", choices=_values(LEVELS), default="info")
     title = StringField("Title", default="")
     message = TextAreaField("Message", default="")
     work_starts_at = StringField("Work starts", default="")
@@ -52,7 +57,7 @@ class ComposerForm(Form):
     starts_at = StringField("Show from", default="")
     ends_at = StringField("Show until", default="")
     timezone = StringField("Time zone", default="UTC")
-    audience = SelectField("Audience", choices=list(AUDIENCES), default="users")
+    audience = SelectField("Audience", choices=_values(AUDIENCES), default="users")
     dismissible = BooleanField("People can dismiss it", default=True)
     show_again = BooleanField("Show it again to people who dismissed it")
     #: Set once `show_again` has been ticked for the admin, so that unticking it counts.
