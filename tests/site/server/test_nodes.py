@@ -1,0 +1,102 @@
+"""Nodes that share PostgreSQL and nothing else."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import requests
+import sqlalchemy as sa
+
+from dashboard.core.settings import SetupError
+from dashboard.operations.models import fingerprints
+from dashboard.site.server.start_up import claim_secret_if_served
+from tests.support.apps import rows
+from tests.support.processes import free_port, program
+from tests.support.serving import bearer, post_notice
+from tests.support.site import csrf_token_in
+
+
+@pytest.fixture
+def through_pgbouncer(postgres, postgres_url, start_server):
+    port, config = free_port(), postgres.folder / "small-pool.ini"
+    settings = {
+        "listen_addr": "127.0.0.1",
+        "listen_port": port,
+        "unix_socket_dir": "",
+        "auth_type": "any",
+        "pool_mode": "transaction",
+        # So few that every connection to the server passes from client to client.
+        "default_pool_size": 3,
+    }
+    lines = ["[databases]", f"* = host=127.0.0.1 port={postgres.port} user=postgres", "[pgbouncer]"]
+    config.write_text("\n".join(lines + [f"{name} = {value}" for name, value in settings.items()]))
+    user = ["-u", postgres.user] if os.geteuid() == 0 else []
+    start_server([program("pgbouncer"), *user, config], port)
+    return str(sa.make_url(postgres_url).set(port=port))
+
+
+@pytest.fixture
+def node(make_site, tmp_path, postgres_url):
+    def make(name, **settings):
+        return make_site(tmp_path / name, **{"database_url": postgres_url} | settings)
+
+    return make
+
+
+def test_two_nodes_start_together_and_serve_one_user_in_turn(
+    node, through_pgbouncer, open_socket, command
+):
+    direct = node("direct", secret_key="shared")
+    pooled = node("pooled", secret_key="shared", database_url=through_pgbouncer)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda each: each.serve(), [direct, pooled]))
+    pooled.add_user("ada")
+    key = bearer(pooled)
+    ada = pooled.http_session("ada")
+    tabs = [open_socket(each.url, ada.cookies) for each in (direct, pooled)]
+
+    with ThreadPoolExecutor(4) as pool:
+        sent = [
+            pool.submit(post_notice, each.url, key, group_key="replies", dedupe_key=str(event))
+            for event in range(10)
+            for each in (direct, pooled)
+        ]
+    [notice_id] = {answer.result().json()["id"] for answer in sent}
+    for tab in tabs:
+        tab.until(lambda frame: frame.html.select('[data-count="10"]'))
+
+    form = {"csrf_token": csrf_token_in(ada.get(direct.url).text)}
+    assert ada.post(f"{pooled.url}/notices/{notice_id}/dismiss", form).ok
+    for tab in tabs:
+        tab.until(lambda frame: frame.unread == 0)
+    assert all(requests.get(f"{each.url}/healthz").ok for each in (direct, pooled))
+    command(pooled, "backup", pooled.data_dir.parent / "backup.db")
+
+
+def test_a_node_with_another_secret_refuses_to_start_until_that_is_adopted(node, command):
+    first, second = node("first"), node("second")
+    command(first, "work", "--once")
+
+    for arguments in (["serve", "--bind", ":0"], ["work", "--once"], ["doctor"]):
+        assert "Set NOTICEBAR_SECRET_KEY" in command(second, *arguments, status=1)
+    with second.app() as app, pytest.raises(SetupError):
+        claim_secret_if_served(app)
+    command(node("third", secret_key=(first.data_dir / "secret").read_text()), "work", "--once")
+
+    command(second, "secret", "adopt")
+
+    command(second, "work", "--once")
+    command(first, "work", "--once", status=1)
+
+
+def test_a_command_that_signs_nothing_needs_no_secret_and_claims_none(node, command):
+    laptop = node("laptop")
+    laptop.add_user("ada")
+
+    command(laptop, "notify", "ada", "Before any server")
+    command(laptop, "doctor")
+    with laptop.app():
+        assert rows(fingerprints) == []
+
+    command(node("server"), "work", "--once")
+    assert "created" in command(laptop, "notify", "ada", "After")
