@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from dashboard.core import clock
 from dashboard.digests.batches import Item, locked, make_way, next_items, of_digest, remove_items
 from dashboard.digests.candidates import BATCH, Candidate, let_go, look_again, sift
-from dashboard.digests.models import HELD, i, items
+from dashboard.digests.models import HELD, d, digests, i, items
 
 #: Any more are only counted.
 MAX_LISTED = 20
@@ -58,6 +58,10 @@ def take_back(user_id: str, digest_id: str) -> None:
     which = of_digest(user_id, digest_id, undelivered=True)
     while True:
         with locked([user_id]) as connection:
+            # Its retention time starts again, so that it is not purged while it holds them.
+            connection.execute(
+                digests.update().where(d.id == digest_id).values(closed_at=clock.now())
+            )
             batch = next_items(connection, which)
             free = [
                 item.candidate

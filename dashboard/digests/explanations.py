@@ -12,7 +12,7 @@ class Explanation(NamedTuple):
 
 
 # Each outcome's label, level and sentence, and the words that lead from that to its reason.
-_OUTCOMES = {
+OUTCOMES = {
     "created": ("Created", "info", "A new notice was stored", "; "),
     "collapsed": ("Collapsed", "info", "It joined an unread notice of its group", "; "),
     "replaced": ("Replaced", "info", "It was forced, and rewrote the notice with its key", "; "),
@@ -21,6 +21,8 @@ _OUTCOMES = {
     "read": ("Read", "success", "It was marked as read", "; "),
     "unread": ("Unread", "info", "The user marked it as unread", "; "),
     "snoozed": ("Snoozed", "neutral", "The user snoozed it, which also holds its mail", "; "),
+    "woken": ("Woken", "info", "The user ended its snooze early", "; "),
+    "imported": ("Imported", "info", "It came in an import, so it is never mailed", ": "),
     "dismissed": ("Dismissed", "neutral", "The user dismissed it", "; "),
     "resolved": ("Resolved", "success", "Its producer said that the condition is over", "; "),
     "retracted": ("Retracted", "neutral", "Its producer took it back while it was unread", "; "),
@@ -35,7 +37,7 @@ _OUTCOMES = {
 
 def explain(entry: Entry) -> Explanation:
     name = entry.outcome.replace("_", " ").capitalize()
-    label, level, sentence, link = _OUTCOMES.get(entry.outcome, (name, "neutral", name, ": "))
+    label, level, sentence, link = OUTCOMES.get(entry.outcome, (name, "neutral", name, ": "))
     if entry.reason:
         sentence += link + entry.reason
     return Explanation(label, level, sentence.rstrip(".") + ".")

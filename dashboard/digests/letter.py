@@ -13,14 +13,14 @@ from dashboard.core.runtime import runtime
 from dashboard.core.web import render_fragment, request_at
 from dashboard.digests import tokens
 from dashboard.digests.contents import Contents
-from dashboard.digests.mail_html import absolute, as_text, for_mail, shortened
+from dashboard.digests.mail_html import absolute, as_text, for_mail, shortened, with_line_breaks
 from dashboard.mail.message import Message
 from dashboard.mail.setup import mail_setup, site_url
 from dashboard.notices.models import Notice
 from dashboard.notices.wording import Action, wording_of
 
 # Gmail cuts a mail off at about 100 KB, and the way to unsubscribe is at the end.
-_MAX_SUBJECT_TITLE, _MAX_TITLE, _MAX_BODY = 90, 200, 600
+_MAX_SUBJECT_TITLE, _MAX_TITLE, _ROOM_FOR_BODIES = 90, 200, 12_000
 _WHY = {
     "immediate": "You get these by e-mail as they happen, unless you read them first.",
     "daily": "This is your daily digest of what you have not read.",
@@ -56,7 +56,8 @@ def on_the_site() -> RequestContext:
 
 def write(address: str, user_id: str, cadence: str, contents: Contents, zone: tzinfo) -> Message:
     """Call it `on_the_site`."""
-    entries = [entry_for(each.notice, zone, in_app=each.in_app) for each in contents.listed]
+    room = _ROOM_FOR_BODIES // len(contents.listed)
+    entries = [entry_for(each.notice, zone, each.in_app, room) for each in contents.listed]
     subject = shortened(entries[0].title.striptags(), _MAX_SUBJECT_TITLE)
     if contents.total > 1:
         subject += f" (and {contents.total - 1:,} more)"
@@ -81,12 +82,16 @@ def write(address: str, user_id: str, cadence: str, contents: Contents, zone: tz
     return Message(address, subject, text + "\n", html, unsubscribe_url)
 
 
-def entry_for(notice: Notice, zone: tzinfo, *, in_app: bool = True) -> Entry:
+def entry_for(
+    notice: Notice, zone: tzinfo, in_app: bool = True, room: int = _ROOM_FOR_BODIES
+) -> Entry:
     """Call it `on_the_site`."""
     wording, local = wording_of(notice), notice.updated_at.astimezone(zone)
+    # A message's body is plain text. In any other kind, a line break is only the template's.
+    body = with_line_breaks(wording.body) if notice.kind == "message" else wording.body
     return Entry(
         title=for_mail(wording.title, zone, _MAX_TITLE),
-        body=for_mail(wording.body, zone, _MAX_BODY),
+        body=for_mail(body, zone, room),
         level=wording.level,
         count=notice.count,
         when=f"{local:%a} {local.day} {local:%b, %H:%M %Z}",

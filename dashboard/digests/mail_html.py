@@ -14,7 +14,7 @@ _TAGS = {"a", "b", "br", "code", "em", "i", "li", "ol", "p", "strong", "ul"}
 _LOCAL_TIME = re.compile(r'<time datetime="([^"]+)" data-nb-time="local">[^<]*</time>')
 # These match only what nh3 has written, which has one spelling.
 _LINK = re.compile(r'<a href="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
-_BREAK = re.compile(r"<(?:br|/?p|/?li)>")
+_BLOCK = re.compile(r"</?(?:p|li)>")
 
 
 def absolute(url: str) -> str:
@@ -36,7 +36,13 @@ def for_mail(html: Markup, zone: tzinfo, max_length: int) -> Markup:
         set_tag_attribute_values={"a": {"target": "_blank"}},
     )
     words = _words(cleaned)
-    return Markup(cleaned) if len(words) <= max_length else escape(shortened(words, max_length))
+    if len(words) <= max_length:
+        return Markup(cleaned)
+    return with_line_breaks(escape(shortened(words, max_length)))
+
+
+def with_line_breaks(html: Markup) -> Markup:
+    return Markup("<br>").join(html.splitlines())
 
 
 def as_text(html: Markup) -> str:
@@ -49,7 +55,8 @@ def shortened(text: str, max_length: int) -> str:
 
 
 def _words(html: str) -> str:
-    return Markup(_BREAK.sub(" ", str(html))).striptags()
+    lines = _BLOCK.sub(" ", str(html)).split("<br>")
+    return "\n".join(Markup(line).striptags() for line in lines)
 
 
 def _absolute_link(_tag: str, attribute: str, value: str) -> str | None:

@@ -51,11 +51,13 @@ def queue_due() -> None:
         if not due:
             return
         with database.write() as connection:
-            queue(connection, d.id.in_(due), d.due_at <= clock.now())
-        make_way()
+            queued = queue(connection, d.id.in_(due), d.due_at <= clock.now())
+        # Either more are due, or another worker has these in hand.
+        if queued in (0, BATCH):
+            make_way()
 
 
-def queue(connection: Connection, *which: sa.ColumnElement[bool], **changes: Any) -> None:
+def queue(connection: Connection, *which: sa.ColumnElement[bool], **changes: Any) -> int:
     planned = sa.select(d.id).where(d.stage == Stage.PLANNED, *which)
     claim = (
         digests.update()
@@ -63,8 +65,10 @@ def queue(connection: Connection, *which: sa.ColumnElement[bool], **changes: Any
         .values(stage=Stage.QUEUED, due_at=None, **changes)
         .returning(d.id, d.user_id, d.cadence)
     )
-    for digest_id, user_id, cadence in connection.execute(claim).all():
+    claimed = connection.execute(claim).all()
+    for digest_id, user_id, cadence in claimed:
         outbox.queue(connection, PURPOSES[cadence], user_id, mail_id=digest_id)
+    return len(claimed)
 
 
 def plan_anew(connection: Connection, user_id: str) -> None:

@@ -32,7 +32,8 @@ def outbox_status(connection: Connection) -> OutboxStatus:
     oldest = sa.select(sa.func.min(o.queued_at)).where(o.state == MailState.WAITING)
     health = outbox_state.c["paused", "trouble", "next_try_at"]
     query = sa.select(*counts, oldest.scalar_subquery(), *health)
-    return OutboxStatus(*connection.execute(query).one())
+    row: Sequence[Any] = connection.execute(query).one()
+    return OutboxStatus(*row)
 
 
 def latest_mail(connection: Connection, user_id: str | None, size: int) -> Sequence[Row[Any]]:

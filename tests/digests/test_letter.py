@@ -75,6 +75,14 @@ def test_a_title_stays_inside_the_subject(title, app, mail_server):
     assert mail_server.recipients == ["ada@example.org"]
 
 
+def test_a_message_keeps_its_lines(app, mail_server):
+    notify("ada", "message", {"title": "Build failed", "body": "one <br>\r\ntwo\n\nthree"})
+    mail = digest(mail_server)
+
+    assert "one &lt;br&gt;<br>two<br><br>three" in mail.html
+    assert "  one <br>\r\n  two\r\n\r\n  three" in mail.text
+
+
 def test_the_largest_payloads_make_a_mail_that_is_not_clipped(app, mail_server):
     for _ in range(21):
         notify("ada", "message", {"title": "T" * 5_000, "body": "word " * 10_000})

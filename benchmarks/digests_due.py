@@ -1,0 +1,99 @@
+"""What it costs to find who is due a digest, among 10,000 users and among 100,000.
+
+python -m benchmarks.digests_due [--postgres]
+
+Every user has an unread notice and a digest planned for the morning. Nothing is sent.
+"""
+
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from functools import partial
+
+import click
+from flask import Flask
+
+from benchmarks.rounds import alternate, print_ratio
+from dashboard import notify_many
+from dashboard.core import clock
+from dashboard.core.runtime import runtime
+from dashboard.digests.models import Stage, d, digests
+from dashboard.digests.work import queue_digests
+from dashboard.mail.models import outbox
+from tests.support.databases import running_postgres
+from tests.support.host import close_host, create_host
+
+FEW, MANY, DUE, ROUNDS = 10_000, 100_000, 100, 9
+NOON = datetime(2031, 3, 4, 12, tzinfo=UTC)
+
+
+def fill(app: Flask, users: int) -> None:
+    with app.app_context():
+        for start in range(0, users, FEW):
+            notify_many(range(start, start + FEW), "message", {"title": "Your export is ready"})
+        began = time.process_time()
+        queue_digests()
+        print(f"Planned {users:,} digests in {time.process_time() - began:.1f} s of CPU")
+        with runtime().database.write(wait=600) as connection:
+            if connection.dialect.name == "postgresql":
+                connection.exec_driver_sql("ANALYZE")
+
+
+def microseconds(action: Callable[[], object], times: int) -> float:
+    """The quickest of some runs, which is the one that other processes disturbed least."""
+    spans = []
+    for _ in range(times):
+        began = time.perf_counter()
+        action()
+        spans.append(time.perf_counter() - began)
+    return min(spans) * 1e6
+
+
+def with_nobody_due(app: Flask) -> float:
+    with app.app_context():
+        return microseconds(queue_digests, 200)
+
+
+def with_some_due(app: Flask, users: int) -> float:
+    some = d.user_id.in_([str(user) for user in range(0, users, users // DUE)])
+    with app.app_context():
+        with runtime().database.write() as connection:
+            connection.execute(
+                digests.update().where(some).values(stage=Stage.PLANNED, due_at=NOON)
+            )
+        span = microseconds(queue_digests, 1)
+        with runtime().database.write() as connection:
+            assert connection.execute(outbox.delete()).rowcount == DUE
+    return span
+
+
+@click.command()
+@click.option("--postgres", is_flag=True, help="On a PostgreSQL of its own, not on SQLite.")
+def main(postgres: bool) -> None:
+    with ExitStack() as stack:
+        stack.enter_context(clock.read_from(lambda: NOON))
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        server = stack.enter_context(running_postgres()) if postgres else None
+        apps = {}
+        for users in (FEW, MANY):
+            apps[users] = create_host(
+                server.create_database() if server else f"sqlite:///{folder}/{users}.db",
+                NOTICEBAR_SMTP_URL="smtp://127.0.0.1",
+                NOTICEBAR_MAIL_FROM="notices@example.org",
+                NOTICEBAR_DATABASE_WAIT_SECONDS=600,
+            )
+            stack.callback(close_host, apps[users])
+            fill(apps[users], users)
+        for label, measure in [
+            ("nobody is due", lambda users: with_nobody_due(apps[users])),
+            (f"{DUE} are due", lambda users: with_some_due(apps[users], users)),
+        ]:
+            spans = alternate(ROUNDS, {str(users): partial(measure, users) for users in apps})
+            title = f"A round of the digests when {label}, {MANY:,} users against {FEW:,}"
+            print_ratio(title, spans[str(MANY)], spans[str(FEW)], "µs", at_most=1.3)
+
+
+if __name__ == "__main__":
+    main()
