@@ -10,7 +10,7 @@ from dashboard.core import feed
 from dashboard.core.runtime import runtime
 from dashboard.notices import inbox
 from dashboard.notices.models import notices
-from tests.support.apps import HELLO, Person, rows
+from tests.support.apps import HELLO, Person, recorded_statements, rows
 from tests.support.databases import only_on
 from tests.support.overleaf import MIRA, RAVI, Overleaf
 
@@ -162,3 +162,14 @@ def test_while_noticebar_is_switched_off_nothing_is_listed_or_changed(overleaf, 
     assert off.get("/key/k/count").json == off.delete("/key/k/bulk").json == {"count": 0}
     assert off.listed(MIRA) == []
     assert [(row.user_id, row.state) for row in rows(notices)] == [(MIRA, "unread")]
+
+
+@only_on("sqlite")
+def test_the_list_is_one_query_that_reads_an_index_in_order(overleaf):
+    with recorded_statements() as statements:
+        overleaf.listed(MIRA)
+
+    ((query, parameters),) = statements
+    with runtime().database.read() as connection:
+        (step,) = connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {query}", parameters)
+    assert "USING INDEX noticebar_notices_by_creation (user_id=?)" in step.detail
