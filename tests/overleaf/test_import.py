@@ -207,7 +207,8 @@ def test_an_export_larger_than_what_is_read_at_once_loses_nothing(app, overleaf)
 
 @only_on("sqlite")
 @pytest.mark.parametrize("export", ["", "[]\n"])
-def test_an_empty_collection_is_no_error(app, export):
+def test_an_empty_export_is_no_error_but_is_pointed_out(app, export):
     result = run_import(app, export)
 
     assert (result.exit_code, result.stdout.splitlines()[0]) == (0, "0 documents read")
+    assert "The export is empty" in result.stderr

@@ -67,7 +67,7 @@ def _add(connection: Connection, batch: list[Staged], feed_versions: dict[str, i
     _give_versions(connection, rows, feed_versions)
     _insert(connection, rows=as_rows([row[name] for name in _GIVEN_COLUMNS] for row in rows))
     unread = [(each.user_id, each.id, each.kind, each.key, None) for each in batch if each.kind]
-    history.record(connection, unread, "imported", "from Overleaf")
+    history.record(connection, unread, "imported")
 
 
 def _follow_preferences(connection: Connection, rows: list[dict[str, Any]]) -> None:

@@ -49,6 +49,8 @@ def import_overleaf_command(file: BinaryIO, dry_run: bool, skip_bad: bool) -> No
         progress.end()
         _show_faults(summary)
     _show(summary)
+    if not summary.documents:
+        click.echo("The export is empty. Check mongoexport's --db and --collection.", err=True)
     if dry_run:
         click.echo("This was a dry run: nothing was changed.")
 

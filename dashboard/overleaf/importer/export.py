@@ -75,13 +75,13 @@ class _Window:
     def take_document(self) -> dict[str, Any]:
         if self._text[self._position] != "{":
             raise ValueError("a document must start with {. Is this the JSON of mongoexport?")
-        document: dict[str, Any]
         try:
-            document, end = _decoder.raw_decode(self._text, self._position)
+            decoded: tuple[dict[str, Any], int] = _decoder.raw_decode(self._text, self._position)
         except json.JSONDecodeError as error:
             raise ValueError(self._why_not_json(error)) from None
         except RecursionError:
             raise ValueError("the document is nested too deep") from None
+        document, end = decoded
         if _UNDECODED_BYTE.search(self._take(end)):
             raise ValueError("it is not UTF-8. Export it again, or save it as UTF-8")
         return document
