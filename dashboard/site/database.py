@@ -10,7 +10,7 @@ from sqlalchemy import event
 from sqlalchemy.orm import Session
 
 from dashboard.core import migrate
-from dashboard.core.dialects import DIALECTS, SQLITE
+from dashboard.core.dialects import POSTGRES, SQLITE
 from dashboard.core.runtime import runtime
 from dashboard.core.settings import Settings
 from dashboard.site import storage
@@ -24,7 +24,7 @@ db = SQLAlchemy(metadata=Base.metadata)
 
 def connect(app: Flask, settings: Settings) -> None:
     url = storage.database_url(settings)
-    dialect = DIALECTS[url.get_backend_name()]
+    dialect = SQLITE if url.get_backend_name() == SQLITE.name else POSTGRES
     app.config["SQLALCHEMY_DATABASE_URI"] = url
     app.config["SQLALCHEMY_ENGINE_OPTIONS"] = dialect.engine_options(settings.database_wait_seconds)
     db.init_app(app)

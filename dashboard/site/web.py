@@ -10,6 +10,7 @@ from flask_wtf import FlaskForm
 from werkzeug import Response
 from werkzeug.exceptions import default_exceptions
 from wtforms import StringField
+from wtforms.widgets import PasswordInput
 
 from dashboard.core import csrf
 from dashboard.core.web import MAX_BODY_BYTES, confirm
@@ -84,11 +85,20 @@ def done(message: str, endpoint: str = "site_projects.index", **values: Any) -> 
     return redirect(url_for(endpoint, **values), 303)
 
 
-def email_field(autocomplete: str = "off") -> StringField:
+class Text(StringField):
+    """A field whose data is a string even when the request leaves it out."""
+
+    data: str
+
+    def __init__(self, label: str, attributes: dict[str, Any], **binding: Any) -> None:
+        super().__init__(label, default="", render_kw=attributes, **binding)
+
+
+class Password(Text):
+    widget = PasswordInput()
+
+
+def email_field(autocomplete: str = "off") -> Text:
     # Not type="email": browsers refuse some real addresses, such as those with an accent.
-    attributes = {"inputmode": "email", "autocapitalize": "none", "spellcheck": "false"}
-    return StringField(
-        "Email",
-        default="",
-        render_kw={**attributes, "autocomplete": autocomplete, "required": True},
-    )
+    keyboard = {"inputmode": "email", "autocapitalize": "none", "spellcheck": "false"}
+    return Text("Email", {**keyboard, "autocomplete": autocomplete, "required": True})

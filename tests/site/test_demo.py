@@ -52,7 +52,6 @@ def test_the_demo_from_its_first_line_to_its_end(start_server, new_device, tmp_p
     admin = opened.value
     wait_until_live(admin)
     admin.get_by_role("link", name="Broadcasts").click()
-    admin.get_by_role("link", name="New broadcast").click()
     admin.get_by_label("Title").fill("Cake in the kitchen")
     admin.get_by_role("button", name="Publish").click()
     expect(ada.locator("[data-broadcast]", has_text="Cake in the kitchen")).to_be_visible()

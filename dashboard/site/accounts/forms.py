@@ -1,19 +1,19 @@
 """The forms about accounts."""
 
-from wtforms import BooleanField, PasswordField, StringField
+from wtforms import BooleanField
 
 from dashboard.site.accounts.passwords import MIN_LENGTH
-from dashboard.site.web import Form, email_field
+from dashboard.site.web import Form, Password, Text, email_field
 
 
-def _new_password(label: str) -> PasswordField:
+def _new_password(label: str) -> Password:
     attributes = {"autocomplete": "new-password", "required": True, "minlength": MIN_LENGTH}
-    return PasswordField(label, default="", render_kw=attributes)
+    return Password(label, attributes)
 
 
-def _known_password(label: str) -> PasswordField:
+def _known_password(label: str) -> Password:
     attributes = {"autocomplete": "current-password", "required": True}
-    return PasswordField(label, default="", render_kw=attributes)
+    return Password(label, attributes)
 
 
 class SignInForm(Form):
@@ -31,12 +31,12 @@ class ResetForm(Form):
 
 
 class SetUpForm(Form):
-    name = StringField("Name", default="", render_kw={"autocomplete": "name"})
+    name = Text("Name", {"autocomplete": "name"})
     email = email_field(autocomplete="username")
     password = _new_password("Password")
 
 
 class PersonForm(Form):
     email = email_field()
-    name = StringField("Name", default="", render_kw={"autocomplete": "off"})
+    name = Text("Name", {"autocomplete": "off"})
     is_admin = BooleanField("Admin")

@@ -40,7 +40,7 @@ def send_kind(me: Recipient) -> ResponseReturnValue:
         invites.send(inviter.id, project.id, me.email or "")
     else:
         notify(me.id, kind.name, kind.example)
-    return regions_or_redirect(me)
+    return regions_or_redirect(me, "Sent. The bell has what the banner has no room for.")
 
 
 @bp.post("/demo/burst")

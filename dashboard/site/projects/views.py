@@ -2,14 +2,13 @@
 
 from flask import request
 from flask.typing import ResponseReturnValue
-from wtforms import StringField
 
 from dashboard import Recipient
 from dashboard.core.web import render_fragment
 from dashboard.site.accounts.session import account_required
 from dashboard.site.projects import access, invites, projects
 from dashboard.site.projects.overview import Overview, overview_for
-from dashboard.site.web import Form, done, email_field, render_page, site_blueprint
+from dashboard.site.web import Form, Text, done, email_field, render_page, site_blueprint
 
 _PROJECT = "/projects/<noticebar_id:project_id>"
 _LAST_PAGE = 100_000
@@ -17,7 +16,7 @@ bp = site_blueprint("projects")
 
 
 class NameForm(Form):
-    name = StringField("Name", default="", render_kw={"required": True, "autocomplete": "off"})
+    name = Text("Name", {"required": True, "autocomplete": "off"})
 
 
 class InviteForm(Form):
