@@ -10,7 +10,7 @@ from sqlalchemy import StaticPool
 from dashboard.core.database import Database
 from dashboard.core.dialects import CHANNEL, POSTGRES
 
-_SQLITE_SECONDS = 0.02
+_SQLITE_SECONDS = 0.025
 _POSTGRES_SECONDS = 5
 
 

@@ -2,10 +2,10 @@
 import { page } from "./page.js";
 import { receive } from "./state.js";
 
-const POLL = 15_000, RESYNC_WAIT = 15_000, SILENCE = 65_000, STEADY = 10_000;
+const POLL = 15_000, SILENCE = 65_000, STEADY = 10_000;
 const RENEW = 4000, PROVE_AGAIN = 4001;
 const timers = {};
-let socket, peers, attempt, failures = 0, checkedAt = 0;
+let socket, peers, attempt, isPolling, failures = 0, checkedAt = 0;
 
 const status = document.documentElement.dataset;
 const jittered = (milliseconds, spread) => milliseconds * (1 + spread * (2 * Math.random() - 1));
@@ -17,7 +17,8 @@ function after(milliseconds, name, action) {
 const cancel = (name) => after(0, name);
 
 async function poll() {
-  after(jittered(POLL, 0.15), "poll", status.live !== "socket" && poll);
+  isPolling = status.live !== "socket";
+  after(jittered(POLL, 0.15), "poll", isPolling && poll);
   const reader = page.reader;
   let reached = false;
   try {
@@ -46,6 +47,11 @@ async function poll() {
   if (socket && reader !== page.reader) reconnect();
 }
 
+function stopPolling() {
+  isPolling = false;
+  cancel("poll");
+}
+
 function hangUp() {
   cancel("silence");
   cancel("retry");
@@ -66,9 +72,9 @@ async function reconnect(doubt) {
     hangUp();
     const lasted = resynced ? performance.now() - askedAt : 0;
     if (lasted > STEADY || code === PROVE_AGAIN) failures = 0;
-    if (lasted > 1000 && code === RENEW) return reconnect(true);
     if (status.live === "socket") status.live = "offline";
-    if ((!resynced || failures > 2) && !timers.poll) poll();
+    if (lasted > 1000 && code === RENEW) return reconnect(true);
+    if ((!resynced || failures > 2) && !isPolling) poll();
     // The cookie that signs this browser out may still be on its way, so look again later too.
     if (code === PROVE_AGAIN) after(5000, "check", poll);
     const longest = status.live === "polling" ? 120_000 : 20_000;
@@ -79,23 +85,30 @@ async function reconnect(doubt) {
   socket = new WebSocket(new URL(page.socket, location).href.replace("http", "ws"), protocols);
   socket.onclose = lost;
   socket.onmessage = ({ data }) => {
-    resynced = true;
-    cancel("poll");
+    const message = JSON.parse(data);
     after(SILENCE, "silence", lost);
-    receive(JSON.parse(data), askedAt);
+    receive(message, askedAt);
+    if (message.reader === undefined) return;
+    // A later poll has shown that this socket was opened with a cookie that is out of date.
+    if (message.reader !== page.reader) return lost();
+    resynced = true;
+    stopPolling();
     status.live = "socket";
   };
-  after(RESYNC_WAIT, "silence", lost);
+  after(SILENCE, "silence", lost);
+  // A busy server is not helped by a second attempt, and a proxy may never answer the first.
+  if (!isPolling) after(jittered(POLL, 0.15), "poll", poll);
 }
 
 /** Something has changed, so do not wait for the next attempt or poll. */
 export function tryNow() {
-  cancel("poll");
+  stopPolling();
   reconnect(true);
 }
 
 function start() {
   status.live = "offline";
+  stopPolling();
   // Another tab's page may be drawn for somebody else: then this browser has signed in or out.
   peers = new BroadcastChannel(page.poll);
   peers.onmessage = ({ data }) => data !== page.reader && poll();

@@ -4,13 +4,17 @@ import { latest, stampOf } from "./regions.js";
 import { announce } from "./toast.js";
 
 export const unread = () => Number(latest.bell?.dataset.unreadCount ?? 0);
-let prefix = "";
+// A host's history may bring back a title with any count that it has had.
+const counts = new Set();
+let written, bare;
 
 export function countInTitle() {
-  const current = `${document.title} `;
-  const bare = current.startsWith(prefix) ? current.slice(prefix.length) : current;
-  prefix = unread() ? `(${unread() > 99 ? "99+" : unread()}) ` : "";
-  if (prefix + bare !== current) document.title = (prefix + bare).trim();
+  const { title } = document;
+  if (title !== written) bare = title.replace(/^\(\S+\)/, (count) => (counts.has(count) ? "" : count));
+  const count = unread() ? `(${unread() > 99 ? "99+" : unread()})` : "";
+  counts.add(count);
+  written = `${count} ${bare.trim()}`.trim();
+  if (written !== title) document.title = written;
 }
 
 let heard, heardBroadcasts;

@@ -11,16 +11,19 @@ export function keepLiveRegions() {
   document.body.append(toasts, announcer);
 }
 
-function say(region, text, className) {
-  const line = region.appendChild(make("p", { textContent: text, className }));
+function say(region, properties) {
+  const line = region.appendChild(make("p", properties));
   line.onclick = () => line.remove();
   setTimeout(line.onclick, 10_000);
+  return line;
 }
 
-export function toast(text, level = "error") {
+export function toast(textContent, level = "error") {
   keepLiveRegions();
   toasts.replaceChildren();
-  say(toasts, text, `nb-alert nb-toast nb-level-${level}`);
+  // As a popover it is above everything, the bell's open list too.
+  const className = `nb-alert nb-toast nb-level-${level}`;
+  say(toasts, { textContent, className, popover: "manual" }).showPopover();
 }
 
-export const announce = (text) => say(announcer, text, "");
+export const announce = (textContent) => say(announcer, { textContent });

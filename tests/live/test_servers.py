@@ -1,16 +1,15 @@
 """Real servers, with the test as the other process."""
 
-import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
 from bs4 import BeautifulSoup
-from websockets.asyncio.client import connect
 
 from dashboard import notify
 from tests.support.apps import HELLO
 from tests.support.databases import only_on
-from tests.support.live import PATIENCE, Frame, publish, session_cookie
+from tests.support.live import PATIENCE, publish
 from tests.support.processes import BIN, clean_environment, free_port
 
 
@@ -47,27 +46,16 @@ def test_flask_run_serves_ten_tabs_and_its_pages(app, start_server, database_url
     assert "Traceback" not in server.output()
 
 
-def test_under_gevent_a_crowd_of_tabs_holds_none_of_the_workers_places(app, serve_host):
+def test_under_gevent_a_crowd_of_tabs_holds_none_of_the_workers_places(app, serve_host, site_at):
     server = serve_host("-k", "gevent", "--worker-connections", "20", "--graceful-timeout", "600")
-    address = server.url.replace("http", "ws") + "/live/socket"
-    cookies = [{"Cookie": session_cookie(app, f"user{number}")} for number in range(100)]
+    users = [f"user{number}" for number in range(100)]
 
-    async def next_frames(sockets):
-        return [Frame(await asyncio.wait_for(socket.recv(), PATIENCE)) for socket in sockets]
+    with ThreadPoolExecutor(len(users)) as together:
+        sockets = list(together.map(site_at(app, server.url).socket, users))
 
-    async def crowd():
-        options = {"open_timeout": PATIENCE, "proxy": None}
-        sockets = await asyncio.gather(
-            *(connect(address, additional_headers=cookie, **options) for cookie in cookies)
-        )
-        assert {frame.unread for frame in await next_frames(sockets)} == {0}
-        assert offered_socket(server) == "/live/socket"
-        publish("News")
-        assert all(frame.broadcasts == ["News"] for frame in await next_frames(sockets))
-
-        server.process.terminate()
-        await asyncio.wait_for(asyncio.gather(*(each.wait_closed() for each in sockets)), PATIENCE)
-        assert {socket.close_code for socket in sockets} == {1001}
-
-    asyncio.run(crowd())
+    assert offered_socket(server) == "/live/socket"
+    publish("News")
+    assert all(socket.next().broadcasts == ["News"] for socket in sockets)
+    server.process.terminate()
+    assert {socket.close_code() for socket in sockets} == {1001}
     assert "Traceback" not in server.output()

@@ -1,13 +1,15 @@
 """What a reader sees and hears in Chromium as things change."""
 
+import time
 from datetime import timedelta
 
+from itsdangerous import TimestampSigner
 from playwright.sync_api import expect
 
 from dashboard import notify
 from dashboard.core import times
 from dashboard.notices import inbox
-from tests.support.apps import HELLO
+from tests.support.apps import HELLO, Person
 from tests.support.browser import assert_accessible, wait_until_live
 from tests.support.databases import only_on
 from tests.support.live import publish
@@ -46,6 +48,8 @@ def test_a_notice_changes_banner_bell_and_title_and_is_heard_once(open_as):
     expect(tab).to_have_title("(2) Renamed")
     inbox.read("ada", burst.id)
     expect(tab).to_have_title("(1) Renamed")
+    tab.evaluate("document.title = '(2) From the history'")
+    expect(tab).to_have_title("(1) From the history")
     publish("New editor")
     expect(graces.locator("[data-broadcast]")).to_be_visible()
     expect(tab.locator("[data-broadcast]")).to_be_visible()
@@ -110,6 +114,22 @@ def test_a_push_waits_for_the_click_that_is_under_way(open_as):
     expect(titles(tab)).to_have_text(["Intruder"])
 
 
+def test_a_double_click_dismisses_one_notice(open_as):
+    say("Second"), say("First")
+    tab, posts = open_as("ada"), []
+    tab.on("request", lambda request: request.method == "POST" and posts.append(request.url))
+    dismiss_button(tab, "First").click()
+    expect(titles(tab)).to_have_text(["Second"])
+
+    dismiss_button(tab, "Second").hover()
+    tab.mouse.down(click_count=2)
+    tab.mouse.up(click_count=2)
+
+    say("Third")
+    expect(titles(tab)).to_have_text(["Third", "Second"])
+    assert len(posts) == 1
+
+
 def test_dismissing_by_keyboard_leaves_focus_on_the_next_notice_and_then_the_bell(open_as):
     say("Second"), say("First")
     tab = open_as("ada")
@@ -149,6 +169,19 @@ def test_a_pushed_notice_is_dismissed_though_the_session_was_renewed_since_the_p
     dismiss_button(tab, "Pushed").click()
 
     expect(titles(tab)).to_have_count(0)
+
+
+def test_a_token_from_a_page_drawn_a_day_ago_still_dismisses(guarded_app, monkeypatch):
+    ada = Person(guarded_app, "ada")
+    token = ada.page().select_one("[data-nb-page]")["data-csrf"]
+    notice = say("Pushed")
+    tomorrow = int(time.time()) + 86_400
+    monkeypatch.setattr(TimestampSigner, "get_timestamp", lambda _signer: tomorrow)
+
+    seen = {"seen": ada.unread()[0].version}
+    ada.client.post(f"/notices/{notice.id}/dismiss", data=seen, headers={"X-CSRFToken": token})
+
+    assert ada.notices() == []
 
 
 def test_a_dismissed_broadcast_leaves_every_device_and_later_pushes_leave_it_out(open_as):
