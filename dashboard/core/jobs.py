@@ -1,7 +1,9 @@
 """Background work: small jobs that repeat, and that any number of processes may run at once."""
 
+import atexit
 import logging
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -15,6 +17,7 @@ log = logging.getLogger("noticebar")
 # One failure is a restart of the database, or a moment's lock.
 FAILURES_IN_A_ROW = 3
 LONGEST_SILENCE = timedelta(minutes=15)
+_SECONDS_TO_FINISH_A_STEP = 1.2
 
 
 @dataclass(frozen=True)
@@ -30,20 +33,30 @@ class Job:
 class _Pulse:
     failures: int = 0
     silent_since: datetime | None = None
-    repeats: bool = False
+    #: Only a job that repeats has one.
+    stop: threading.Event | None = None
 
     def is_well(self, now: datetime) -> bool:
         if self.silent_since and now - self.silent_since > LONGEST_SILENCE:
             return False
-        return self.failures < (FAILURES_IN_A_ROW if self.repeats else 1)
+        return self.failures < (FAILURES_IN_A_ROW if self.stop else 1)
+
+
+class _Stopped(BaseException):
+    """Ends a job between two steps."""
 
 
 _running: ContextVar[_Pulse | None] = ContextVar("noticebar_job", default=None)
 
 
 def still_working() -> None:
-    """A job that works through a backlog calls this at each step, or it would count as stuck."""
+    """A job calls this between the steps of a backlog, or it would count as stuck.
+
+    If the process is ending, so does the job, here.
+    """
     if pulse := _running.get():
+        if pulse.stop and pulse.stop.is_set():
+            raise _Stopped
         pulse.silent_since = clock.now()
 
 
@@ -57,7 +70,7 @@ def wellness(runtime: Runtime, *, repeating_only: bool = False) -> dict[str, boo
     return {
         name: pulse.is_well(now)
         for name, pulse in list(runtime.service(_pulses).items())
-        if pulse.repeats or not repeating_only
+        if pulse.stop or not repeating_only
     }
 
 
@@ -69,6 +82,8 @@ def run_once(runtime: Runtime, job: Job) -> bool:
     try:
         with runtime.app.app_context():
             job.run()
+    except _Stopped:
+        return True
     except Exception:
         pulse.failures += 1
         runtime.counts["job_failures", job.name] += 1
@@ -97,8 +112,20 @@ def start(runtime: Runtime, jobs: Sequence[Job]) -> threading.Event:
             run_once(runtime, job)
             stop.wait(job.every_seconds)
 
-    runtime.service(_pulses).update({job.name: _Pulse(repeats=True) for job in jobs})
+    runtime.service(_pulses).update({job.name: _Pulse(stop=stop) for job in jobs})
+    atexit.register(wind_down, runtime)
     for job in jobs:
         name = f"noticebar-{job.name}"
         threading.Thread(target=repeat, args=[job], name=name, daemon=True).start()
     return stop
+
+
+def wind_down(runtime: Runtime) -> None:
+    """Stop the jobs, and give each a moment to finish its step: a mail cut off may go twice."""
+    pulses = list(runtime.service(_pulses).values())
+    for pulse in pulses:
+        if pulse.stop:
+            pulse.stop.set()
+    deadline = time.monotonic() + _SECONDS_TO_FINISH_A_STEP
+    while any(pulse.silent_since for pulse in pulses) and time.monotonic() < deadline:
+        time.sleep(0.01)

@@ -44,6 +44,7 @@ _OPTIONS = {
 class Worker(GeventWorker):  # type: ignore[misc]
     """Stops promptly with sockets open, and never lets idle connections crowd out new ones."""
 
+    alive: bool
     requests_under_way = 0
 
     def run(self) -> None:
@@ -57,16 +58,16 @@ class Worker(GeventWorker):  # type: ignore[misc]
         for server in servers:
             server.close()
         deadline = time.monotonic() + _SECONDS_TO_FINISH_REQUESTS
-        farewell = gevent.spawn(self.app.served.close_sockets)
+        farewell = gevent.spawn(self.app.served.wind_down)
         while (self.requests_under_way or not farewell.dead) and time.monotonic() < deadline:
             gevent.sleep(0.01)
-        gevent.spawn(self.app.served.finish).join(0.3)
-        # Unwinding ten thousand greenlets would take seconds, and nothing waits on it.
+        gevent.spawn(self.app.served.sign_off).join(0.3)
+        # Unwinding thousands of idle connections would take long, and nothing waits on it.
         os._exit(0)
 
     def _accept_from(self, listener: socket.socket) -> StreamServer:
         listener.setblocking(True)
-        server = StreamServer(listener, partial(self.handle, listener), spawn=self.pool)  # type: ignore[arg-type]
+        server = StreamServer(listener, partial(self.handle, listener), spawn=self.pool)
         if self.cfg.workers > 1:
             server.max_accept = 1
         server.start()

@@ -10,6 +10,7 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from flask import Flask
 from sqlalchemy.exc import SQLAlchemyError
 
+from dashboard.core import jobs
 from dashboard.core.runtime import EXTENSION_NAME, Runtime
 from dashboard.extension import background
 from dashboard.live import hub
@@ -36,10 +37,11 @@ class Served:
 
         return by_listener
 
-    def close_sockets(self) -> None:
+    def wind_down(self) -> None:
         hub.close_all(self._runtime)
+        jobs.wind_down(self._runtime)
 
-    def finish(self) -> None:
+    def sign_off(self) -> None:
         if self._runtime.settings.enabled:
             with self.app.app_context(), suppress(SQLAlchemyError):
                 report.report_leaving()

@@ -84,8 +84,8 @@ def test_the_site_and_its_mail_work_under_a_sub_path(make_site, nginx, new_devic
     sent_to_another_name = bearer(site) | {"Host": "intranet"}
     assert post_notice(site.url, sent_to_another_name).status_code == 201
     with site.app(), clock.read_from(lambda: datetime.now(UTC) + timedelta(hours=1)):
-        work()
-    [mail] = wait_until(mail_server.mails, "the mail")
+        wait_until(lambda: work() or mail_server.mails(), "the mail")
+    [mail] = mail_server.mails()
     links = set(
         re.findall(r"https?://[^\s<>\"]+", f"{mail.text} {mail.message['List-Unsubscribe']}")
     )

@@ -1,6 +1,7 @@
 """Nodes that share PostgreSQL and nothing else."""
 
 import os
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -10,10 +11,9 @@ import sqlalchemy as sa
 from dashboard.core.settings import SetupError
 from dashboard.operations.models import fingerprints
 from dashboard.site.server.start_up import claim_secret_if_served
-from tests.support.apps import rows
-from tests.support.processes import free_port, program
+from tests.support.apps import html, rows
+from tests.support.processes import BIN, ROOT, free_port, program
 from tests.support.serving import bearer, post_notice
-from tests.support.site import csrf_token_in
 
 
 @pytest.fixture
@@ -65,8 +65,9 @@ def test_two_nodes_start_together_and_serve_one_user_in_turn(
     for tab in tabs:
         tab.until(lambda frame: frame.html.select('[data-count="10"]'))
 
-    form = {"csrf_token": csrf_token_in(ada.get(direct.url).text)}
-    assert ada.post(f"{pooled.url}/notices/{notice_id}/dismiss", form).ok
+    form = html(ada.get(direct.url)).select_one(f'form[action*="{notice_id}/dismiss"]')
+    fields = {field["name"]: field["value"] for field in form.select("input")}
+    assert ada.post(pooled.url + form["action"], fields).ok
     for tab in tabs:
         tab.until(lambda frame: frame.unread == 0)
     assert all(requests.get(f"{each.url}/healthz").ok for each in (direct, pooled))
@@ -95,6 +96,8 @@ def test_a_command_that_signs_nothing_needs_no_secret_and_claims_none(node, comm
 
     command(laptop, "notify", "ada", "Before any server")
     command(laptop, "doctor")
+    through_flask = [BIN / "flask", "noticebar", "notify", "ada", "Also before"]
+    subprocess.run(through_flask, env=laptop.env, cwd=ROOT, check=True)
     with laptop.app():
         assert rows(fingerprints) == []
 

@@ -5,6 +5,7 @@ import resource
 import signal
 import socket
 import subprocess
+from contextlib import ExitStack
 from urllib.parse import quote
 
 import psutil
@@ -12,7 +13,10 @@ import pytest
 import requests
 
 from dashboard.core.runtime import runtime
+from dashboard.mail.models import outbox
+from dashboard.mail.trial import queue_test_mail
 from dashboard.site.server import listeners
+from tests.support.apps import rows
 from tests.support.metrics import samples
 from tests.support.processes import BIN, free_port, is_listening, wait_until
 from tests.support.serving import bearer, post_notice
@@ -136,6 +140,38 @@ def test_under_systemd_it_says_ready_makes_room_for_sockets_and_logs_json_withou
     messages = [json.loads(line)["message"] for line in server.output().splitlines()]
     assert "leaves room for 2688 sockets" in messages[1]
     assert messages[2] == "Invalid request"
+
+
+def test_a_mail_under_way_at_sigterm_is_finished_and_no_other_is_begun(make_site, mail_server):
+    site = make_site(**mail_server.settings())
+    mail_server.answers["DATA"] = "hang"
+    with site.app():
+        for user in ("ada", "grace"):
+            queue_test_mail(user, f"{user}@example.org")
+    server = site.serve().server
+    wait_until(lambda: mail_server.offered, "the first mail")
+
+    server.process.terminate()
+    wait_until(lambda: not is_listening(server.port), "the stop to begin")
+    del mail_server.answers["DATA"]
+
+    assert server.process.wait(3) == 0
+    with site.app():
+        assert sorted((row.state, row.attempts) for row in rows(outbox)) == [
+            ("sent", 1),
+            ("waiting", 0),
+        ]
+
+
+def test_idle_connections_cannot_use_up_a_worker(make_site, start_server):
+    port = free_port()
+    limited = ["sh", "-c", "ulimit -n 200; exec $0 serve --bind $1", BIN / "noticebar", port]
+    server = start_server(limited, port, env=make_site().env)
+
+    with ExitStack() as stack:
+        for _ in range(150):
+            browser = stack.enter_context(requests.Session())
+            assert browser.get(f"{server.url}/healthz", timeout=60).ok
 
 
 def test_overleaf_is_answered_on_its_own_port_alone(make_site):
