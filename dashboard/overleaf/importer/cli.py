@@ -38,7 +38,7 @@ def import_overleaf_command(file: BinaryIO, dry_run: bool, skip_bad: bool) -> No
     except BadExport as error:
         raise click.ClickException(f"{error}\nNothing was imported.") from None
     except sqlite3.Error as error:
-        advice = "Set SQLITE_TMPDIR to a folder with room for three times the export."
+        advice = "Set SQLITE_TMPDIR to a folder with room for four times the export."
         raise click.ClickException(f"The temporary file failed: {error}. {advice}") from None
     except SQLAlchemyError as error:
         cause = str(getattr(error, "orig", None) or error).partition("\n")[0]
