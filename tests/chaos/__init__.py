@@ -1,0 +1,1 @@
+"""The fault test. docs/faults.md has the method."""

@@ -1,0 +1,35 @@
+"""The threads of a run. A wait ends with the error of any that has failed."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.support.processes import wait_until
+
+#: A tab that has fallen back to polling may take 204 s to try its socket again.
+PATIENCE = 240
+
+
+class Crew:
+    def __init__(self):
+        self.dismissed = threading.Event()
+        self._pool, self._tasks = ThreadPoolExecutor(max_workers=32), []
+
+    def start(self, work, *arguments):
+        self._tasks.append(self._pool.submit(work, *arguments))
+        return self._tasks[-1]
+
+    def rests(self, seconds):
+        """Pause, and say whether the run goes on."""
+        return not self.dismissed.wait(seconds)
+
+    def wait(self, condition, what, seconds=PATIENCE):
+        def holds():
+            for task in self._tasks:
+                if task.done():
+                    task.result()
+            return condition()
+
+        return wait_until(holds, what, seconds)
+
+    def join(self):
+        self._pool.shutdown()

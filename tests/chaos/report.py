@@ -1,0 +1,53 @@
+"""A result, for people."""
+
+from statistics import median
+
+from tests.chaos.checks import CHECKS, violations
+from tests.chaos.faults import FAULTS, faults_on
+
+_EXAMPLES = 5
+
+
+def blow_line(blow):
+    felt = f"{blow.felt} {FAULTS[blow.fault].felt_by}" if blow.has_hit else "missed"
+    return (
+        f"{blow.fault}: {blow.in_flight} requests in flight, {felt}, "
+        f"tabs right after {blow.seconds_to_recover:.1f} s"
+    )
+
+
+def report(result):
+    lines = [f"{result.database}, {result.seconds:.0f} s"]
+    lines += [f"{count:>9,}  {what}" for what, count in _counts(result).items()]
+    for fault in faults_on(result.database):
+        if hits := [blow for blow in result.blows if blow.fault == fault and blow.has_hit]:
+            seconds = [blow.seconds_to_recover for blow in hits]
+            lines.append(
+                f"{len(hits):>9,}  {fault}: {sum(blow.felt for blow in hits):,} "
+                f"{FAULTS[fault].felt_by}; tabs right after {median(seconds):.1f} s (median), "
+                f"{max(seconds):.1f} s (longest)"
+            )
+    found = violations(result)
+    for name in (check.__name__ for check in CHECKS):
+        wrong = found.get(name, [])
+        lines.append(f"{'FAILED' if wrong else 'ok':>9}  {name.replace('_', ' ')}")
+        lines += [f"{'':>13}{sentence}" for sentence in wrong[:_EXAMPLES]]
+        if len(wrong) > _EXAMPLES:
+            lines.append(f"{'':>13}and {len(wrong) - _EXAMPLES:,} more")
+    return "\n".join(lines)
+
+
+def _counts(result):
+    ledger, mails = result.ledger, len({mail.id for mail in result.mails})
+    return {
+        "events acknowledged by the API": len(ledger.acknowledged),
+        "of them stored by a request whose answer was lost": len(ledger.stored_unanswered),
+        "of them sent again on purpose": len(ledger.repeated),
+        "orders committed with notify()": len(result.orders),
+        "orders never committed": len(ledger.abandoned),
+        "dismissals acknowledged": len(ledger.dismissals_acknowledged),
+        "dismissals clicked in a tab": ledger.dismissed_in_tabs,
+        "mails received": mails,
+        "second copies, with the same Message-ID": len(result.mails) - mails,
+        "blows that missed, and were struck again": sum(not each.has_hit for each in result.blows),
+    }

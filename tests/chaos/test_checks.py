@@ -1,0 +1,296 @@
+"""The checker can fail: each complaint that it can make is drawn from a real, damaged result."""
+
+import ast
+import inspect
+from copy import copy
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from tests.chaos import checks
+from tests.chaos.ledger import BUSY, CROWD, READERS
+from tests.chaos.report import report
+
+pytestmark = pytest.mark.timeout(1200)
+DAMAGES = []
+
+
+def found_by(check, complaint):
+    def register(damage):
+        DAMAGES.append(pytest.param(damage, check, complaint, id=damage.__name__))
+        return damage
+
+    return register
+
+
+def a_notice(result, shape="Plain", users=CROWD):
+    for event, notice_id in result.ledger.acknowledged.items():
+        notice = result.notices[notice_id]
+        if event.title.startswith(shape) and event.user_id in users and notice.state == "unread":
+            return notice
+
+
+def an_orders_notice(result):
+    name = f"order-{min(n for n, order in result.orders.items() if order.outcome == 'queued')}"
+    return next(each for each in result.notices.values() if each.group_key == name)
+
+
+def add_copy(result, notice, **changes):
+    twin = result.notices["twin"] = copy(notice)
+    vars(twin).update(id="twin", **changes)
+
+
+def a_dismissed_notice(result):
+    ids = {what for _, what in result.ledger.dismissals_acknowledged} & result.notices.keys()
+    return result.notices[min(ids)]
+
+
+def a_mail_that_came_once(result):
+    ids = [mail.id for mail in result.mails]
+    return next(mail for mail in result.mails if ids.count(mail.id) == 1)
+
+
+@found_by(checks.every_fault_hit, "did not hit")
+def nothing_felt_a_fault(result):
+    for blow in result.blows:
+        blow.felt *= blow.fault != "kill a node"
+
+
+@found_by(checks.every_fault_hit, "did not hit")
+def a_fault_fell_on_an_idle_site(result):
+    for blow in result.blows:
+        blow.in_flight *= blow.fault != "kill a node"
+
+
+@found_by(checks.every_event_counts_once, "its notice is gone")
+def a_notice_is_lost(result):
+    del result.notices[a_notice(result).id]
+
+
+@found_by(checks.every_event_counts_once, "of another user")
+def a_notice_reaches_the_wrong_user(result):
+    a_notice(result).user_id = BUSY
+
+
+@found_by(checks.every_event_counts_once, "does not lead to its notice")
+def a_dedupe_key_is_forgotten(result):
+    result.remembered.popitem()
+
+
+@found_by(checks.every_event_counts_once, " counts ")
+def a_grouped_event_counts_twice(result):
+    a_notice(result, "Grouped").count += 1
+
+
+@found_by(checks.every_event_counts_once, " counts ")
+def a_grouped_event_does_not_count(result):
+    a_notice(result, "Grouped").count -= 1
+
+
+@found_by(checks.every_event_counts_once, "payload of none")
+def a_payload_is_another_events(result):
+    a_notice(result).data = a_notice(result, "Keyed").data
+
+
+@found_by(checks.repeats_change_nothing, "was sent again")
+def a_repeat_is_taken_for_news(result):
+    event, (_, notice_id) = result.ledger.repeated.popitem()
+    result.ledger.repeated[event] = "collapsed", notice_id
+
+
+@found_by(checks.repeats_change_nothing, "2 notices with the key")
+def a_key_is_held_twice(result):
+    add_copy(result, a_notice(result, "Keyed"))
+
+
+@found_by(checks.nothing_unsent_is_stored, "accounts for twin")
+def a_retry_makes_a_second_notice(result):
+    add_copy(result, a_notice(result))
+
+
+@found_by(checks.nothing_unsent_is_stored, "was never sent")
+def an_unsent_event_is_remembered(result):
+    result.remembered[BUSY, "unsent"] = a_notice(result).id
+
+
+@found_by(checks.notices_commit_with_their_orders, "committed, but is gone")
+def a_committed_order_is_lost(result):
+    del result.orders[min(result.ledger.committed)]
+
+
+@found_by(checks.notices_commit_with_their_orders, "never committed, but is there")
+def an_abandoned_order_is_committed(result):
+    result.orders[min(result.ledger.abandoned)] = result.orders[min(result.orders)]
+
+
+@found_by(checks.notices_commit_with_their_orders, "0 times, not 1")
+def an_orders_notice_is_lost(result):
+    del result.notices[an_orders_notice(result).id]
+
+
+@found_by(checks.notices_commit_with_their_orders, "2 times, not 1")
+def a_queued_command_is_applied_twice(result):
+    an_orders_notice(result).count += 1
+
+
+@found_by(checks.notices_commit_with_their_orders, "1 times, not 0")
+def a_notice_outlives_a_rollback(result):
+    add_copy(result, an_orders_notice(result), group_key=f"order-{min(result.ledger.abandoned)}")
+
+
+@found_by(checks.notices_commit_with_their_orders, "stuck in the queue")
+def a_command_stays_queued(result):
+    result.queued_commands += 1
+
+
+@found_by(checks.every_dismissal_holds, "it is back")
+def a_dismissed_notice_comes_back(result):
+    a_dismissed_notice(result).state = "unread"
+
+
+@found_by(checks.every_dismissal_holds, "it is back")
+def dismissed_broadcasts_come_back(result):
+    result.broadcast_dismissals.clear()
+
+
+@found_by(checks.every_dismissal_holds, "never dismissed")
+def a_notice_is_dismissed_unasked(result):
+    a_notice(result, users=READERS).state = "dismissed"
+
+
+@found_by(checks.every_dismissal_holds, "has its payload")
+def a_dismissal_keeps_the_payload(result):
+    a_dismissed_notice(result).data = a_notice(result).data
+
+
+@found_by(checks.counters_equal_rows, "counter says")
+def a_counter_drifts(result):
+    result.counters[BUSY] += 1
+
+
+@found_by(checks.counters_equal_rows, "counter says 0")
+def a_counter_is_lost(result):
+    del result.counters[BUSY]
+
+
+@found_by(checks.every_tab_equals_the_database, "no tab")
+def the_tabs_are_gone(result):
+    result.views.clear()
+
+
+@found_by(checks.every_tab_equals_the_database, "the bell")
+def a_bell_is_behind(result):
+    result.views[-1].unread -= 1
+
+
+@found_by(checks.every_tab_equals_the_database, "the banner")
+def a_banner_is_out_of_order(result):
+    result.views[-1].banner.reverse()
+
+
+@found_by(checks.every_tab_equals_the_database, "the banner")
+def a_banner_shows_a_wrong_count(result):
+    result.views[0].banner[0][1] += 1
+
+
+@found_by(checks.every_tab_equals_the_database, "the bar")
+def a_bar_lacks_a_broadcast(result):
+    result.views[-1].bar.pop()
+
+
+@found_by(checks.every_tab_equals_the_database, "was reloaded")
+def a_tab_is_reloaded(result):
+    result.views[0].is_first_page = False
+
+
+@found_by(checks.every_tab_equals_the_database, "is offline")
+def a_tab_stays_offline(result):
+    result.views[0].live = "offline"
+
+
+@found_by(checks.every_notice_is_mailed_once, "notices of")
+def a_notice_is_left_out_of_the_mail(result):
+    a_mail_that_came_once(result).total -= 1
+
+
+@found_by(checks.every_notice_is_mailed_once, "once too often")
+def a_notice_is_in_two_mails(result):
+    result.mails.append(replace(a_mail_that_came_once(result), id="twin"))
+
+
+@found_by(checks.every_notice_is_mailed_once, "never arrived")
+def a_mail_is_lost(result):
+    result.mails.remove(a_mail_that_came_once(result))
+
+
+@found_by(checks.every_notice_is_mailed_once, "more often than")
+def one_attempt_sends_two_copies(result):
+    mail = a_mail_that_came_once(result)
+    result.mails += [mail] * result.outbox[mail.id].attempts
+
+
+@found_by(checks.every_notice_is_mailed_once, "more than the faults explain")
+def a_mail_is_claimed_again_and_again(result):
+    copies = result.workers * len(result.blows) + 1
+    result.mails += [result.mails[0]] * copies
+    result.outbox[result.mails[0].id].attempts += copies
+
+
+@found_by(checks.no_mail_is_stuck, "is waiting")
+def a_mail_stays_in_the_outbox(result):
+    result.outbox[result.mails[0].id].state = "waiting"
+
+
+@found_by(checks.no_mail_is_stuck, "in no digest")
+def a_notice_is_never_planned(result):
+    a_notice(result).mail_due_at = result.taken_at - timedelta(seconds=1)
+
+
+@found_by(checks.no_mail_is_stuck, "does not count as mailed")
+def a_digest_is_never_settled(result):
+    a_notice(result, users=READERS).mailed_at = None
+
+
+@found_by(checks.no_mail_is_stuck, "still reports")
+def the_outbox_does_not_recover(result):
+    result.mail_trouble = "The mail server cannot be reached."
+
+
+@found_by(checks.the_service_is_well, "answers 503")
+def one_worker_stays_unwell(result):
+    result.health[-1] = 503, "The background job 'queue' is failing or has stopped."
+
+
+@found_by(checks.the_service_is_well, "workers are running")
+def a_worker_stays_dead(result):
+    result.running_workers -= 1
+
+
+@found_by(checks.the_service_is_well, "is damaged")
+def the_file_is_corrupt(result):
+    result.corruption.append("row 7 missing from index noticebar_notices_by_id")
+
+
+@found_by(checks.every_failure_was_a_503, "answered 500")
+def a_request_crashes(result):
+    result.ledger.surprises.append("POST /notices was answered 500")
+
+
+@pytest.mark.parametrize(("damage", "check", "complaint"), DAMAGES)
+def test_damage_is_found(short_run, damage, check, complaint):
+    result = short_run("sqlite")
+    assert list(check(result)) == []
+
+    damage(result)
+
+    assert complaint in " ".join(checks.violations(result)[check.__name__])
+    assert f"FAILED  {check.__name__.replace('_', ' ')}" in report(result)
+
+
+def test_no_complaint_of_any_check_goes_untried():
+    for check in checks.CHECKS:
+        tried = [each.values[2] for each in DAMAGES if each.values[1] is check]
+        assert tried, check.__name__
+        nodes = ast.walk(ast.parse(inspect.getsource(check)))
+        assert len(set(tried)) >= sum(isinstance(node, ast.Yield) for node in nodes), check.__name__
