@@ -174,9 +174,8 @@ class World:
         for name in EVERYONE:
             browser = browsers.get(name) or Visitor(app)
             token = csrf_token_in(browser.get("/login", follow_redirects=True).text)
-            headers = {
-                "Cookie": f"noticebar_session={browser.client.get_cookie('noticebar_session').value}"
-            }
+            cookie = browser.client.get_cookie("noticebar_session")
+            headers = {"Cookie": f"{cookie.key}={cookie.value}"}
             if name in secrets:
                 headers["Authorization"] = f"Bearer {secrets[name]}"
             self.callers[name] = headers, token

@@ -1,0 +1,134 @@
+"""Open sockets against themselves: the delay of a push, a storm into one group, and idling."""
+
+import multiprocessing
+import re
+import secrets
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from statistics import quantiles
+from typing import Any
+
+import requests
+
+from benchmarks.crowd import Crowd
+from benchmarks.pages import bearer
+from benchmarks.rounds import alternate, print_ratio, print_result
+from benchmarks.store import READERS, SIGNED_IN, Running, Store
+from dashboard import notify
+
+_WATCHED = sorted(set(SIGNED_IN) - set(READERS))
+_SECONDS = 10
+
+
+def delay(store: Store, rounds: int) -> None:
+    users = _WATCHED[:5_000]
+
+    def p99(sockets: int) -> float:
+        delays = []
+        with _crowd(store, server, users[:sockets]) as crowd, _producing(store, _stream, users):
+            for _, message in crowd.messages(_SECONDS + 0.5):
+                arrived = time.monotonic_ns()
+                sent = max(map(int, re.findall(rb"sent (\d+)", message)), default=0)
+                if sent:
+                    delays.append((arrived - sent) / 1e6)
+        return quantiles(delays, n=100, method="inclusive")[98]
+
+    with store.serve() as server:
+        results = alternate(rounds, {"many": partial(p99, len(users)), "one": partial(p99, 1)})
+    print_ratio("p99 of a push, 5,000 sockets / one", *results.values(), "ms", at_most=2)
+
+
+def _stream(users: Sequence[str]) -> None:
+    # The first user gets four a second, which is too few to be coalesced.
+    for number in _paced(100, _SECONDS):
+        user = users[number if number % 25 else 0]
+        notify(user, "message", {"title": f"sent {time.monotonic_ns()}"}, key="delay", force=True)
+
+
+def storm(store: Store, _rounds: int) -> None:
+    user, group, producers = _WATCHED[-1], secrets.token_hex(8), 2
+    with store.serve() as server:
+        with (
+            _crowd(store, server, [user]) as crowd,
+            _producing(store, _burst, user, group, 1000 // producers, copies=producers),
+        ):
+            start, frames = time.monotonic(), []
+            for _, message in crowd.messages(120):
+                frames.append(time.monotonic())
+                if f"{1000 * _SECONDS}".encode() in re.findall(rb'data-count=\\"(\d+)', message):
+                    break
+        url = f"{server.url}/api/v1/users/{user}/notices"
+        count = requests.get(url, headers=bearer(store)).json()["items"][0]["count"]
+    most = max(sum(first <= frame < first + 1 for frame in frames) for first in frames)
+    rate = count / (frames[-1] - start)
+    print_result(
+        "one group",
+        f"{count:,} of {1000 * _SECONDS:,} counted at {rate:,.0f} a second; {most} frames a second",
+        "all, at 1,000 a second, in at most 10 frames a second",
+        count == 1000 * _SECONDS and most <= 10 and rate >= 950,
+    )
+
+
+def _burst(user: str, group: str, rate: int) -> None:
+    for _ in _paced(rate, _SECONDS):
+        notify(user, "message", {"title": "Again"}, group_key=group)
+
+
+def idling(store: Store, _rounds: int) -> None:
+    memory, seconds = [], 60
+    with store.serve() as server:
+        for number in range(10):
+            with _crowd(store, server, SIGNED_IN) as crowd:
+                memory.append(server.worker.memory_info().rss / 2**20)
+                if number == 0:
+                    server.worker.cpu_percent()
+                    crowd.rest(seconds)
+                    cpu = server.worker.cpu_percent()
+            time.sleep(2)
+    print_result(
+        "10,000 idle sockets", f"{cpu:.1f}% of a core over {seconds} s", "under 2%", cpu < 2
+    )
+    sizes = " ".join(f"{size:.0f}" for size in memory)
+    print_result(
+        "10 rounds of reconnecting", f"{sizes} MiB", "within 5%", memory[-1] < memory[0] * 1.05
+    )
+
+
+@contextmanager
+def _crowd(store: Store, server: Running, users: Sequence[str]) -> Iterator[Crowd]:
+    with Crowd(server.port, "/live/socket") as crowd:
+        crowd.connect([store.credentials["cookies"][user] for user in users])
+        yield crowd
+
+
+@contextmanager
+def _producing(
+    store: Store, produce: Callable[..., None], *arguments: Any, copies: int = 1
+) -> Iterator[None]:
+    """Run `produce` in other processes, which have started up by the time the block begins."""
+    fork = multiprocessing.get_context("fork")
+    ready = fork.Barrier(copies + 1)
+
+    def run() -> None:
+        with store.app():
+            notify("warm-up", "message", {"title": "Hello"})
+            ready.wait()
+            produce(*arguments)
+
+    processes = [fork.Process(target=run) for _ in range(copies)]
+    for process in processes:
+        process.start()
+    ready.wait()
+    yield
+    for process in processes:
+        process.join()
+
+
+def _paced(rate: int, seconds: int) -> Iterator[int]:
+    start = time.monotonic()
+    for number in range(rate * seconds):
+        if (early := start + number / rate - time.monotonic()) > 0:
+            time.sleep(early)
+        yield number
