@@ -35,13 +35,14 @@ class Transition:
         self, connection: Connection, *which: ColumnElement[bool], **changes: Any
     ) -> Sequence[Any]:
         """Change the notices `which`, and return `history.SUBJECT` of each."""
-        statement = (
-            notices.update()
-            .where(self.applies_to, UNEXPIRED, *which)
-            .values(self.changes | changes)
-            .returning(*history.SUBJECT)
-        )
-        changed = connection.execute(statement, values_for(now=clock.now())).all()
+        chosen, now = sa.and_(self.applies_to, UNEXPIRED, *which), values_for(now=clock.now())
+        update = notices.update().where(chosen).values(self.changes | changes)
+        if "key" in self.changes:
+            # The log is searched by key, and RETURNING cannot give one that was just cleared.
+            changed = connection.execute(sa.select(*history.SUBJECT).where(chosen), now).all()
+            connection.execute(update, now)
+        else:
+            changed = connection.execute(update.returning(*history.SUBJECT), now).all()
         history.record(connection, changed, self.outcome)
         if self.signal:
             signals.send_after_commit(connection, self.signal, changed)

@@ -64,6 +64,17 @@ def test_any_of_the_three_keys_finds_its_whole_story(ada, clock):
     assert outcomes(key="K") == []
 
 
+def test_a_key_also_finds_the_line_at_which_its_notice_let_go_of_it(ada):
+    ada.dismiss(notify("ada", "message", HELLO, key="k").id)
+    resolve("k", user_id="ada")
+    again = notify("ada", "message", HELLO, key="k")
+    resolve("k", user_id="ada")
+    ada.dismiss(again.id)
+
+    first, second = ["created", "dismissed", "resolved"], ["created", "resolved", "dismissed"]
+    assert outcomes(key="k") == first + second
+
+
 def test_pages_hold_each_line_once_while_more_arrive(admin):
     notify_many(range(70), "message", HELLO, key="wide ")
     first = admin.page(admin.page("/admin/log").select_one("a[href*=key_is]")["href"])
