@@ -3,10 +3,10 @@
 import sqlalchemy as sa
 
 from dashboard import notify_many
-from dashboard.core.dialects import driver
 from dashboard.core.runtime import runtime
 from dashboard.notices.models import n, notices
 from tests.support.apps import HELLO, recorded_statements
+from tests.support.costs import work_of
 
 
 def fill(connection, user_id, count):
@@ -25,29 +25,13 @@ def fill(connection, user_id, count):
     connection.execute(notices.insert().from_select(list(columns), copies))
 
 
-def work(connection, statement, parameters):
-    if connection.dialect.name == "sqlite":
-        steps = []
-        driver(connection).set_progress_handler(lambda: steps.append(1), 1)
-        connection.exec_driver_sql(statement, parameters).all()
-        driver(connection).set_progress_handler(None, 1)
-        return len(steps)
-
-    def rows_in(node):
-        own = (node["Actual Rows"] + node.get("Rows Removed by Filter", 0)) * node["Actual Loops"]
-        return own + sum(map(rows_in, node.get("Plans", ())))
-
-    explain = "EXPLAIN (ANALYZE, FORMAT JSON) " + statement
-    return rows_in(connection.exec_driver_sql(explain, parameters).scalar()[0]["Plan"])
-
-
 def cost(person, path):
     with recorded_statements() as statements:
         assert person.page(path).select("[data-notice]")
     reads = [each for each in statements if "FROM noticebar_notices" in each[0]]
     assert reads
     with runtime().database.read() as connection:
-        return sum(work(connection, *each) for each in reads)
+        return sum(work_of(connection, *each) for each in reads)
 
 
 def test_the_first_page_takes_no_more_work_with_many_notices_than_with_few(ada, grace):

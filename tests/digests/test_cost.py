@@ -5,8 +5,8 @@ from dashboard.core.runtime import runtime
 from dashboard.digests import settling
 from dashboard.digests.work import queue_digests
 from dashboard.mail import outbox
-from tests.centre.test_cost import work as work_of
 from tests.support.apps import HELLO, recorded_statements
+from tests.support.costs import work_of
 from tests.support.mail import prefer, work, work_after
 
 GROWING = ("notices", "digests", "digest_items", "history")
