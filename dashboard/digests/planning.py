@@ -67,7 +67,8 @@ def queue(connection: Connection, *which: sa.ColumnElement[bool], **changes: Any
     )
     claimed = connection.execute(claim).all()
     for digest_id, user_id, cadence in claimed:
-        outbox.queue(connection, PURPOSES[cadence], user_id, mail_id=digest_id)
+        urgent = cadence == "immediate"
+        outbox.queue(connection, PURPOSES[cadence], user_id, mail_id=digest_id, urgent=urgent)
     return len(claimed)
 
 

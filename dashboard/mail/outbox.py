@@ -17,6 +17,8 @@ from dashboard.mail.message import Message
 from dashboard.mail.models import UNDELIVERED, MailState, o, outbox
 
 LEASE = timedelta(minutes=5)
+# The longest due goes first, so urgent mail is queued as if it had waited this long.
+_HEAD_START = timedelta(days=1)
 _PURGE_BATCH = 500
 
 
@@ -62,8 +64,12 @@ def queue(
     message: Message | None = None,
     *,
     mail_id: str | None = None,
+    urgent: bool = False,
 ) -> None:
-    """It is sent once the transaction commits. Without `message`, the callback must build one."""
+    """It is sent once the transaction commits. Without `message`, the callback must build one.
+
+    The first attempt at `urgent` mail goes ahead of a backlog of other mail.
+    """
     now = clock.now()
     values = {
         "id": mail_id or new_id(),
@@ -73,7 +79,7 @@ def queue(
         "address": message and message.to,
         "content": message and json.dumps(asdict(message)),
         "queued_at": now,
-        "due_at": now,
+        "due_at": now - _HEAD_START if urgent else now,
         "attempts": 0,
     }
     connection.execute(outbox.insert(), values)

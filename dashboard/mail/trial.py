@@ -12,7 +12,7 @@ CALLBACKS = outbox.Callbacks(rebuild=lambda mail: mail.message or _message(mail.
 def queue_test_mail(admin_id: str, address: str) -> None:
     with runtime().database.write() as connection:
         health.try_now(connection)
-        outbox.queue(connection, PURPOSE, admin_id, _message(address))
+        outbox.queue(connection, PURPOSE, admin_id, _message(address), urgent=True)
 
 
 def _message(address: str) -> Message:

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dashboard import notify
+from dashboard import notify, notify_many
 from dashboard.digests.schedule import after_quiet_hours, next_slot
+from dashboard.mail.trial import queue_test_mail
 from dashboard.preferences.store import Profile
 from tests.support.apps import HELLO
 from tests.support.databases import only_on
@@ -43,6 +44,20 @@ def test_at_once_waits_two_minutes_and_a_stream_cannot_put_it_off(app, clock, ma
 
     assert sent == [0, 0, 0, 1]
     assert mail_server.subjects() == ["Hello (and 4 more)"]
+
+
+@only_on("sqlite")
+def test_at_once_and_test_mail_go_ahead_of_the_mornings_digests(make_app, clock, mail_server):
+    make_app(**mail_server.config(), NOTICEBAR_MAILS_PER_MINUTE=2)
+    prefer("ada", email="immediate")
+    notify_many(range(8), "message", HELLO)
+    work_at(clock, 2031, 3, 5, 8)
+    send()
+    clock.advance(minutes=2)
+    queue_test_mail("admin", "admin@example.org")
+    work()
+
+    assert sorted(mail_server.recipients[2:]) == ["ada@example.org", "admin@example.org"]
 
 
 @only_on("sqlite")
