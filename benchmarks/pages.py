@@ -13,6 +13,7 @@ from benchmarks.store import BUSY_USER, PAYLOAD, READERS, USERS, Running, Store
 from tests.support.processes import program
 
 SECONDS, CONNECTIONS = 3, 32
+TARGETS = {"list": 0.6, "poll": 0.5, "post": 0.25, "dashboard": 0.2, "dashboard, drawn": 0.2}
 Load = Callable[[], float]
 
 
@@ -20,13 +21,10 @@ def against_an_empty_route(store: Store, rounds: int) -> None:
     with store.serve() as server, _with_a_broadcast(store, server):
         loads = {"empty": _load(store, server.url, [_raw("GET /empty")])}
         loads |= reads(store, server, READERS) | {"post": posting(store, server)}
-        rates = alternate(
-            rounds, {k: loads[k] for k in ("empty", "list", "poll", "post", "dashboard")}
-        )
-    for name, target in [("list", 0.6), ("poll", 0.5), ("post", 0.25), ("dashboard", 0.2)]:
-        print_ratio(
-            f"{name} / empty route", rates[name], rates["empty"], "a second", at_least=target
-        )
+        rates = alternate(rounds, {name: loads[name] for name in ("empty", *TARGETS)})
+    for name, target in TARGETS.items():
+        label = f"{name} / empty route"
+        print_ratio(label, rates[name], rates["empty"], "a second", at_least=target)
 
 
 def against_more_rows(store: Store, rounds: int) -> None:
@@ -68,12 +66,24 @@ def reads(store: Store, server: Running, users: Sequence[str]) -> dict[str, Load
         ]
         return _load(store, server.url, polls, status=304)()
 
+    def revisit() -> float:
+        with requests.Session() as http:
+            for each in cookies:
+                http.get(server.url, headers=each).raise_for_status()
+        return _load(store, server.url, [_raw("GET /", cookie) for cookie in cookies])()
+
     # Pages of five, so that every user has a full one.
     api = [_raw(f"GET /api/v1/users/{user}/notices?limit=5", bearer(store)) for user in users]
     return {
         "list": _load(store, server.overleaf_url, [_raw(f"GET /user/{user}") for user in users]),
         "poll": poll,
-        "dashboard": _load(store, server.url, [_raw("GET /", cookie) for cookie in cookies]),
+        "dashboard": revisit,
+        # More addresses than the server keeps pages for, so that each is drawn.
+        "dashboard, drawn": _load(
+            store,
+            server.url,
+            [_raw(f"GET /?{n}", cookie) for n in range(10_000 // len(users)) for cookie in cookies],
+        ),
         "API page": _load(store, server.url, api),
     }
 

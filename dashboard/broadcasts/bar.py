@@ -12,7 +12,7 @@ from dashboard.broadcasts import cookie
 from dashboard.broadcasts.dismissing import Dismissals, dismissals_of
 from dashboard.broadcasts.schedule import Lineup, Readers, audience_of, lineup_for
 from dashboard.broadcasts.showings import hidden_tokens
-from dashboard.core import csrf
+from dashboard.core import csrf, shelf_life
 from dashboard.core.feed import Stamp
 from dashboard.core.recipient import Recipient
 from dashboard.core.runtime import Runtime, runtime
@@ -95,6 +95,7 @@ def _dismissals(recipient: Recipient | None) -> Dismissals:
 
 
 def _html(lineup: Lineup, hidden: Collection[str]) -> Markup:
+    shelf_life.ends_at(lineup.changes_at)
     shown = tuple(each.token for each in lineup.showings if each.token not in hidden)
     countdowns = tuple(
         relative_words(each.broadcast.work_starts_at)

@@ -10,9 +10,10 @@ from markupsafe import Markup
 from sqlalchemy.exc import SQLAlchemyError
 
 from dashboard.broadcasts.bar import bar_in_page, live_for_reading
-from dashboard.core import assets, csrf, times, web
+from dashboard.core import assets, clock, csrf, shelf_life, times, web
 from dashboard.core.runtime import Runtime
 from dashboard.core.viewer import viewer
+from dashboard.extension import page_assets
 from dashboard.live.head import head_tags
 from dashboard.notices.fragments import Waiting, waiting_for
 
@@ -38,6 +39,7 @@ def _widget(draw: Callable[..., Markup]) -> Callable[..., Markup]:
             return draw(widgets, *arguments, **options)
         except SQLAlchemyError as error:
             request.environ[_FAILED] = True
+            shelf_life.ends_at(clock.now())
             widgets.runtime.counts["render_failures", draw.__name__] += 1
             log.error(
                 "noticebar.%s() is left out: %s. If a table is missing, run "
@@ -56,6 +58,8 @@ class Widgets:
     csrf_field = staticmethod(csrf.field)
     local_time = staticmethod(times.local_time)
     relative_time = staticmethod(times.relative_time)
+    script = staticmethod(page_assets.script)
+    styles = staticmethod(page_assets.styles)
     take_confirmation = staticmethod(web.take_confirmation)
     viewer = staticmethod(viewer)
 
@@ -75,6 +79,7 @@ class Widgets:
 
     @_widget
     def head(self, nonce: str | None = None) -> Markup:
+        page_assets.remember_nonce(nonce)
         return head_tags(viewer(), nonce)
 
     @_widget

@@ -1,34 +1,32 @@
 """The state over plain HTTP, for a tab that has no socket."""
 
 import re
+from wsgiref.types import WSGIEnvironment
 
 from flask import Response, request
 from sqlalchemy.exc import SQLAlchemyError
 
 from dashboard.broadcasts.bar import audience_of
 from dashboard.core import assets, clock, csrf
+from dashboard.core.recipient import Recipient
 from dashboard.core.viewer import viewer
 from dashboard.core.web import pages_blueprint
 from dashboard.live import state
 
+PATH = "/live"
 bp = pages_blueprint("live")
 # A proxy that compresses the answer makes its ETag weak.
 _ETAG = re.compile(r'(?:W/)?"([^"]*)/([0-9]{0,18})"')
 
 
-@bp.get("/live")
+@bp.get(PATH)
 def poll() -> Response:
     """The ETag is what a write would change, then the time at which the clock would."""
     recipient = viewer()
     # Read before the state is, so that an ETag is never newer than the state that it came with.
-    versions = state.versions_of(recipient)
-    written = (
-        f"{state.reader_of(recipient)}.{audience_of(recipient)}"
-        f".{versions.own}.{versions.broadcasts}.{assets.release()}"
-    )
-    theirs = _ETAG.fullmatch(request.environ.get("HTTP_IF_NONE_MATCH", ""))
-    if theirs and theirs[1] == written and not _has_passed(theirs[2]):
-        return Response(status=304, headers=[("ETag", theirs[0])])
+    written = written_for(recipient)
+    if is_current(request.environ, written):
+        return Response(status=304, headers=[("ETag", request.environ["HTTP_IF_NONE_MATCH"])])
 
     own, shared = state.own_regions(recipient), state.shared_regions(recipient)
     changes_at = min(filter(None, [own.changes_at, shared.changes_at]), default=None)
@@ -48,6 +46,19 @@ def unavailable(_error: SQLAlchemyError) -> Response:
     # Every open tab asks again and again. That must not fill the host's log with tracebacks.
     reason = "The database is out of reach. Try again shortly."
     return Response(reason, 503, {"Retry-After": "15"}, mimetype="text/plain")
+
+
+def written_for(recipient: Recipient | None) -> str:
+    versions = state.versions_of(recipient)
+    return (
+        f"{state.reader_of(recipient)}.{audience_of(recipient)}"
+        f".{versions.own}.{versions.broadcasts}.{assets.release()}"
+    )
+
+
+def is_current(environ: WSGIEnvironment, written: str) -> bool:
+    theirs = _ETAG.fullmatch(environ.get("HTTP_IF_NONE_MATCH", ""))
+    return theirs is not None and theirs[1] == written and not _has_passed(theirs[2])
 
 
 def _has_passed(microseconds: str) -> bool:

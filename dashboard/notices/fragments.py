@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from dashboard.core import clock, csrf
+from dashboard.core import clock, csrf, shelf_life
 from dashboard.core.runtime import runtime
 from dashboard.notices import unread
 from dashboard.notices.drawing import actions_url, draw, latest_events
@@ -51,6 +51,7 @@ def waiting_for(user_id: str, *, announce: bool = True) -> Waiting:
     with runtime().database.snapshot() as connection:
         now = clock.now()
         summary = unread.summary(connection, user_id, now)
+        shelf_life.ends_at(summary.changes_at)
         if not summary.unread:
             return Waiting(summary, [], None)
         newest = unread.newest(connection, user_id, now) if announce else None

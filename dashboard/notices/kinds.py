@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from dashboard.core.fields import Name
 from dashboard.core.runtime import Runtime, runtime
+from dashboard.core.web import flatten_globals
 from dashboard.notices.models import Priority
 
 log = logging.getLogger("noticebar")
@@ -91,8 +92,7 @@ class _Registry:
             environment = host.overlay(
                 undefined=_MissingData, finalize=_refuse_null, autoescape=True, cache_size=400
             )
-            # A plain dict: Jinja's ChainMap of globals costs more than a kind's own rendering.
-            environment.make_globals = lambda d: dict(host.globals)  # type: ignore[method-assign]
+            flatten_globals(environment)
             self._kinds = {name: _load(environment, name) for name in self._names()}
         return self._kinds
 

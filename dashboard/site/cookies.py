@@ -1,8 +1,10 @@
 """The session cookie."""
 
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import timedelta
 from functools import lru_cache
+from typing import Any
 
 from flask import Flask, Request, request
 from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
@@ -28,13 +30,18 @@ class Sessions(SecureCookieSessionInterface):
         assert serializer
         # Checking a signature costs more than the rest of a poll, and its result never changes.
         # Whether the sign-in still holds is asked of the database each time.
-        self._contents = lru_cache(_REMEMBERED_COOKIES)(serializer.loads)
+        self._contents: Callable[[str], Mapping[str, Any]] = lru_cache(_REMEMBERED_COOKIES)(
+            serializer.loads
+        )
 
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession:
-        if cookie := request.cookies.get(self.get_cookie_name(app)):
+        return self.session_class(self.contents_of(app, request.cookies))
+
+    def contents_of(self, app: Flask, cookies: Mapping[str, str]) -> Mapping[str, Any]:
+        if cookie := cookies.get(self.get_cookie_name(app)):
             with suppress(BadSignature):
-                return self.session_class(self._contents(cookie))
-        return self.session_class()
+                return self._contents(cookie)
+        return {}
 
     # These follow the request too, for a server that sets the scheme or the sub-path itself.
 

@@ -6,10 +6,12 @@ from flask import Flask
 
 from dashboard import Noticebar
 from dashboard.core.settings import load_settings
+from dashboard.core.web import flatten_globals
 from dashboard.site import cookies, database, errors, headers, storage
 from dashboard.site.accounts import link_views, people, people_views, session, views
 from dashboard.site.projects import invite_views
 from dashboard.site.projects import views as project_views
+from dashboard.site.quick_polls import answer_unchanged_polls
 from dashboard.site.server.logs import set_up_logging
 from dashboard.site.server.proxy import behind_proxy
 
@@ -31,7 +33,7 @@ def build_app(**config: Any) -> Flask:
     set_up_logging(settings)
     database.connect(app, settings)
     app.secret_key = storage.secret_key(settings)
-    app.session_interface = cookies.Sessions(app)
+    app.session_interface = sessions = cookies.Sessions(app)
     session.manage_sign_ins(app)
 
     noticebar = Noticebar(app, database.db, url_prefix="")
@@ -43,5 +45,8 @@ def build_app(**config: Any) -> Flask:
         app.register_blueprint(pages.bp)
     app.after_request(headers.secure)
     errors.draw_errors(app)
+    flatten_globals(app.jinja_env)
+    if settings.enabled:
+        answer_unchanged_polls(app, sessions)
     behind_proxy(app, settings)
     return app

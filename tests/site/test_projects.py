@@ -208,7 +208,7 @@ def test_the_dashboards_queries_do_not_grow_with_what_there_is(site_app, owner):
                 store.create(store.NewBroadcast(title=name))
         owner.page()
         with recorded_statements() as statements:
-            owner.page()
+            owner.page("/?drawn-afresh")
         return len(statements)
 
     assert 3 <= grow("a") == grow("bcdefghijk") <= 10

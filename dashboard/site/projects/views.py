@@ -4,8 +4,11 @@ from flask import request
 from flask.typing import ResponseReturnValue
 
 from dashboard import Recipient
+from dashboard.core.runtime import runtime
 from dashboard.core.web import render_fragment
+from dashboard.live.state import versions_of
 from dashboard.site.accounts.session import account_required
+from dashboard.site.kept_pages import kept_or_drawn
 from dashboard.site.projects import access, invites, projects
 from dashboard.site.projects.overview import Overview, overview_for
 from dashboard.site.web import Form, Text, done, email_field, render_page, site_blueprint
@@ -26,7 +29,11 @@ class InviteForm(Form):
 @bp.get("/")
 @account_required
 def index(me: Recipient) -> ResponseReturnValue:
-    return render_page("projects/index.html", me=me, overview=_overview(me))
+    # The versions are read first, so that a kept page is never older than they say.
+    versions = versions_of(me) if runtime().settings.enabled else None
+    listed = _overview(me)
+    facts = (me, versions, listed.projects, listed.invites, listed.has_more)
+    return kept_or_drawn(facts, lambda: render_page("projects/index.html", me=me, overview=listed))
 
 
 @bp.get("/projects/overview")
