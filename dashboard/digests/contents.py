@@ -1,6 +1,5 @@
 """Decides what a digest holds, at the moment it is sent."""
 
-import heapq
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -11,8 +10,10 @@ from dashboard.core import clock
 from dashboard.digests.batches import Item, locked, make_way, next_items, of_digest, remove_items
 from dashboard.digests.candidates import BATCH, Candidate, let_go, look_again, sift
 from dashboard.digests.models import HELD, d, digests, i, items
+from dashboard.digests.schedule import Cadence, earliest_repeat
+from dashboard.preferences.store import profile_of
 
-#: Any more are only counted.
+#: Any more are only counted. Those that the app does not show also wait for a later mail.
 MAX_LISTED = 20
 
 
@@ -20,19 +21,26 @@ MAX_LISTED = 20
 class Contents:
     listed: list[Candidate] = field(default_factory=list)
     total: int = 0
+    #: How many of the total wait for a later mail.
+    left_over: int = 0
 
-    def add(self, candidates: list[Candidate]) -> None:
-        self.total += len(candidates)
-        # What is not in the app comes first, since the mail is its only chance to be seen.
-        self.listed = heapq.nlargest(
-            MAX_LISTED,
+    def add(self, candidates: list[Candidate]) -> list[Candidate]:
+        """Give those that now have no room, and that only a later mail can show."""
+        # What is not in the app comes first, since mail is its only chance to be seen.
+        ranked = sorted(
             self.listed + candidates,
             key=lambda each: (not each.in_app, each.priority, each.notice.version),
+            reverse=True,
         )
+        self.listed = ranked[:MAX_LISTED]
+        left_over = [each for each in ranked[MAX_LISTED:] if not each.in_app]
+        self.total += len(candidates)
+        self.left_over += len(left_over)
+        return left_over
 
 
 def decide(
-    user_id: str, digest_id: str, cadence: str, set_up_at: datetime, obstacle: str | None
+    user_id: str, digest_id: str, cadence: Cadence, set_up_at: datetime, obstacle: str | None
 ) -> Contents:
     """Keep in the digest only what is still to be mailed. An `obstacle` is why nothing can be."""
     which, contents, after = of_digest(user_id, digest_id), Contents(), ""
@@ -44,9 +52,11 @@ def decide(
                 let_go(connection, kept, obstacle)
                 kept = []
             gone = {item.notice_id for item in batch} - {each.notice.id for each in kept}
-            remove_items(connection, which, gone)
             _note_what_they_say(connection, which, kept)
-        contents.add(kept)
+            if left_over := contents.add(kept):
+                later = earliest_repeat(cadence, clock.now(), profile_of(connection, user_id))
+                look_again(connection, ((each, later) for each in left_over))
+            remove_items(connection, which, gone | {each.notice.id for each in left_over})
         if len(batch) < BATCH:
             return contents
         after = batch[-1].notice_id

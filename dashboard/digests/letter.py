@@ -62,7 +62,7 @@ def write(address: str, user_id: str, cadence: str, contents: Contents, zone: tz
     if contents.total > 1:
         subject += f" (and {contents.total - 1:,} more)"
     more = contents.total - len(entries)
-    is_in_the_centre = any(each.in_app for each in contents.listed)
+    is_in_the_centre = more > contents.left_over or any(each.in_app for each in contents.listed)
     unsubscribe_url = _link("noticebar.unsubscribe.ask", token=tokens.token_for(user_id))
     context = {
         "subject": subject,
@@ -71,7 +71,8 @@ def write(address: str, user_id: str, cadence: str, contents: Contents, zone: tz
         "why": _WHY[cadence],
         "entries": entries,
         "more": more,
-        "centre_url": _way_in(in_app=True) if more or is_in_the_centre else None,
+        "left_over": contents.left_over,
+        "centre_url": _way_in(in_app=True) if is_in_the_centre else None,
         "preferences_url": _link("noticebar.preferences.index"),
         "unsubscribe_url": unsubscribe_url,
     }

@@ -66,7 +66,7 @@ DISMISS = Transition(
     | {"state": State.DISMISSED, "key": sa.case((~in_state(State.RESOLVED), n.key))},
     signals.notice_dismissed,
 )
-SNOOZE = Transition("snoozed", UNREAD, {"open_group": None})
+SNOOZE = Transition("snoozed", UNREAD, {"open_group": None, "mail_due_at": _REPLAN})
 WAKE = Transition("woken", UNREAD & SNOOZED, {"snoozed_until": NOW, "mail_due_at": _REPLAN})
 RESOLVE = Transition("resolved", NOT_DISMISSED, _SETTLED | {"state": State.RESOLVED})
 # A dismissed notice stays hidden; it only lets go of its key.

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from dashboard import erase_user, notify, resolve, retract
@@ -159,6 +161,15 @@ def test_a_snoozed_notice_leaves_the_mail_and_comes_back(app, clock):
     assert [work_after(clock, days=1) for _ in range(4)] == [0, 0, 1, 0]
 
 
+def test_a_snooze_that_is_shortened_brings_its_mail_forward(app, clock):
+    hello = send()
+    inbox.snooze("ada", hello.id, clock.after(days=7))
+    work()
+    inbox.snooze("ada", hello.id, clock.after(hours=1))
+
+    assert [work_after(clock, days=1), work_after(clock, days=8)] == [1, 0]
+
+
 @only_on("sqlite")
 def test_overleafs_notices_are_never_mailed(app, clock):
     with runtime().database.write() as connection:
@@ -242,6 +253,27 @@ def test_a_long_digest_is_capped_and_read_a_batch_at_a_time(app, clock, mail_ser
     assert ["and 212 more" in form and "N230" in form for form in (mail.text, mail.html)] == [1, 1]
     assert [len(batch) for batch in loaded] == [200, 32]
     assert len(logged("mailed")) == 232
+
+
+@pytest.mark.parametrize("cadence", ["immediate", "daily"])
+def test_what_only_mail_can_show_waits_for_a_digest_that_has_room(
+    cadence, app, clock, mail_server, monkeypatch
+):
+    for module in (batches, contents, settling):
+        monkeypatch.setattr(module, "BATCH", 15)
+    prefer("ada", in_app=False, email=cadence)
+    titles = [f"N{number:02}" for number in range(45)]
+    for title in titles:
+        send(title)
+
+    assert [work_after(clock, hours=20), work_after(clock, hours=1)] == [1, 0]
+    assert len(logged("mailed")) == 20
+    assert [work_after(clock, hours=25) for _ in range(3)] == [1, 1, 0]
+    mails = mail_server.mails()
+    assert [title for mail in mails for title in re.findall(r"\* (N..)", mail.text)] == titles[::-1]
+    for form in (mails[0].text, mails[0].html):
+        assert "and 25 more, of which 25 will come in later e-mail" in form
+        assert "See all notifications" not in form
 
 
 def test_a_worker_that_dies_after_sending_leaves_no_repeat(app, clock, monkeypatch):
