@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 import sqlalchemy as sa
@@ -9,13 +10,16 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, field_serializer
 from sqlalchemy import ColumnElement, Connection
 
 from dashboard.core import clock, feed, privacy
+from dashboard.core.database import after_commit
 from dashboard.core.fields import Name, UserId
 from dashboard.core.prepared import values_for
+from dashboard.core.runtime import runtime
 from dashboard.notices import history, transitions
 from dashboard.notices.delivery import deliver
 from dashboard.notices.event import Event
 from dashboard.notices.models import HOLDS_KEY, UNEXPIRED, UNREAD, n, notices
 from dashboard.notices.outcomes import Outcome
+from dashboard.notices.queue_table import queue
 
 _USERS_PER_STATEMENT = 2_000
 
@@ -39,8 +43,24 @@ class Change(BaseModel):
     def which(self) -> ColumnElement[bool]:
         raise NotImplementedError
 
-    def apply(self, connection: Connection) -> int:
+    def _change(self, connection: Connection) -> int:
         raise NotImplementedError
+
+    def apply(self, connection: Connection, serial: int | None = None) -> int:
+        """It first applies what was committed before it, if that still waits in the queue.
+
+        Otherwise a resolve() could overtake the notice that it is meant for, which would stay.
+        `serial` is its own place in the queue, if it had one.
+        """
+        given = vars(self)
+        subject = json.dumps(given.get("key") or given.get("group_key") or given["user_id"])
+        earlier = sa.true() if serial is None else queue.c.serial < serial
+        related = queue.c.command.contains(subject, autoescape=True)
+        if last := connection.scalar(
+            sa.select(sa.func.max(queue.c.serial)).where(earlier, related)
+        ):
+            apply_queued(connection, queue.c.serial <= last)
+        return self._change(connection)
 
     def foresee(self, connection: Connection) -> int:
         """How many it would change if it were applied now."""
@@ -64,7 +84,7 @@ class MarkRead(Change):
         named = HOLDS_KEY & (n.key == self.key) if self.key else n.group_key == self.group_key
         return UNREAD & (n.user_id == self.user_id) & named
 
-    def apply(self, connection: Connection) -> int:
+    def _change(self, connection: Connection) -> int:
         feed.touch(connection, [self.user_id])
         return len(transitions.READ.apply(connection, self.which()))
 
@@ -97,7 +117,7 @@ class _ByKey(Change):
 class Resolve(_ByKey):
     command: Literal["resolve"] = "resolve"
 
-    def apply(self, connection: Connection) -> int:
+    def _change(self, connection: Connection) -> int:
         return sum(
             len(transition.apply(connection, held))
             for held in self._lock_holders(connection)
@@ -111,7 +131,7 @@ class Retract(_ByKey):
     def which(self) -> ColumnElement[bool]:
         return super().which() & UNREAD
 
-    def apply(self, connection: Connection) -> int:
+    def _change(self, connection: Connection) -> int:
         count = 0
         for held in self._lock_holders(connection):
             delete = notices.delete().where(held, UNEXPIRED).returning(*history.SUBJECT)
@@ -128,7 +148,7 @@ class EraseUser(Change):
     def which(self) -> ColumnElement[bool]:
         return n.user_id == self.user_id
 
-    def apply(self, connection: Connection) -> int:
+    def _change(self, connection: Connection) -> int:
         count = self.foresee(connection)
         privacy.erase(connection, self.user_id)
         return count
@@ -141,10 +161,22 @@ class Disconnect(Change):
     def which(self) -> ColumnElement[bool]:
         return sa.false()
 
-    def apply(self, connection: Connection) -> int:
+    def _change(self, connection: Connection) -> int:
         feed.touch(connection, [self.user_id], disconnect=True)
         return 0
 
 
 Command = Notify | MarkRead | Resolve | Retract | EraseUser | Disconnect
-stored_command = TypeAdapter[Command](Annotated[Command, Field(discriminator="command")])
+_stored = TypeAdapter[Command](Annotated[Command, Field(discriminator="command")])
+
+
+def apply_queued(connection: Connection, which: ColumnElement[bool]) -> None:
+    """Take some commands out of the queue and apply them in order, unless another process has."""
+    claim = queue.delete().where(which).returning(queue.c.serial, queue.c.command)
+    for serial, text in sorted(connection.execute(claim)):
+        command = _stored.validate_python(json.loads(text))
+        if isinstance(command, Change):
+            command.apply(connection, serial)
+        else:
+            statuses = [("outcomes", each.status) for each in command.apply(connection).values()]
+            after_commit(connection, partial(runtime().counts.update, statuses))

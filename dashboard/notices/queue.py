@@ -15,24 +15,14 @@ from dashboard.core import jobs
 from dashboard.core.feed import feed
 from dashboard.core.ids import new_id
 from dashboard.core.runtime import Runtime, runtime
-from dashboard.core.tables import PUBLIC_ID, SERIAL, metadata
-from dashboard.notices.commands import Command, stored_command
+from dashboard.notices.commands import Command, apply_queued
 from dashboard.notices.history import history
 from dashboard.notices.models import events, notices, unread_counts
 from dashboard.notices.outcomes import Status
+from dashboard.notices.queue_table import queue
 from dashboard.preferences.models import choices, muted_groups
 
 log = logging.getLogger("noticebar")
-
-queue = sa.Table(
-    "noticebar_queue",
-    metadata,
-    sa.Column("serial", SERIAL, primary_key=True),
-    # SQLite gives a rolled-back row's serial to the next row, so the caller cannot go by that.
-    sa.Column("id", PUBLIC_ID, nullable=False),
-    sa.Column("command", sa.Text, nullable=False),
-    sa.Index("noticebar_queue_by_id", "id", unique=True),
-)
 
 _DELIVERY_TABLES = (feed, notices, unread_counts, events, history, choices, muted_groups)
 # "Queued" is a promise, so a table that is missing or locked must show now, not after the commit.
@@ -70,11 +60,5 @@ def apply_leftovers() -> None:
 
 
 def _apply(entry_id: str) -> None:
-    current = runtime()
-    result = None
-    with current.database.write() as connection:
-        claim = queue.delete().where(queue.c.id == entry_id).returning(queue.c.command)
-        if text := connection.scalar(claim):
-            result = stored_command.validate_python(json.loads(text)).apply(connection)
-    if isinstance(result, dict):
-        current.counts.update(("outcomes", outcome.status) for outcome in result.values())
+    with runtime().database.write() as connection:
+        apply_queued(connection, queue.c.id == entry_id)

@@ -15,7 +15,7 @@ from dashboard.core import clock
 from dashboard.core.runtime import Runtime
 from dashboard.mail.status import outbox_status
 from dashboard.notices.outcomes import Status
-from dashboard.notices.queue import queue
+from dashboard.notices.queue_table import queue
 from dashboard.operations import health, report
 from dashboard.operations.models import counters, processes
 
