@@ -17,6 +17,7 @@ from dashboard.core.settings import SetupError
 from dashboard.core.sqlite_connection import BorrowedConnection, PatientConnection
 
 CHANNEL = "noticebar_changes"
+_IDLE = 0
 _MIGRATION_LOCK = int.from_bytes(b"noticebr")
 
 
@@ -298,7 +299,10 @@ class Postgres(Dialect):
         return connection.scalar(sa.select(func.txid_current_if_assigned())) is not None
 
     def ensure_begun(self, connection: Connection) -> None:
-        """The driver begins before any statement."""
+        # The driver begins before any statement, unless the host runs in autocommit.
+        raw = driver(connection)
+        if raw.autocommit and raw.info.transaction_status == _IDLE:
+            connection.exec_driver_sql("BEGIN")
 
     @contextmanager
     def bounded_lock_wait(self, connection: Connection, wait: float) -> Iterator[None]:

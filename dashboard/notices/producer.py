@@ -87,7 +87,7 @@ def notify_many(
     )
     if isinstance(result, Tally):
         return [Outcome(result.status, reason=result.reason)] * (len(users) if is_many else 1)
-    return [result[str(user_id)] for user_id in users]
+    return [result[each if isinstance(each, str) else str(each)] for each in users]
 
 
 def mark_read(user_id: AnyUserId, *, key: str | None = None, group_key: str | None = None) -> Tally:

@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from enum import Enum
 from functools import partial, reduce
 from uuid import UUID
 
@@ -82,6 +83,13 @@ def test_an_id_is_stored_as_its_string(app):
     for user_id in (7, UUID(int=7)):
         notify(user_id, "message", HELLO)
         assert len(Person(app, str(user_id)).unread()) == 1
+
+
+@only_on("sqlite")
+def test_a_string_enum_is_stored_as_its_value(ada):
+    Team = Enum("Team", {"ADA": "ada"}, type=str)
+
+    assert notify(Team.ADA, "message", HELLO).id == ada.unread()[0].id
 
 
 def test_outside_an_app_context_it_says_so(caplog):

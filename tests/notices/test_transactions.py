@@ -263,6 +263,15 @@ def test_a_host_that_begins_on_every_read_is_not_taken_for_a_writer(app, ada):
     assert notify(ada.id, "message", HELLO).status == "queued"
 
 
+def test_a_host_that_runs_in_autocommit_keeps_its_work_and_its_notice(make_app):
+    app = make_app(SQLALCHEMY_ENGINE_OPTIONS={"isolation_level": "AUTOCOMMIT"})
+    add_object(app)
+    assert notify("ada", "message", HELLO).status == "queued"
+    app.db.session.commit()
+
+    assert (records(app), len(Person(app, "ada").unread())) == (["work"], 1)
+
+
 def test_a_hosts_in_memory_database_works_and_keeps_its_open_transaction():
     app = create_host("sqlite://", TESTING=True)
     with app.app_context():

@@ -1,0 +1,110 @@
+"""What keeps the benchmarks' gains: each hot path's number of queries, and plans with no scan."""
+
+import re
+
+import pytest
+from werkzeug.test import Client
+
+from dashboard import mark_read, notify, notify_many, resolve, retract
+from dashboard.api import keys
+from dashboard.core import feed
+from dashboard.core.runtime import runtime
+from dashboard.live import state
+from dashboard.notices import inbox
+from dashboard.notices.purge import purge
+from dashboard.overleaf.listener import overleaf_app
+from dashboard.site.accounts.people import find_recipient
+from tests.support.apps import HELLO, recorded_statements
+from tests.support.broadcasts import publish
+
+OVERLEAF_USER = "a" * 24
+CROWD = [f"user-{number}" for number in range(5_000)]
+#: The tables that grow with the number of notices or users, and are filled here.
+LARGE = "noticebar_(notices|history|events|feed|unread_counts)"
+
+
+def read_the_feed():
+    with runtime().database.read() as connection:
+        feed.changes_since(connection, feed.position(connection))
+
+
+@pytest.fixture
+def paths(site_app, join):
+    """Each path, and how many queries it may make."""
+    ada = join("ada")
+    with site_app.app_context():
+        bearer = {"Authorization": f"Bearer {keys.add('Tests')}"}
+        for number in range(3):
+            users = [*CROWD, "ada", OVERLEAF_USER]
+            notify_many(users, "message", HELLO, key=f"k{number}", dedupe_key=f"e{number}")
+        publish()
+        recipient = find_recipient("ada")
+        with runtime().database.read() as connection:
+            if connection.dialect.name == "postgresql":
+                connection.exec_driver_sql("ANALYZE")
+    overleaf = Client(overleaf_app(site_app))
+    local = {"environ_base": {"REMOTE_ADDR": "127.0.0.1"}}
+    # The first visits put a CSRF token in the cookie, and record the key's use.
+    ada.page(), ada.page(), ada.get("/api/v1/log", headers=bearer)
+    etag = {"If-None-Match": ada.get("/live").headers["ETag"]}
+    notice = ada.notices()[0]
+
+    def http(send, path, **options):
+        def request():
+            assert send(path, **options).status_code in (200, 201, 304)
+
+        return request
+
+    def call(function, *arguments, **options):
+        def in_context():
+            with site_app.test_request_context():
+                function(*arguments, **options)
+
+        return in_context
+
+    body = {"user_id": "ada", "data": HELLO}
+    return {
+        "unchanged poll": (2, http(ada.get, "/live", headers=etag)),
+        "unchanged dashboard": (4, http(ada.get, "/")),
+        "drawn dashboard": (7, http(ada.get, "/?drawn-afresh")),
+        "centre": (6, http(ada.get, "/notifications/list")),
+        "push": (4, call(state.own_regions, recipient)),
+        "feed": (3, call(read_the_feed)),
+        "Overleaf list": (1, http(overleaf.get, f"/user/{OVERLEAF_USER}", **local)),
+        "API page": (3, http(ada.get, "/api/v1/users/ada/notices", headers=bearer)),
+        "API post": (5, http(ada.client.post, "/api/v1/notices", json=body, headers=bearer)),
+        "notify": (4, call(notify, "ada", "message", HELLO)),
+        "notify_many": (4, call(notify_many, CROWD[:50], "message", HELLO)),
+        "key": (5, call(notify, "ada", "message", HELLO, key="k0", force=True)),
+        "group": (7, call(notify, "ada", "message", HELLO, group_key="g", dedupe_key="new")),
+        "dismiss": (4, call(inbox.dismiss, "ada", notice.id)),
+        "mark_read": (4, call(mark_read, "ada", group_key="g")),
+        "resolve": (7, call(resolve, "k1", user_id="ada")),
+        "retract": (5, call(retract, "k0", user_id="ada")),
+        "read all": (3, call(inbox.read_all, "ada")),
+        "idle purge": (4, call(purge)),
+    }
+
+
+def scans(connection, statement, parameters):
+    if connection.dialect.name == "sqlite":
+        plan = connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {statement}", parameters)
+        return [row.detail for row in plan if re.match(f"SCAN {LARGE}", row.detail)]
+    plan = connection.exec_driver_sql(f"EXPLAIN {statement}", parameters).scalars()
+    return [line for line in plan if re.search(f"Seq Scan on {LARGE}", line)]
+
+
+def test_each_hot_path_makes_few_queries_and_scans_no_large_table(site_app, paths):
+    counts, scanning = {}, {}
+    for name, (_, run) in paths.items():
+        with recorded_statements() as statements:
+            run()
+        queries = [each for each in statements if not each[0].startswith(("BEGIN", "NOTIFY"))]
+        counts[name] = len(queries)
+        with site_app.extensions["noticebar"].database.read() as connection:
+            scanning[name] = [scan for query in queries for scan in scans(connection, *query)]
+
+    assert counts == {name: allowed for name, (allowed, _) in paths.items()}
+    # The purge reads the log from its oldest line, and stops after one batch.
+    scanning["idle purge"] = [scan for scan in scanning["idle purge"] if "history" not in scan]
+    assert {name: found for name, found in scanning.items() if found} == {}
