@@ -17,8 +17,9 @@ from dashboard.core.runtime import runtime
 from dashboard.notices import history, transitions
 from dashboard.notices.delivery import deliver
 from dashboard.notices.event import Event
-from dashboard.notices.models import HOLDS_KEY, UNEXPIRED, UNREAD, n, notices
+from dashboard.notices.models import HOLDS_KEY, NOT_DISMISSED, UNEXPIRED, UNREAD, n, notices
 from dashboard.notices.outcomes import Outcome
+from dashboard.notices.payload import encode_payload
 from dashboard.notices.queue_table import queue
 
 _USERS_PER_STATEMENT = 2_000
@@ -141,6 +142,23 @@ class Retract(_ByKey):
         return count
 
 
+class Reword(_ByKey):
+    """Correct a payload. Unlike `force`, it makes nothing unread and mails nothing again."""
+
+    command: Literal["reword"] = "reword"
+    data: dict[str, Any]
+
+    def which(self) -> ColumnElement[bool]:
+        return super().which() & NOT_DISMISSED
+
+    def _change(self, connection: Connection) -> int:
+        reword = notices.update().values(data=encode_payload(self.data))
+        return sum(
+            connection.execute(reword.where(held)).rowcount
+            for held in self._lock_holders(connection)
+        )
+
+
 class EraseUser(Change):
     command: Literal["erase_user"] = "erase_user"
     user_id: UserId
@@ -166,7 +184,7 @@ class Disconnect(Change):
         return 0
 
 
-Command = Notify | MarkRead | Resolve | Retract | EraseUser | Disconnect
+Command = Notify | MarkRead | Resolve | Retract | Reword | EraseUser | Disconnect
 _stored = TypeAdapter[Command](Annotated[Command, Field(discriminator="command")])
 
 

@@ -1,13 +1,8 @@
 """The notice that stands for an invitation, from its sending to its end."""
 
-import json
-
-import sqlalchemy as sa
-
 from dashboard import notify, resolve, retract
-from dashboard.core import feed
-from dashboard.core.runtime import runtime
-from dashboard.notices.models import HOLDS_KEY, NOT_DISMISSED, n, notices
+from dashboard.notices.commands import Reword
+from dashboard.notices.producer import apply_now
 from dashboard.site.models import Invite
 
 KIND = "notification_project_invite"
@@ -16,18 +11,12 @@ TOKEN_PREFIX = "nb_"
 
 
 def send(invite: Invite, user_id: str) -> None:
-
     notify(user_id, KIND, _data(invite), key=_key(invite), expires_at=invite.expires_at)
 
 
 def reword(invite: Invite) -> None:
-    """Call it after the commit. `force` would make the notice unread, and mail it again."""
-    held = HOLDS_KEY & NOT_DISMISSED & (n.key == _key(invite))
-    payload = json.dumps(_data(invite))
-    with runtime().database.write() as connection:
-        if holders := connection.scalars(sa.select(n.user_id).where(held)).all():
-            feed.touch(connection, holders)
-            connection.execute(notices.update().where(held).values(data=payload))
+    """Call it after the commit."""
+    apply_now(Reword(key=_key(invite), all_users=True, data=_data(invite)))
 
 
 def settle(invite: Invite) -> None:
