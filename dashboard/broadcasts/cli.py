@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from sqlalchemy.exc import DBAPIError
 
 from dashboard.broadcasts import store
-from dashboard.broadcasts.content import TIMES, check_not_over, content_of
+from dashboard.broadcasts.content import START_OF, TIMES, check_not_over, content_of
 from dashboard.broadcasts.models import Audience, Level
 from dashboard.broadcasts.typed_times import NoZone, UnclearTime, read_time
 from dashboard.core import clock
@@ -57,7 +57,8 @@ def broadcast_command(zone: ZoneInfo | None, **options: Any) -> None:
     """
     if not runtime().settings.enabled:
         raise click.ClickException("NOTICEBAR_ENABLED is false, so nothing was published.")
-    options |= {name: _instant(name, options[name], zone) for name in TIMES}
+    for name in TIMES:
+        options[name] = _instant(name, options[name], zone, options.get(START_OF.get(name, "")))
     try:
         new = store.NewBroadcast(**{key: each for key, each in options.items() if each is not None})
         check_not_over(content_of(new), clock.now())
@@ -71,9 +72,11 @@ def broadcast_command(zone: ZoneInfo | None, **options: Any) -> None:
     click.echo(f"{broadcast.state} {broadcast.id}")
 
 
-def _instant(name: str, typed: str | None, zone: ZoneInfo | None) -> datetime | None:
+def _instant(
+    name: str, typed: str | None, zone: ZoneInfo | None, start: datetime | None
+) -> datetime | None:
     try:
-        return read_time(typed, zone) if typed and typed.strip() else None
+        return read_time(typed, zone, start) if typed and typed.strip() else None
     except UnclearTime as error:
         advice = " Add an offset, such as Z or +01:00, or --timezone." * isinstance(error, NoZone)
         raise click.BadParameter(f"{error}{advice}", param_hint=_OPTIONS[name]) from None

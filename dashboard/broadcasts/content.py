@@ -14,6 +14,7 @@ MAX_TITLE_LENGTH = 200
 MAX_MESSAGE_LENGTH = 2_000
 TIMES = ("starts_at", "ends_at", "work_starts_at", "work_ends_at")
 _ENDS = ("ends_at", "work_ends_at")
+START_OF = {"ends_at": "starts_at", "work_ends_at": "work_starts_at"}
 
 
 class InvalidBroadcast(ValueError):

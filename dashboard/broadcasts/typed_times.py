@@ -14,6 +14,7 @@ _YEAR_FIRST = re.compile(r"(?<![\d/.-])\d{4}([-/.]\d|\d{4})")
 # dateutil reads "UTC+2" as POSIX does, which is two hours behind.
 _UTC_BEFORE_OFFSET = re.compile(r"(UTC|GMT) ?(?=[+-])")
 _HALF_A_YEAR = timedelta(days=183)
+_WORDS = parser.parserinfo()
 
 
 class UnclearTime(ValueError):
@@ -24,16 +25,21 @@ class NoZone(UnclearTime):
     pass
 
 
-def read_time(typed: str, zone: ZoneInfo | None) -> datetime:
-    """The one instant that `typed` names. An offset in it wins over `zone`."""
+def read_time(typed: str, zone: ZoneInfo | None, start: datetime | None = None) -> datetime:
+    """The one instant that `typed` names. An offset in it wins over `zone`.
+
+    An end that leaves out its day is counted from its `start`, if that is still ahead.
+    """
     text = _UTC_BEFORE_OFFSET.sub(" ", " ".join(typed.upper().split()))
     if text == "NOW":
         return clock.now()
     if len(text) > _MAX_LENGTH:
         raise UnclearTime(f"A time can have at most {_MAX_LENGTH} characters.")
-    today = clock.now().astimezone(zone or UTC).date()
+    now = clock.now()
+    today = now.astimezone(zone or UTC).date()
     try:
-        written, abbreviation = _only_reading(text, today)
+        since = max(now, start) if start and not _DAY_WORDS.search(text) else now
+        written, abbreviation = _only_reading(text, since.astimezone(zone or UTC).date())
         return (written if written.tzinfo else _in_zone(written, zone, abbreviation)).astimezone(
             UTC
         )
@@ -67,6 +73,8 @@ def _only_reading(text: str, today: date) -> tuple[datetime, str | None]:
         )
     if other.hour != written.hour:
         raise UnclearTime("Add the time of day, such as 22:00.")
+    if set(map(_WORDS.weekday, re.findall("[A-Z]+", text))) - {None, written.weekday()}:
+        raise UnclearTime(f"{_day(written)} is a {written:%A}. Check the date.")
     return written, abbreviation
 
 

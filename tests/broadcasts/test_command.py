@@ -27,7 +27,7 @@ def test_every_option_reaches_the_broadcast(app):
     run(
         app,
         "Upgrade --message '*Soon*' --audience EVERYONE --not-dismissible --timezone asia/tokyo "
-        "--starts 2031-03-05T09:00Z --ends '2031-03-05 23:00' "
+        "--starts 2031-03-05T09:00Z --ends 23:00 "
         "--work-starts '5 Mar 2031 21:00' --work-ends 2031-03-05T14:00+01:00",
     )
 

@@ -94,6 +94,12 @@ def test_times_are_typed_in_the_named_zone(admin):
     assert fields_of(form_for(admin, saved()))["starts_at"] == "5 Mar 2031, 09:00"
 
 
+def test_the_end_of_the_work_needs_no_day_of_its_own(admin):
+    compose(admin, **WORK | {"work_starts_at": "tomorrow 16:00"})
+
+    assert saved().work_ends_at == datetime(2031, 3, 5, 16, 30, tzinfo=UTC)
+
+
 def test_the_admins_own_zone_is_the_default(admin):
     made = publish()
     assert form_for(admin).has_attr("data-nb-browser-zone")

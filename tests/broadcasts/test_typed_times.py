@@ -45,6 +45,7 @@ def test_a_numeric_date_with_one_reading_is_accepted(typed):
         ("01/02/2031 9:00", "could be 1 Feb 2031 or 2 Jan 2031"),
         ("01/02/2031", "could be 1 Feb 2031 or 2 Jan 2031"),
         ("5 Mar 2031", "Add the time of day"),
+        ("Fri 5 Mar 2031 22:00", "5 Mar 2031 is a Wednesday"),
         ("22.00", "Add the time of day"),
         ("30 Mar 2031 02:30", "02:30 does not exist in Europe/Berlin on 30 Mar 2031"),
         ("26 Oct 2031 02:30", r"happens twice .* \+02:00 for the first time or \+01:00"),
@@ -73,6 +74,21 @@ def test_today_is_the_day_in_the_named_zone(clock):
     clock.now = datetime(2031, 3, 4, 20, tzinfo=UTC)
 
     assert read_time("9:00", ZoneInfo("Asia/Tokyo")) == datetime(2031, 3, 5, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "day"),
+    [
+        ("20 Mar 2031 22:00", "22:30", 20),
+        ("20 Mar 2031 22:00", "Friday 22:30", 21),
+        ("20 Mar 2031 22:00", "tomorrow 22:30", 5),
+        ("1 Mar 2031 22:00", "22:30", 4),
+    ],
+)
+def test_an_end_with_no_day_is_counted_from_a_start_that_is_ahead(start, end, day):
+    instant = read_time(end, BERLIN, read_time(start, BERLIN))
+
+    assert instant == datetime(2031, 3, day, 21, 30, tzinfo=UTC)
 
 
 def test_january_typed_in_december_is_next_years(clock):

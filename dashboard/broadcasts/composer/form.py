@@ -21,6 +21,7 @@ from wtforms import (
 )
 
 from dashboard.broadcasts.content import (
+    START_OF,
     TIMES,
     InvalidBroadcast,
     NewBroadcast,
@@ -131,20 +132,22 @@ class ComposerForm(Form):
             return times, {"timezone": "Choose a time zone by its name, such as Europe/Berlin."}
         problems = {}
         for name in TIMES:
+            start = times.get(START_OF.get(name, ""))
             try:
-                times[name] = self._read_time(name, ZoneInfo(self.zone_name))
+                times[name] = self._read_time(name, ZoneInfo(self.zone_name), start)
             except UnclearTime as error:
                 problems[name] = str(error)
         return times, problems
 
-    def _read_time(self, name: str, zone: ZoneInfo) -> datetime | None:
+    def _read_time(self, name: str, zone: ZoneInfo, start: datetime | None) -> datetime | None:
         typed = self[name].data.strip()
         out_of_sight = name.startswith("work_") and self.level.data != "maintenance"
         if out_of_sight or typed.lower() in ("", _MEANS_NO_TIME.get(name)):
             return None
         # The form shows no seconds, so a time that was left alone is not read from its text.
         saved: datetime | None = getattr(self.base, name, None)
-        return saved if saved and typed == write_time(saved, zone) else read_time(typed, zone)
+        left_alone = saved and typed == write_time(saved, zone)
+        return saved if left_alone else read_time(typed, zone, start)
 
     def _mismatch(self, content: Mapping[str, Any]) -> dict[str, str]:
         try:
