@@ -171,17 +171,23 @@ def test_a_pushed_notice_is_dismissed_though_the_session_was_renewed_since_the_p
     expect(titles(tab)).to_have_count(0)
 
 
-def test_a_token_from_a_page_drawn_a_day_ago_still_dismisses(guarded_app, monkeypatch):
-    ada = Person(guarded_app, "ada")
-    token = ada.page().select_one("[data-nb-page]")["data-csrf"]
-    notice = say("Pushed")
+def test_a_page_left_open_for_a_day_dismisses_a_pushed_notice(
+    guarded_app, open_as, new_device, clock, monkeypatch
+):
+    device, statuses = new_device(), []
+    device.clock.install()
+    tab = open_as("ada", device=device)
+    tab.on("response", lambda to: to.url.endswith("/dismiss") and statuses.append(to.status))
+
     tomorrow = int(time.time()) + 86_400
     monkeypatch.setattr(TimestampSigner, "get_timestamp", lambda _signer: tomorrow)
+    clock.advance(days=1)
+    device.clock.fast_forward(86_400_000)
+    say("Pushed")
+    dismiss_button(tab, "Pushed").click()
 
-    seen = {"seen": ada.unread()[0].version}
-    ada.client.post(f"/notices/{notice.id}/dismiss", data=seen, headers={"X-CSRFToken": token})
-
-    assert ada.notices() == []
+    expect(titles(tab)).to_have_count(0)
+    assert (statuses, Person(guarded_app, "ada").notices()) == ([200], [])
 
 
 def test_a_dismissed_broadcast_leaves_every_device_and_later_pushes_leave_it_out(open_as):
