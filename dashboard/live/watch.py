@@ -1,5 +1,6 @@
 """Noticing at once that another process has committed. The hub then reads the feed."""
 
+import selectors
 import time
 from collections.abc import Iterator
 from contextlib import closing
@@ -41,9 +42,11 @@ def _notifications(connection: Any) -> Iterator[bool]:
     connection.execute(f"LISTEN {CHANNEL}")
     # Whatever was committed while nobody listened.
     yield True
-    while True:
-        heard = list(connection.notifies(timeout=_POSTGRES_SECONDS, stop_after=1))
-        if not heard:
-            # A connection that was cut without a word is silent too.
-            connection.execute("SELECT 1")
-        yield bool(heard)
+    # Not psycopg's own wait: imported before gevent's patches, it would stop the whole worker.
+    with selectors.DefaultSelector() as selector:
+        selector.register(connection.fileno(), selectors.EVENT_READ)
+        while True:
+            if not selector.select(_POSTGRES_SECONDS):
+                # A connection that was cut without a word is silent too.
+                connection.execute("SELECT 1")
+            yield bool(list(connection.notifies(timeout=0)))

@@ -59,3 +59,13 @@ def test_under_gevent_a_crowd_of_tabs_holds_none_of_the_workers_places(app, serv
     server.process.terminate()
     assert {socket.close_code() for socket in sockets} == {1001}
     assert "Traceback" not in server.output()
+
+
+def test_an_app_that_is_loaded_before_gevents_patches_pushes_and_serves(app, serve_host, site_at):
+    server = serve_host("-k", "gevent", "--preload")
+    socket = site_at(app, server.url).socket("ada")
+
+    for unread in (1, 2):
+        notify("ada", "message", HELLO)
+        assert socket.next().unread == unread
+        assert offered_socket(server) == "/live/socket"
