@@ -56,8 +56,9 @@ def purge() -> None:
             return
         users, ids = zip(*old, strict=True)
         with database.write() as connection:
-            connection.execute(digests.delete().where(d.id.in_(ids)))
+            # In an erasure's order, so that the two cannot deadlock.
             connection.execute(items.delete().where(i.user_id.in_(users), i.digest_id.in_(ids)))
+            connection.execute(digests.delete().where(d.id.in_(ids)))
         make_way()
 
 

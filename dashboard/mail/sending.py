@@ -9,7 +9,7 @@ from typing import Any
 
 from sqlalchemy.exc import OperationalError
 
-from dashboard.core import clock, jobs
+from dashboard.core import clock, feed, jobs
 from dashboard.core.runtime import Runtime, runtime
 from dashboard.mail import health, outbox, smtp
 from dashboard.mail.message import Message, as_bytes
@@ -144,6 +144,8 @@ def _record(mail: Mail, state: MailState | None, answer: str, **values: Any) -> 
     while True:
         try:
             with runtime().database.write() as connection:
+                # The user's lock comes first, or an erasure could deadlock with this or miss a row.
+                feed.touch(connection, [mail.user_id])
                 if state:
                     held = outbox.change(connection, mail, **values)
                 else:

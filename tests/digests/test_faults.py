@@ -2,12 +2,14 @@
 
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
 import pytest
 
-from dashboard import notify, notify_many
+from dashboard import erase_user, notify, notify_many
+from dashboard.core.privacy import personal_tables
 from dashboard.core.runtime import runtime
 from dashboard.digests.work import queue_digests
 from dashboard.mail import outbox
@@ -142,3 +144,34 @@ def test_a_hanging_server_holds_no_connection_or_lock(app, ada, clock, mail_serv
 
     work_after(clock, days=1)
     assert mail_server.subjects() == ["Hello", "Meanwhile"]
+
+
+@only_on("postgres")
+@pytest.mark.parametrize("answer", [None, "451 Later"])
+def test_a_user_who_is_erased_as_their_mail_is_recorded_leaves_nothing(
+    answer, app, clock, mail_server, monkeypatch
+):
+    change, erasures = outbox.change, []
+
+    def erase():
+        with app.app_context():
+            return erase_user("ada").status
+
+    def is_blocked():
+        with runtime().database.read() as connection:
+            return connection.exec_driver_sql("SELECT 1 FROM pg_locks WHERE NOT granted").first()
+
+    def change_during_an_erasure(*arguments, **values):
+        held = change(*arguments, **values)
+        erasures.append(pool.submit(erase))
+        wait_until(is_blocked, "the erasure to wait")
+        return held
+
+    mail_server.answers["DATA"] = answer
+    notify("ada", "message", HELLO)
+    monkeypatch.setattr(outbox, "change", change_during_an_erasure)
+    with ThreadPoolExecutor() as pool:
+        work_after(clock, days=1)
+
+    assert [each.result() for each in erasures] == ["done"]
+    assert [row for table in personal_tables() for row in rows(table)] == []
