@@ -272,7 +272,7 @@ def test_what_only_mail_can_show_waits_for_a_digest_that_has_room(
     mails = mail_server.mails()
     assert [title for mail in mails for title in re.findall(r"\* (N..)", mail.text)] == titles[::-1]
     for form in (mails[0].text, mails[0].html):
-        assert "and 25 more, of which 25 will come in later e-mail" in form
+        assert "and 25 more, which will come in later e-mail" in form
         assert "See all notifications" not in form
 
 
