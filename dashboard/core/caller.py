@@ -10,7 +10,7 @@ from sqlalchemy import Connection, event
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from sqlalchemy.orm import Session, SessionTransaction, SessionTransactionOrigin
 
-from dashboard.core.dialects import DIALECTS, dialect_of
+from dashboard.core.dialects import DIALECTS, SQLITE, dialect_of
 
 _KEY = "noticebar"
 
@@ -24,6 +24,7 @@ class _Work:
     committed: bool = False
     on_commit: Callable[[list[str]], None] | None = None
     entry_ids: list[str] = field(default_factory=list)
+    on_end: list[Callable[[], object]] = field(default_factory=list)
 
 
 def watch(db: SQLAlchemy) -> None:
@@ -56,6 +57,24 @@ def session_with_open_work(db: SQLAlchemy) -> Session | None:
         or any(_has_written(*probed) for probed in _work(session).probes.items())
     )
     return session if has_open_work else None
+
+
+def sqlite_reader(db: SQLAlchemy) -> Connection | None:
+    """The SQLite connection on which the caller has been reading, if there is one.
+
+    It may be in the middle of a result. A commit from another connection would then have to wait
+    for it or, in WAL mode, make its next write fail.
+    """
+    if db.session.registry.has() and not (work := _work(db.session())).committed:
+        for connection in work.probes:
+            if connection.engine is db.engine and dialect_of(connection) is SQLITE:
+                return connection
+    return None
+
+
+def on_end(db: SQLAlchemy, callback: Callable[[], object]) -> None:
+    """Call back when the caller's transaction is over, however it ends."""
+    _work(db.session()).on_end.append(callback)
 
 
 @contextmanager
@@ -127,5 +146,7 @@ def _committed(session: Session) -> None:
 
 def _ended(session: Session, transaction: SessionTransaction) -> None:
     work = session.info.pop(_KEY, None) if transaction.parent is None else None
+    for callback in work.on_end if work else ():
+        callback()
     if work and work.committed and work.on_commit:
         work.on_commit(work.entry_ids)

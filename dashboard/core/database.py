@@ -55,11 +55,30 @@ class Database:
                     yield connection
             finally:
                 raw.patience = self.wait
-        while callbacks:
-            try:
-                callbacks.pop(0)()
-            except Exception:
-                log.exception("A listener failed after a commit; the commit stands")
+        _call_back(callbacks)
+
+    @contextmanager
+    def write_through(self, idle: Connection) -> Iterator[Connection]:
+        """Like `write`, on a host's SQLite connection that has no transaction open."""
+        callbacks: list[Callable[[], object]] = []
+        idle.info[_AFTER_COMMIT] = callbacks
+        raw = driver(idle)
+        self.dialect.begin_write(idle, self.wait)
+        try:
+            yield idle
+            raw.cursor().execute("COMMIT")
+        finally:
+            if raw.in_transaction:
+                raw.cursor().execute("ROLLBACK")
+        _call_back(callbacks)
+
+
+def _call_back(callbacks: list[Callable[[], object]]) -> None:
+    while callbacks:
+        try:
+            callbacks.pop(0)()
+        except Exception:
+            log.exception("A listener failed after a commit; the commit stands")
 
 
 def after_commit(connection: Connection, callback: Callable[[], object]) -> None:

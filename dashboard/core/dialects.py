@@ -238,7 +238,7 @@ class Postgres(Dialect):
             # PgBouncer's transaction mode loses prepared statements.
             "connect_args": {"connect_timeout": math.ceil(wait), "prepare_threshold": None},
             "pool_size": 10,
-            "max_overflow": 5,
+            "max_overflow": 1,
             "pool_timeout": wait,
             "pool_pre_ping": True,
             "pool_use_lifo": True,

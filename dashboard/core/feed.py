@@ -17,6 +17,7 @@ from dashboard.core import clock
 from dashboard.core.database import after_commit
 from dashboard.core.dialects import Dialect, dialect_of
 from dashboard.core.prepared import Prepared, as_rows, param
+from dashboard.core.runtime import runtime
 from dashboard.core.tables import SERIAL, metadata
 
 BROADCASTS = 0
@@ -101,7 +102,7 @@ def _touch_topics(
         disconnects=int(disconnect),
     )
     dialect_of(connection).wake_other_processes(connection)
-    engine = connection.engine
+    engine = runtime().database.engine
     after_commit(connection, lambda: changed.send(engine))
     return {row.topic: row.version for row in rows}
 

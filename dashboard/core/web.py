@@ -1,10 +1,11 @@
 """What Noticebar's pages, fragments and actions have in common."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Blueprint, abort, current_app, redirect, request, session
-from flask.ctx import RequestContext
 from htmx_flask.requests import HtmxHeaders
 from jinja2 import Environment
 from markupsafe import Markup
@@ -73,6 +74,14 @@ def take_confirmation() -> str | None:
     return message
 
 
-def request_at(current: Runtime, base_url: str) -> RequestContext:
+@contextmanager
+def request_at(current: Runtime, base_url: str) -> Iterator[None]:
     """A request from nobody, in which pushes and mail can call url_for()."""
-    return current.app.test_request_context(base_url=base_url)
+    context = current.app.test_request_context(base_url=base_url)
+    context.push()
+    try:
+        yield
+    finally:
+        # A host's teardown hook may count on its before_request hooks, which have not run.
+        with suppress(Exception):
+            context.pop()

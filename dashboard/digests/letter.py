@@ -1,12 +1,12 @@
 """Writes a digest, as text and as HTML, from the same wording that the pages show."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Any
 
 from flask import request, url_for
-from flask.ctx import RequestContext
 from markupsafe import Markup
 
 from dashboard.core.runtime import runtime
@@ -49,7 +49,7 @@ class Entry:
         return as_text(self.body)
 
 
-def on_the_site() -> RequestContext:
+def on_the_site() -> AbstractContextManager[None]:
     """Links in mail come from the settings, never from somebody's request."""
     return request_at(runtime(), site_url(runtime().settings))
 

@@ -1,15 +1,17 @@
 """The calls that a host makes. None of them can break the action that makes it."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import partial
 from typing import Any
 
 from flask import current_app, has_app_context
 from pydantic import ValidationError
+from sqlalchemy import Connection
 
 from dashboard.core import caller
+from dashboard.core.dialects import driver
 from dashboard.core.fields import AnyUserId, describe
 from dashboard.core.runtime import EXTENSION_NAME, Runtime, runtime
 from dashboard.notices import queue
@@ -27,6 +29,7 @@ from dashboard.notices.outcomes import Outcome, Status, Tally
 from dashboard.notices.shared_commit import Result, SharedCommit
 
 log = logging.getLogger("noticebar")
+_Answer = dict[str, Outcome] | Tally
 
 
 def notify(
@@ -124,7 +127,7 @@ def disconnect(user_id: AnyUserId) -> Tally:
     return _change(Disconnect, user_id=user_id)
 
 
-def apply_now(command: Command) -> dict[str, Outcome] | Tally:
+def apply_now(command: Command) -> _Answer:
     """For the HTTP adapters: it is durable on return. Unlike the calls above, this can raise."""
     current = runtime()
     if current.database.dialect.writers_take_turns:
@@ -132,13 +135,13 @@ def apply_now(command: Command) -> dict[str, Outcome] | Tally:
     return _apply_alone(current, command)
 
 
-def _apply_alone(current: Runtime, command: Command) -> dict[str, Outcome] | Tally:
+def _apply_alone(current: Runtime, command: Command) -> _Answer:
     with current.database.write() as connection:
         result = command.apply(connection)
     return _counted(current, result)
 
 
-def _counted(current: Runtime, result: Result) -> dict[str, Outcome] | Tally:
+def _counted(current: Runtime, result: Result) -> _Answer:
     if isinstance(result, int):
         return Tally(result)
     current.counts.update(("outcomes", outcome.status) for outcome in result.values())
@@ -151,7 +154,7 @@ def _change(command_type: type[Command], **arguments: Any) -> Tally:
     return result
 
 
-def _call(command_type: type[Command], **arguments: Any) -> dict[str, Outcome] | Tally:
+def _call(command_type: type[Command], **arguments: Any) -> _Answer:
     name = command_type.model_fields["command"].default
     if not has_app_context() or EXTENSION_NAME not in current_app.extensions:
         reason = "it needs the app context of an app that has Noticebar"
@@ -168,12 +171,18 @@ def _call(command_type: type[Command], **arguments: Any) -> dict[str, Outcome] |
         if current.app.testing:
             raise ValueError(f"{name}() is invalid: {reason}") from None
         return _refuse(current, name, Status.INVALID, reason)
+    return _guarded(current, command, _submit)
+
+
+def _guarded(
+    current: Runtime, command: Command, submit: Callable[[Runtime, Command], _Answer]
+) -> _Answer:
     try:
-        return _submit(current, command)
+        return submit(current, command)
     except Exception as error:
         cause = getattr(error, "orig", None) or error
         reason = f"{type(cause).__name__}: {cause}".splitlines()[0]
-        return _refuse(current, name, Status.FAILED, reason)
+        return _refuse(current, command.command, Status.FAILED, reason)
 
 
 def _refuse(current: Runtime, name: str, status: Status, reason: str) -> Tally:
@@ -182,12 +191,30 @@ def _refuse(current: Runtime, name: str, status: Status, reason: str) -> Tally:
     return Tally(0, status, reason)
 
 
-def _submit(current: Runtime, command: Command) -> dict[str, Outcome] | Tally:
-    session = caller.session_with_open_work(current.db)
-    if session is None:
+def _submit(current: Runtime, command: Command) -> _Answer:
+    if session := caller.session_with_open_work(current.db):
+        with caller.savepoint(current.db, session, current.database.wait) as connection:
+            queued = _queued(connection, command)
+            entry_id = queue.add(connection, command)
+        caller.on_commit(session, partial(queue.apply_after_commit, current), entry_id)
+        return queued
+    reader = caller.sqlite_reader(current.db)
+    if reader is None:
         return _apply_alone(current, command)
-    with caller.savepoint(current.db, session, current.database.wait) as connection:
-        count = command.foresee(connection) if isinstance(command, Change) else 0
-        entry_id = queue.add(connection, command)
-    caller.on_commit(session, partial(queue.apply_after_commit, current), entry_id)
-    return Tally(count, Status.QUEUED)
+    if driver(reader).in_transaction:
+        # This host begins even to read. No commit can come before its own end without harming it.
+        queued = _queued(reader, command)
+        caller.on_end(current.db, partial(_guarded, current, command, _apply_in_new_context))
+        return queued
+    with current.database.write_through(reader) as connection:
+        result = command.apply(connection)
+    return _counted(current, result)
+
+
+def _queued(connection: Connection, command: Command) -> Tally:
+    return Tally(command.foresee(connection) if isinstance(command, Change) else 0, Status.QUEUED)
+
+
+def _apply_in_new_context(current: Runtime, command: Command) -> _Answer:
+    with current.app.app_context():
+        return _apply_alone(current, command)

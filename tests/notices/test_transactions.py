@@ -253,14 +253,40 @@ def test_when_postgres_has_aborted_the_transaction_the_commit_raises(app, ada, f
 
 
 @only_on("sqlite")
-def test_a_host_that_begins_on_every_read_is_not_taken_for_a_writer(app, ada):
-    sa.event.listen(app.db.engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+@pytest.mark.parametrize("begin", ["BEGIN", "BEGIN IMMEDIATE"])
+def test_a_host_that_begins_even_to_read_loses_neither_notice_nor_write(app, ada, begin):
+    sa.event.listen(app.db.engine, "begin", lambda connection: connection.exec_driver_sql(begin))
     app.db.session.scalars(sa.select(app.Record)).all()
-    assert notify(ada.id, "message", HELLO).status == "created"
+    notify(ada.id, "message", HELLO)
+    app.db.session.remove()
+    assert len(ada.unread()) == 1
 
-    app.db.session.rollback()
+    app.db.session.scalars(sa.select(app.Record)).all()
+    notify(ada.id, "message", HELLO)
     insert_with_text(app)
-    assert notify(ada.id, "message", HELLO).status == "queued"
+    app.db.session.commit()
+    insert_with_text(app)
+    notify(ada.id, "message", HELLO)
+    app.db.session.rollback()
+    assert (records(app), len(ada.unread())) == (["work"], 2)
+
+
+@only_on("sqlite")
+@pytest.mark.parametrize("journal", ["WAL", "DELETE"])
+def test_it_works_in_the_middle_of_a_result_and_so_does_the_next_write(app, ada, journal):
+    close_host(app)
+    app.db.session.execute(sa.text(f"PRAGMA journal_mode={journal}")).all()
+    app.db.session.add_all(app.Record(text="old") for _ in range(4))
+    app.db.session.commit()
+
+    statuses = []
+    for (record_id,) in app.db.session.execute(sa.text("SELECT id FROM record")):
+        statuses.append(notify(ada.id, "message", HELLO).status)
+        app.db.session.execute(sa.update(app.Record).filter_by(id=record_id).values(text="told"))
+    app.db.session.commit()
+
+    assert statuses == ["created", "queued", "queued", "queued"]
+    assert (records(app), len(ada.unread())) == (["told"] * 4, 4)
 
 
 def test_a_host_that_runs_in_autocommit_keeps_its_work_and_its_notice(make_app):
