@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from dashboard.broadcasts import store
 from tests.support.broadcasts import edit, publish
-from tests.support.browser import assert_accessible, open_tab, wait_until_live
+from tests.support.browser import PHONE, assert_accessible, open_tab, wait_until_live
 from tests.support.databases import only_on
 
 pytestmark = only_on("sqlite")
@@ -72,6 +72,15 @@ def test_an_admin_previews_publishes_moves_and_ends_work_while_a_reader_watches(
 
     press(admin, "End now")
     expect(bar(reader)).to_have_count(0)
+
+
+def test_on_a_phone_the_preview_comes_before_the_buttons(visit):
+    admin = visit("admin", "/admin/broadcasts", viewport=PHONE)
+    publish_button = admin.get_by_role("button", name="Publish")
+    publish_button.focus()
+
+    preview = admin.get_by_role("region", name="Preview").bounding_box()
+    assert preview["y"] + preview["height"] <= publish_button.bounding_box()["y"]
 
 
 def test_a_time_in_berlin_is_one_instant_in_los_angeles_and_tokyo(visit):
