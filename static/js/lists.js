@@ -28,7 +28,7 @@ export function refreshLists() {
   all("[data-nb-refresh]").filter(isShown).forEach(refresh);
 }
 
-/** A page's first resync has a later stamp than its lists, but seldom any news for them. */
+/** A page's bell and first resync have later stamps than its lists, but seldom news for them. */
 export function skipUnchangedLists() {
   for (const list of all("[data-nb-refresh]")) {
     if (stampOf(list)[0] === stampOf(latest.bell)[0]) caughtUpWith.set(list, latest.bell);

@@ -2,7 +2,7 @@
 import { emptyLists, refreshLists, skipUnchangedLists } from "./lists.js";
 import { announceBroadcasts, announceNotices, countInTitle, unread } from "./news.js";
 import { page } from "./page.js";
-import { draw, forget, show, watchers } from "./regions.js";
+import { adopt, draw, forget, show, watchers } from "./regions.js";
 import { setServerTime } from "./times.js";
 import { keepLiveRegions } from "./toast.js";
 
@@ -27,6 +27,8 @@ export function receive({ html = "", reader, now }, askedAt) {
 
 export function watchThePage() {
   watchers.push(keepLiveRegions, countInTitle, announceNotices, announceBroadcasts, refreshLists);
+  adopt();
+  skipUnchangedLists();
   draw();
   // A host may change the title, or swap in another page, without loading this script again.
   let due;
