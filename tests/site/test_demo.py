@@ -1,6 +1,7 @@
 import re
 import socket
 import subprocess
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -60,6 +61,16 @@ def test_the_demo_from_its_first_line_to_its_end(start_server, new_device, tmp_p
     expect(ada.get_by_role("button", name="Account: Ada")).to_be_visible()
     ada.get_by_role("button", name="Send my digest now").click()
     expect(ada.frame_locator("iframe").get_by_text("Payment received").first).to_be_visible()
+
+    hour = datetime.now(UTC).hour
+    ada.goto(f"{demo.url}/notifications/preferences")
+    ada.get_by_role("checkbox", name="Quiet hours").check()
+    ada.get_by_label("Quiet until").select_option(str((hour + 2) % 24))
+    ada.get_by_label("Quiet from").select_option(str(hour))
+    expect(ada.get_by_text("Saved", exact=True)).to_be_visible()
+    ada.goto(f"{demo.url}/demo/mail")
+    ada.get_by_role("button", name="Send my digest now").click()
+    expect(ada.get_by_text("It is your quiet hours")).to_be_visible()
 
     foreign = requests.get(
         f"{demo.url}/demo/as/admin", headers={"Host": "example.com"}, allow_redirects=False

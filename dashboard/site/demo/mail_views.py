@@ -4,10 +4,13 @@ from flask import abort, request
 from flask.typing import ResponseReturnValue
 
 from dashboard import Recipient
+from dashboard.core import clock
 from dashboard.core.runtime import runtime
+from dashboard.digests.schedule import after_quiet_hours
 from dashboard.digests.work import send_now
 from dashboard.mail.inbox_server import Received, received
 from dashboard.mail.preview import preview_response
+from dashboard.preferences.store import profile_of
 from dashboard.site.accounts.session import account_required
 from dashboard.site.web import done, render_page, site_blueprint
 
@@ -36,7 +39,15 @@ def digest(me: Recipient) -> ResponseReturnValue:
     # The background work may be the one that sends it.
     if send_now(me.id) or len(_mails()) > before:
         return done("Your digest has arrived.", ".index")
+    if _is_quiet_for(me):
+        return done("It is your quiet hours, so any digest waits until they end.", ".index")
     return done("Nothing was sent: no unread notice is waiting to be mailed.", ".index")
+
+
+def _is_quiet_for(me: Recipient) -> bool:
+    now = clock.now()
+    with runtime().database.read() as connection:
+        return after_quiet_hours(now, profile_of(connection, me.id)) > now
 
 
 def _mails() -> list[Received]:

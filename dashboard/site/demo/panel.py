@@ -47,7 +47,7 @@ def send_kind(me: Recipient) -> ResponseReturnValue:
 @account_required
 def send_burst(me: Recipient) -> ResponseReturnValue:
     for number in range(1, BURST + 1):
-        data = {"title": "New comments on Thesis draft", "body": f"Latest: on page {number}"}
+        data = {"title": "New comments on Thesis draft", "body": f"Mary commented on page {number}"}
         notify(me.id, "message", data, group_key="comments:thesis")
         # Slow enough to watch it count.
         time.sleep(0.02)

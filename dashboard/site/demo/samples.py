@@ -85,8 +85,8 @@ def _today() -> None:
         _project("Analytical Engine, Note G", ADA, MARY, ALAN)
     for minutes in range(13, 1, -1):
         with _ago(minutes=minutes):
-            reason = "mailbox is over quota" if minutes % 2 == 0 else "connection timed out"
-            data = {"title": "Messages could not be sent", "body": f"Latest: {reason}"}
+            reason = "The mailbox is full" if minutes % 2 == 0 else "The connection timed out"
+            data = {"title": "Messages could not be sent", "body": reason}
             notify(ADA.id, "message", data | {"level": "warning"}, group_key="bounces")
     invites.send(GRACE.id, projects.create(GRACE.id, "Compiler Notes").id, ADA.email)
 
