@@ -1,6 +1,8 @@
 """/healthz and /metrics."""
 
-from flask import Blueprint, Response, jsonify, request
+import json
+
+from flask import Blueprint, Response, request
 from sqlalchemy.exc import SQLAlchemyError
 
 from dashboard.api import keys
@@ -12,10 +14,11 @@ _PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
 
 
 @bp.get("/healthz")
-def healthz() -> tuple[Response, int]:
-    if problems := health.problems(runtime()):
-        return jsonify(status="failing", problems=problems), 503
-    return jsonify(status="ok"), 200
+def healthz() -> Response:
+    problems = health.problems(runtime())
+    verdict = {"status": "failing", "problems": problems} if problems else {"status": "ok"}
+    # Not jsonify(): a host's JSON provider may wrap or rename what it is given.
+    return Response(json.dumps(verdict), 503 if problems else 200, mimetype="application/json")
 
 
 @bp.get("/metrics")
