@@ -2,16 +2,41 @@
 
 import signal
 from contextlib import suppress
+from typing import Any
 
 import click
-from flask.cli import with_appcontext
+from flask import Flask
+from flask.cli import ScriptInfo, with_appcontext
+from sqlalchemy.exc import SQLAlchemyError
 
 from dashboard.core import jobs, migrate
-from dashboard.core.runtime import runtime
+from dashboard.core.runtime import EXTENSION_NAME, runtime
 from dashboard.core.settings import SetupError
 from dashboard.extension.slices import JOBS, SLICES
 
-group = click.Group(
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, SQLAlchemyError) as error:
+            if ctx.invoked_subcommand == "upgrade" or isinstance(error, click.UsageError):
+                raise
+            if _needs_upgrade(ctx.ensure_object(ScriptInfo).load_app()):
+                raise click.ClickException(
+                    "Noticebar's tables are missing or out of date. Run `flask noticebar upgrade`."
+                ) from None
+            raise
+
+
+def _needs_upgrade(app: Flask) -> bool:
+    database = app.extensions[EXTENSION_NAME].database
+    with suppress(SQLAlchemyError, SetupError), database.read() as connection:
+        return not migrate.NOTICEBAR.is_current(connection)
+    return False
+
+
+group = _Commands(
     "noticebar",
     commands=[command for each in SLICES for command in each.commands],
     help="Notices, broadcasts and mail.",
