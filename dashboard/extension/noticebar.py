@@ -80,6 +80,8 @@ class Noticebar:
         settings = load_settings(app.config)
         connect_args = app.config["SQLALCHEMY_ENGINE_OPTIONS"].get("connect_args", {})
         with app.app_context():
+            if None not in db.engines:
+                raise SetupError("Noticebar uses the default database: set SQLALCHEMY_DATABASE_URI")
             database = Database(db.engine, connect_args, settings.database_wait_seconds)
         return Runtime(app, db, settings, database, self._hooks, categories)
 

@@ -160,6 +160,11 @@ def test_mounting_before_the_database_says_what_to_do():
         Noticebar(Flask("acme"), SQLAlchemy())
 
 
+def test_a_host_that_has_only_named_binds_is_told_what_is_missing():
+    with pytest.raises(SetupError, match="SQLALCHEMY_DATABASE_URI"):
+        make_host(None, for_admin(), SQLALCHEMY_BINDS={"orders": "sqlite://"})
+
+
 HOST_WITH_MIGRATIONS = """
 import os
 from flask import Flask
