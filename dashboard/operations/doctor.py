@@ -11,7 +11,7 @@ from dashboard.core.database import Database
 from dashboard.core.dialects import POSTGRES
 from dashboard.core.settings import Settings, SetupError
 from dashboard.mail import smtp
-from dashboard.operations import health, secret
+from dashboard.operations import connections, health, secret
 from dashboard.operations.reach import Unreachable, open_socket_at
 
 
@@ -34,7 +34,11 @@ def check_database(
         yield Finding("ok", "Migrations", "All applied.")
         if secret_key:
             yield _secret(database, secret_key)
-        yield _background_work(database)
+        with database.read() as connection:
+            running = health.running_processes(connection)
+        yield _background_work(database, is_running=running > 0)
+        if shortage := connections.shortage(database, running):
+            yield Finding("note", "Connections", shortage)
     except SetupError as error:
         yield Finding("FAIL", "Migrations", str(error))
     except SQLAlchemyError as error:
@@ -75,10 +79,9 @@ def _secret(database: Database, secret_key: str) -> Finding:
     return Finding("ok", "Secret", "No node uses another.")
 
 
-def _background_work(database: Database) -> Finding:
+def _background_work(database: Database, *, is_running: bool) -> Finding:
     with database.read() as connection:
         problems = health.job_problems(health.reported_wellness(connection))
-        is_running = health.is_any_process_running(connection)
     if not problems:
         return Finding("ok", "Background work", "Every job has run lately.")
     if not is_running:

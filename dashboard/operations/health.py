@@ -35,10 +35,9 @@ def reported_wellness(connection: Connection) -> dict[str, bool]:
     return {row.job: row.well_until > now for row in connection.execute(sa.select(heartbeats))}
 
 
-def is_any_process_running(connection: Connection) -> bool:
-    return bool(
-        connection.scalar(sa.select(sa.exists().where(processes.c.alive_until > clock.now())))
-    )
+def running_processes(connection: Connection) -> int:
+    alive = sa.select(sa.func.count()).where(processes.c.alive_until > clock.now())
+    return connection.execute(alive).scalar_one()
 
 
 def job_problems(wellness: dict[str, bool]) -> list[str]:

@@ -78,7 +78,7 @@ def copy_command(url: str) -> None:
             )
         copying.copy(source, target, SCHEMA, _show)
         with source.read() as connection:
-            is_served = health.is_any_process_running(connection)
+            is_served = health.running_processes(connection)
     click.echo(f"Copied {name_of(source)} into {name_of(target)}")
     click.echo("Set NOTICEBAR_DATABASE_URL to it, and give every node this installation's secret.")
     if is_served:

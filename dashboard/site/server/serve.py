@@ -8,6 +8,7 @@ import click
 
 from dashboard.core.runtime import runtime
 from dashboard.core.settings import SetupError, load_settings
+from dashboard.operations import connections
 from dashboard.site.accounts.links import setup_link
 from dashboard.site.database import db
 from dashboard.site.factory import create_app
@@ -44,7 +45,7 @@ def serve_command(
     site = listeners.bind(bind)
     overleaf = _bind_for_overleaf(overleaf_bind, allowed)
     url = settings.public_url or listeners.url_of(site)
-    link = _make_ready(url)
+    link = _make_ready(url, workers)
 
     listeners.listen(site)
     greeting = [f"Noticebar is running at {url}/"]
@@ -62,11 +63,13 @@ def serve_command(
     run_server(site, settings, workers=workers, overleaf=overleaf, overleaf_allow=allowed)
 
 
-def _make_ready(url: str) -> str | None:
+def _make_ready(url: str, workers: int) -> str | None:
     """Meet here whatever would stop a worker. Give the set-up link, if there is no admin."""
     app = create_app()
     with app.app_context():
         claim_secret(app)
+        if shortage := connections.shortage(runtime().database, workers):
+            log.warning("%s", shortage)
         link = setup_link(url)
         db.session.remove()
         db.engine.dispose()
