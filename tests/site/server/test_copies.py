@@ -7,7 +7,9 @@ from contextlib import closing
 from itertools import count
 from threading import Event
 
+import alembic.command
 import pytest
+import sqlalchemy as sa
 
 from dashboard import notify, notify_many
 from dashboard.api import keys
@@ -97,6 +99,40 @@ def test_a_backup_restores_whole_into_either_database(
         assert_it_carries_on(target)
         # Its own secret is as good as the first one's.
         command(target, "work", "--once")
+
+
+def as_of_the_first_migration(backup, file):
+    """The backup's rows, in a file that has only the tables of the first format."""
+    engine = sa.create_engine(sa.URL.create("sqlite", database=str(file)), poolclass=sa.NullPool)
+    with engine.begin() as connection:
+        connection.exec_driver_sql("ATTACH ? AS today", (str(backup),))
+        for history in SCHEMA.histories:
+            config = history.config()
+            config.attributes["connection"] = connection
+            alembic.command.upgrade(config, "0001")
+        names = sa.inspect(connection).get_table_names()
+        kept = [table.name for table in SCHEMA.tables if table.name in names]
+        for name in kept:
+            if name != unread_counts.name:
+                connection.exec_driver_sql(f"REPLACE INTO main.{name} SELECT * FROM today.{name}")
+    return kept
+
+
+def test_a_backup_from_an_older_release_is_migrated_on_the_way_and_left_as_it_was(
+    make_site, database_url, other, command, file, tmp_path
+):
+    fill(other)
+    command(other, "backup", tmp_path / "today.db")
+    kept = as_of_the_first_migration(tmp_path / "today.db", file)
+    older, target = file.read_bytes(), make_site(database_url=database_url)
+
+    command(target, "restore", file)
+
+    original, restored = contents(other), contents(target)
+    assert all(restored[name] == original[name] for name in original.keys() & kept)
+    assert [len(each["noticebar_api_keys"]) for each in (original, restored)] == [1, 0]
+    assert_it_carries_on(target)
+    assert file.read_bytes() == older
 
 
 def test_a_sqlite_installation_moves_into_a_postgres_that_was_merely_tried(
