@@ -118,3 +118,32 @@ def test_with_no_token_only_public_broadcasts_show_and_the_page_remembers_dismis
         token_until(clock.after(minutes=5)),
     )
     expect(tab.locator("[data-notice]")).to_contain_text("Welcome back")
+
+
+@only_on("sqlite")
+def test_the_bell_opens_a_list_that_is_live_and_stays_on_the_page(start_shop, new_device):
+    shop = start_shop()
+    for title in ("Paid", "Packed"):
+        notify("ada", "message", {"title": title})
+    tab = open_tab(new_device(), shop)
+    wait_until_live(tab)
+    bell, popover = tab.locator("[data-unread-count]"), tab.get_by_role("dialog")
+    titles = popover.locator(".nb-notice__title")
+
+    bell.click()
+    expect(titles).to_contain_text(["Packed", "Paid"])
+    notify("ada", "message", {"title": "Sent"})
+    expect(titles).to_contain_text(["Sent", "Packed", "Paid"])
+    assert_accessible(tab)
+
+    popover.get_by_role("button", name="Dismiss: Packed").click()
+    expect(titles).to_have_count(2)
+    popover.get_by_role("button", name="Mark all as read").click()
+    expect(bell).to_have_attribute("data-unread-count", "0")
+    popover.get_by_role("link", name="All", exact=True).click()
+    expect(popover.locator("[data-state=read]")).to_have_count(2)
+
+    tab.keyboard.press("Escape")
+    expect(popover).to_have_count(0)
+    expect(bell).to_be_focused()
+    expect(tab).to_have_url(f"{shop}/")
