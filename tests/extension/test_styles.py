@@ -10,6 +10,8 @@ from tests.support.databases import only_on
 pytestmark = only_on("sqlite")
 
 BOOTSTRAP = files("flask_bootstrap") / "static/bootstrap5/css/bootstrap.min.css"
+BARE_ELEMENTS = """section { padding: 3em } ul li { margin: 1em } a { text-transform: uppercase }
+form { border: 1px solid } main button { width: 100%; margin-top: 1em } svg { width: 100% }"""
 HOST_MARKUP = """<div id="theirs"><h2>Title</h2><p>Text <a href="/">link</a> <code>code</code></p>
 <ul><li>item</li></ul><form><input><button>Go</button></form><table><tr><td>cell</table>
 <details><summary>More</summary></details><time>now</time><i class="htmx-indicator">…</i></div>"""
@@ -35,9 +37,10 @@ def tab(serve_host, new_device):
     return page
 
 
-def test_it_looks_the_same_inside_bootstrap_as_in_an_unstyled_page(tab):
+@pytest.mark.parametrize("theirs", [BOOTSTRAP.read_text(), BARE_ELEMENTS], ids=["Bootstrap", "own"])
+def test_it_looks_the_same_among_a_hosts_styles_as_in_an_unstyled_page(tab, theirs):
     unstyled = tab.evaluate(BOXES)
-    tab.add_style_tag(content=BOOTSTRAP.read_text())
+    tab.add_style_tag(content=theirs)
 
     assert len(unstyled) > 20
     assert tab.evaluate(BOXES) == unstyled
