@@ -2,6 +2,7 @@
 
 import itertools
 import random
+from copy import copy
 from dataclasses import dataclass, field
 
 #: Has two tabs, a share of all traffic, and a finger on the dismiss button.
@@ -63,3 +64,6 @@ class Ledger:
     dismissed_in_tabs: int = 0
     #: Answers that were neither a success nor a 503, and errors thrown in a tab.
     surprises: list[str] = field(default_factory=list)
+
+    def as_it_stands(self):
+        return Ledger(**{name: copy(value) for name, value in vars(self).items()})

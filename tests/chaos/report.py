@@ -9,9 +9,9 @@ _EXAMPLES = 5
 
 
 def blow_line(blow):
-    felt = f"{blow.felt} {FAULTS[blow.fault].felt_by}" if blow.has_hit else "missed"
     return (
-        f"{blow.fault}: {blow.in_flight} requests in flight, {felt}, "
+        f"{blow.fault}{'' if blow.has_hit else ' (missed)'}; in flight: {blow.in_flight}; "
+        f"{FAULTS[blow.fault].felt_by}: {blow.felt}; "
         f"tabs right after {blow.seconds_to_recover:.1f} s"
     )
 

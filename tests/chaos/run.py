@@ -134,7 +134,8 @@ class Run:
         installation = self.installation
         result = Result(
             installation.kind,
-            self.ledger,
+            # A click may yet be answered, after the database has been read.
+            self.ledger.as_it_stands(),
             planned,
             self.blows,
             self.tabs.views,
