@@ -10,13 +10,11 @@ services:
       dockerfile: deploy/Dockerfile
     command: [serve, --bind, "0.0.0.0:8000", --workers, "2"]
     ports: ["127.0.0.1:8000:8000"]
+    env_file: .env
     environment:
       NOTICEBAR_DATABASE_URL: postgresql://noticebar@postgres/noticebar
       PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD in deploy/.env}
       NOTICEBAR_PUBLIC_URL: ${NOTICEBAR_PUBLIC_URL:-http://127.0.0.1:8000}
-      NOTICEBAR_TRUSTED_PROXIES: ${NOTICEBAR_TRUSTED_PROXIES:-}
-      NOTICEBAR_SMTP_URL: ${NOTICEBAR_SMTP_URL:-}
-      NOTICEBAR_MAIL_FROM: ${NOTICEBAR_MAIL_FROM:-}
     # The generated secret is kept here.
     volumes: ["data:/data"]
     ulimits:

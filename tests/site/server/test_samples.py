@@ -75,6 +75,12 @@ def test_a_sample_uses_real_options_and_settings(name):
     assert settings <= Settings.model_fields.keys()
 
 
+def test_every_setting_in_the_manual_s_env_file_reaches_the_container():
+    (file,) = re.findall(r"^ +env_file: (.+)$", (DEPLOY / "compose.yaml").read_text(), re.M)
+
+    assert any(f"> deploy/{file}\n" in block for block in code_blocks("docs/deploying.md", "sh"))
+
+
 def test_the_image_is_built_from_all_that_the_wheel_needs():
     lines = re.findall(r"^COPY (?!--)(.*) \S+$", (DEPLOY / "Dockerfile").read_text(), re.M)
     copied = {source for line in lines for source in line.split()}
