@@ -1,5 +1,7 @@
 """What this slice adds to an app."""
 
+import logging
+
 from flask import Flask
 from flask_login import user_logged_out
 
@@ -7,6 +9,8 @@ from dashboard.core.runtime import Runtime, runtime
 from dashboard.core.slices import Slice
 from dashboard.live import embed, handshake, polling
 from dashboard.notices.producer import disconnect
+
+log = logging.getLogger("noticebar")
 
 
 def _set_up(current: Runtime) -> None:
@@ -16,7 +20,12 @@ def _set_up(current: Runtime) -> None:
 
 def _close_their_sockets(_app: Flask, **_details: object) -> None:
     # Flask-Login's id need not be the recipient's. While it signals, the user is still current.
-    if recipient := runtime().hooks.current_recipient():
+    try:
+        recipient = runtime().hooks.current_recipient()
+    except Exception:
+        log.exception("current_recipient failed at a sign-out, so the user's sockets stay open")
+        return
+    if recipient:
         disconnect(recipient.id)
 
 
