@@ -1,5 +1,7 @@
 """The style sheets and scripts that one page adds, under the nonce that `head()` was given."""
 
+from secrets import token_hex
+
 from flask import request
 from markupsafe import Markup
 
@@ -17,7 +19,9 @@ def styles(name: str) -> Markup:
 
 
 def script(name: str) -> Markup:
-    return Markup('<script type="module" src="{}"{}></script>').format(asset_url(name), _nonce())
+    # A module runs once for each address, and a host's hx-boost may swap this page in many times.
+    address = f"{asset_url(name)}#{token_hex(4)}"
+    return Markup('<script type="module" src="{}"{}></script>').format(address, _nonce())
 
 
 def _nonce() -> Markup:
