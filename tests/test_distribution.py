@@ -9,7 +9,9 @@ import pytest
 import requests
 from markdown_it import MarkdownIt
 
-from tests.support.apps import html
+from tests.support.apps import Person, html
+from tests.support.databases import only_on
+from tests.support.docs import code_blocks
 from tests.support.installs import install
 from tests.support.processes import ROOT, clean_environment, free_port, wait_until
 
@@ -71,3 +73,11 @@ def test_the_manuals_links_lead_somewhere_and_the_readme_lists_every_page():
 
     readme = (ROOT / "README.md").read_text()
     assert [p.name for p in (ROOT / "docs").glob("*.md") if f"docs/{p.name}" not in readme] == []
+
+
+@only_on("sqlite")
+def test_the_readmes_example_sends_a_notice(app):
+    (example,) = code_blocks("README.md", "python")
+    exec(example, {})
+
+    assert [notice.data["title"] for notice in Person(app, "7").unread()] == ["New reply"]
