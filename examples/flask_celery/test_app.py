@@ -3,7 +3,6 @@
 from datetime import UTC, datetime
 
 from app import app, export
-
 from dashboard.testing import at_time, capture_notices, create_tables
 
 
