@@ -12,7 +12,7 @@ from benchmarks.rounds import alternate, print_ratio
 from benchmarks.store import BUSY_USER, PAYLOAD, READERS, USERS, Running, Store
 from tests.support.processes import program
 
-SECONDS, CONNECTIONS = 3, 32
+SECONDS, CONNECTIONS = 2, 32
 TARGETS = {"list": 0.6, "poll": 0.5, "post": 0.25, "dashboard": 0.2, "dashboard, drawn": 0.2}
 Load = Callable[[], float]
 

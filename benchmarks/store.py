@@ -27,6 +27,7 @@ from dashboard.site.database import db
 from dashboard.site.factory import create_app
 from dashboard.site.models import SignIn, User
 from dashboard.site.projects import projects
+from dashboard.testing import at_time
 from tests.support.databases import Postgres
 from tests.support.processes import Server, clean_environment, free_port
 from tests.support.site import close_site
@@ -94,7 +95,8 @@ class Store:
     def fill(self) -> None:
         if self.postgres:
             self.postgres.execute(f"CREATE DATABASE {self.name}")
-        with self.app() as app:
+        # Hours old, as most are: a page that says "just now" is drawn again within the minute.
+        with self.app() as app, at_time(clock.now() - timedelta(hours=5)):
             for number in range(10):
                 if number == 5:
                     _execute(notices.update().values(state="read", settled_at=clock.now()))
@@ -148,6 +150,9 @@ def running(server: Server, path: str) -> Iterator[psutil.Process]:
 
 def _execute(statement: sa.Executable) -> None:
     with runtime().database.write(wait=3600) as connection:
+        if connection.dialect.name == "sqlite":
+            # Only while building: with the usual 2 MB, a million rows spill to disk many times.
+            connection.exec_driver_sql("PRAGMA cache_size = -2000000")
         connection.execute(statement)
 
 

@@ -15,7 +15,8 @@ class _Work:
         self._once = threading.Lock()
 
     def start(self) -> None:
-        if self._once.acquire(blocking=False):
+        # Looking is free. Under gevent, a failed acquire() yields to every other request.
+        if not self._once.locked() and self._once.acquire(blocking=False):
             everything = self._runtime.settings.background_work
             jobs.start(self._runtime, [job for job in JOBS if everything or job.in_every_process])
 

@@ -39,11 +39,10 @@ class _Delivery:
 def deliver(connection: Connection, event: Event) -> dict[str, Outcome]:
     versions = feed.touch(connection, event.user_ids)
     now = clock.now()
+    # In the order of the indexes, so that a large batch visits each of their pages once.
     deliveries = {
-        user_id: _Delivery(user_id, version, notice_id)
-        for (user_id, version), notice_id in zip(
-            versions.items(), new_ids(len(versions)), strict=True
-        )
+        user_id: _Delivery(user_id, versions[user_id], notice_id)
+        for user_id, notice_id in zip(sorted(versions), sorted(new_ids(len(versions))), strict=True)
     }
     kind = kind_named(event.kind)
     values = {
@@ -60,7 +59,8 @@ def deliver(connection: Connection, event: Event) -> dict[str, Outcome]:
         _store(connection, event, wanted, values)
     if event.dedupe_key is not None:
         _point_dedupe_keys_at_their_notices(connection, event, first_time)
-    return _report(connection, event, deliveries, values)
+    outcomes = _report(connection, event, deliveries, values)
+    return {user_id: outcomes[user_id] for user_id in versions}
 
 
 def _first_time(

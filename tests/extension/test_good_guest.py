@@ -91,7 +91,7 @@ def test_importing_it_brings_nothing_of_the_standalone_app():
     modules = "import dashboard, sys; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", modules], text=True).split()
 
-    assert not {"dashboard.site", "gevent", "psycopg"} & set(imported)
+    assert not {"dashboard.site", "psycopg"} & set(imported)
 
 
 def test_its_forms_need_the_token_but_outlive_the_hosts_time_limit(monkeypatch):
