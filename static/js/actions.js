@@ -9,8 +9,8 @@ const shelter = make("div", { hidden: true });
 const forms = shelter.attachShadow({ mode: "closed" });
 const hidden = (name, value) => make("input", { type: "hidden", name, value });
 
-async function csrfToken() {
-  if (!page.csrf && page.csrfUrl) {
+async function csrfToken(renew) {
+  if ((renew || !page.csrf) && page.csrfUrl) {
     const answer = await fetch(page.csrfUrl, { redirect: "error" }).catch(() => {});
     if (answer?.ok) page.csrf = await answer.text();
   }
@@ -76,22 +76,25 @@ async function act(form, submitter) {
   sending.delete(form);
 }
 
-async function addToken(form, submitter) {
-  const token = await csrfToken();
+// A host checks these forms itself, and Flask-WTF's default refuses a token after an hour.
+async function sendWithNewToken({ action }) {
+  const token = await csrfToken(true);
   if (!token) return toast(whyNot({}));
+  // A form of its own: a push may have taken the notice away meanwhile.
+  const form = make("form", { action, method: "post", hidden: true });
   form.append(hidden("csrf_token", token));
-  form.requestSubmit(submitter);
+  document.body.append(form);
+  form.submit();
 }
 
 // While capturing, and with nothing let through, so that a host's hx-boost does not send it too.
 addEventListener("submit", (event) => {
   const form = event.target;
-  const lacksToken = page.csrfUrl && form.matches("[data-nb-needs-token]:not(:has([name=csrf_token]))");
-  if (event.defaultPrevented || !(lacksToken || form.matches("[data-nb-action]"))) return;
+  const goesToHost = page.csrfUrl && form.matches("[data-nb-needs-token]");
+  if (event.defaultPrevented || !(goesToHost || form.matches("[data-nb-action]"))) return;
   event.preventDefault();
   event.stopPropagation();
-  // A form cannot be submitted again until its submit event is over.
-  if (lacksToken) setTimeout(addToken, 0, form, event.submitter);
+  if (goesToHost) sendWithNewToken(form);
   else act(form, event.submitter);
 }, true);
 

@@ -3,6 +3,7 @@
 import pytest
 from flask import render_template_string, request
 from flask_wtf import CSRFProtect
+from itsdangerous import TimestampSigner
 from playwright.sync_api import expect
 from werkzeug.exceptions import NotFound
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
@@ -79,8 +80,8 @@ def test_pushes_and_their_actions_work_under_a_sub_path(guarded_app, serve_here,
     expect(tab.locator("[data-unread-count='0']")).to_be_visible()
 
 
-def test_a_pushed_button_that_posts_to_the_host_carries_the_csrf_token(
-    make_app, serve_here, new_device, tmp_path
+def test_a_pushed_button_that_posts_to_the_host_carries_a_good_token_even_a_day_later(
+    make_app, serve_here, new_device, tmp_path, monkeypatch
 ):
     kind = tmp_path / "noticebar" / "kinds" / "ask.html"
     kind.parent.mkdir(parents=True)
@@ -92,6 +93,8 @@ def test_a_pushed_button_that_posts_to_the_host_carries_the_csrf_token(
     wait_until_live(tab)
 
     notify("ada", "ask", {})
+    tomorrow = TimestampSigner("").get_timestamp() + 86_400
+    monkeypatch.setattr(TimestampSigner, "get_timestamp", lambda _: tomorrow)
     tab.get_by_role("button", name="Yes").click()
 
     expect(tab.locator("body")).to_have_text("Accepted")
