@@ -20,6 +20,7 @@ from dashboard.api import keys, problems, rate, reading
 from dashboard.api.problems import Problem
 from dashboard.api.routes import Route, answer
 from dashboard.api.table import find_route
+from dashboard.core.failures import named_reason_of
 from dashboard.core.fields import describe, user_id_text
 from dashboard.core.ids import IdConverter
 from dashboard.core.runtime import Runtime, runtime
@@ -96,7 +97,6 @@ def _input(route: Route, request: Request) -> dict[str, Any]:
 def _unavailable(current: Runtime, route: Route, error: Exception) -> Problem:
     if route.scope == "send":
         current.counts["outcomes", Status.FAILED] += 1
-    cause = getattr(error, "orig", None) or error
-    reason = f"{type(cause).__name__}: {cause}".splitlines()[0]
+    reason = named_reason_of(error)
     log.error("%s /api/v1%s failed: %s", route.method, route.path, reason)
     return Problem(503, "The database is not available. Try again.", headers={"Retry-After": "1"})

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
 
 from dashboard.broadcasts.models import NEVER, Audience, Broadcast, Level
-from dashboard.core.fields import UtcTime, storable
+from dashboard.core.fields import UtcTime, folded, storable
 
 MAX_TITLE_LENGTH = 200
 MAX_MESSAGE_LENGTH = 2_000
@@ -27,10 +27,6 @@ class InvalidBroadcast(ValueError):
     def worded(self, names: Mapping[str, str]) -> str:
         """The message, with the names that a form or a command has for the fields."""
         return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), str(self))
-
-
-def _folded(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _tidied(value: object) -> object:
@@ -56,10 +52,10 @@ class NewBroadcast(BaseModel):
 
     title: Title
     message: Message = Field("", description="Markdown: emphasis, code and links.")
-    level: Annotated[Level, BeforeValidator(_folded)] = Field(
+    level: Annotated[Level, BeforeValidator(folded)] = Field(
         "info", description="If left out beside a window of work, `maintenance`."
     )
-    audience: Annotated[Audience, BeforeValidator(_folded)] = "users"
+    audience: Annotated[Audience, BeforeValidator(folded)] = "users"
     dismissible: StrictBool = True
     draft: StrictBool = False
     starts_at: UtcTime | None = Field(None, description="Null means when it is published.")

@@ -11,6 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from dashboard.broadcasts.bar import bar_in_page, live_for_reading
 from dashboard.core import assets, clock, csrf, shelf_life, times, web
+from dashboard.core.failures import reason_of
 from dashboard.core.runtime import Runtime
 from dashboard.core.viewer import viewer
 from dashboard.extension import page_assets
@@ -45,7 +46,7 @@ def _widget(draw: Callable[..., Markup]) -> Callable[..., Markup]:
                 "noticebar.%s() is left out: %s. If a table is missing, run "
                 "`flask noticebar upgrade`.",
                 draw.__name__,
-                getattr(error, "orig", error),
+                reason_of(error),
             )
             return Markup()
 
@@ -98,7 +99,7 @@ class Widgets:
     @_widget
     def bell(self) -> Markup:
         waiting = _waiting()
-        return waiting.bell(in_page=True) if waiting else Markup()
+        return waiting.bell() if waiting else Markup()
 
 
 def _waiting() -> Waiting | None:

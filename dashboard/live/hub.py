@@ -12,6 +12,7 @@ from typing import Any
 from sqlalchemy.exc import SQLAlchemyError
 
 from dashboard.core import feed
+from dashboard.core.failures import named_reason_of
 from dashboard.core.runtime import Runtime
 from dashboard.core.web import request_at
 from dashboard.live import state, watch
@@ -91,8 +92,8 @@ class Hub:
                 self._runtime.counts["live_failures", name] += 1
                 if time.monotonic() - reported_at > 60:
                     reported_at = time.monotonic()
-                    cause = getattr(error, "orig", error)
-                    log.error("Live updates (%s) failed, and will keep trying: %r", name, cause)
+                    cause = named_reason_of(error)
+                    log.error("Live updates (%s) failed, and will keep trying: %s", name, cause)
                 time.sleep(_RETRY_SECONDS)
 
     def _listen(self) -> None:

@@ -33,12 +33,11 @@ class Waiting:
             csrf_field=csrf.field() if in_page and self.in_banner else "",
         )
 
-    def bell(self, *, in_page: bool = False) -> Markup:
+    def bell(self) -> Markup:
         newest = self.newest
         return draw(
             "bell.html",
             summary=self.summary,
-            in_page=in_page,
             newest=newest,
             newest_title=wording_of(newest).plain_title[:_ANNOUNCED_LENGTH] if newest else None,
         )

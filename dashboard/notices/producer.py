@@ -12,6 +12,7 @@ from sqlalchemy import Connection
 
 from dashboard.core import caller
 from dashboard.core.dialects import driver
+from dashboard.core.failures import named_reason_of
 from dashboard.core.fields import AnyUserId, describe
 from dashboard.core.runtime import EXTENSION_NAME, Runtime, runtime
 from dashboard.notices import queue
@@ -180,8 +181,7 @@ def _guarded(
     try:
         return submit(current, command)
     except Exception as error:
-        cause = getattr(error, "orig", None) or error
-        reason = f"{type(cause).__name__}: {cause}".splitlines()[0]
+        reason = named_reason_of(error)
         return _refuse(current, command.command, Status.FAILED, reason)
 
 

@@ -13,9 +13,9 @@ from sqlalchemy.exc import DatabaseError
 from dashboard.core import migrate
 from dashboard.core.database import Database
 from dashboard.core.dialects import SQLITE
+from dashboard.core.failures import reason_of
 from dashboard.core.settings import SetupError
 from dashboard.operations.copying import PATIENCE_SECONDS, Progress, Schema, copy
-from dashboard.operations.health import reason_of
 from dashboard.operations.models import NODE_TABLES
 
 

@@ -9,6 +9,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from dashboard.core import migrate
 from dashboard.core.database import Database
 from dashboard.core.dialects import POSTGRES
+from dashboard.core.failures import reason_of
 from dashboard.core.settings import Settings, SetupError
 from dashboard.mail import smtp
 from dashboard.operations import connections, health, secret
@@ -48,9 +49,7 @@ def check_database(
             else "Check who owns the file and its folder, that the disk has room and that no other "
             "program holds a lock. If the file is damaged, restore a backup."
         )
-        yield Finding(
-            "FAIL", "Database", f"{name_of(database)}: {health.reason_of(error)}. {advice}"
-        )
+        yield Finding("FAIL", "Database", f"{name_of(database)}: {reason_of(error)}. {advice}")
 
 
 def name_of(database: Database) -> str:

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
 from dashboard.core import clock, jobs
+from dashboard.core.failures import reason_of
 from dashboard.core.runtime import Runtime
 from dashboard.operations import report
 from dashboard.operations.models import heartbeats, processes
@@ -48,8 +49,3 @@ def job_problems(wellness: dict[str, bool]) -> list[str]:
         for job, is_well in sorted(wellness.items())
         if not is_well
     ]
-
-
-def reason_of(error: SQLAlchemyError) -> str:
-    """The driver's own words, without the statement and the data that follow them."""
-    return str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")

@@ -6,6 +6,7 @@ from flask import Flask, Response, request
 from sqlalchemy import exc
 from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
+from dashboard.core.failures import reason_of
 from dashboard.core.web import MAX_BODY_BYTES, is_htmx, render_fragment
 from dashboard.site.web import comes_from_this_site
 
@@ -33,7 +34,7 @@ def draw_errors(app: Flask) -> None:
 
 
 def _database_is_away(error: exc.SQLAlchemyError) -> Response | HTTPException:
-    reason = str(getattr(error, "orig", error)).partition("\n")[0]
+    reason = reason_of(error)
     log.error("%s %s failed in the database: %s", request.method, request.url_rule, reason)
     return _explain(ServiceUnavailable(retry_after=5))
 

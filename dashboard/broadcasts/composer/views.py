@@ -16,6 +16,7 @@ from dashboard.broadcasts.composer.form import ComposerForm
 from dashboard.broadcasts.composer.preview import preview_of
 from dashboard.broadcasts.content import content_of
 from dashboard.broadcasts.store import Broadcast, BroadcastPatch, NewBroadcast, State
+from dashboard.core.failures import reason_of
 from dashboard.core.viewer import admin_required
 from dashboard.core.web import confirm, pages_blueprint, render_fragment
 
@@ -153,7 +154,7 @@ def _submitted(form: ComposerForm) -> tuple[dict[str, Any], int | None]:
 def _refusal(form: ComposerForm, error: Exception) -> tuple[str, int]:
     if isinstance(error, store.InvalidBroadcast):
         return form.worded(error), 422
-    log.error("A broadcast was not saved: %s", getattr(error, "orig", error))
+    log.error("A broadcast was not saved: %s", reason_of(error))
     return _BUSY, 503
 
 

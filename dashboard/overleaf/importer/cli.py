@@ -9,6 +9,7 @@ import click
 from flask.cli import with_appcontext
 from sqlalchemy.exc import SQLAlchemyError
 
+from dashboard.core.failures import reason_of
 from dashboard.core.runtime import runtime
 from dashboard.overleaf.importer.export import BadExport
 from dashboard.overleaf.importer.plan import Step
@@ -41,7 +42,7 @@ def import_overleaf_command(file: BinaryIO, dry_run: bool, skip_bad: bool) -> No
         advice = "Set SQLITE_TMPDIR to a folder with room for four times the export."
         raise click.ClickException(f"The temporary file failed: {error}. {advice}") from None
     except SQLAlchemyError as error:
-        cause = str(getattr(error, "orig", None) or error).partition("\n")[0]
+        cause = reason_of(error)
         raise click.ClickException(f"The database failed: {cause}\n{_RUN_AGAIN}") from None
     except KeyboardInterrupt:
         raise click.ClickException(f"Interrupted. {_RUN_AGAIN}") from None

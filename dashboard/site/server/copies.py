@@ -10,11 +10,11 @@ from pydantic import SecretStr
 from sqlalchemy.exc import DBAPIError
 
 from dashboard.core import tables
+from dashboard.core.failures import reason_of
 from dashboard.core.runtime import runtime
 from dashboard.core.settings import SetupError
 from dashboard.operations import backups, copying, health
 from dashboard.operations.doctor import name_of
-from dashboard.operations.health import reason_of
 from dashboard.site import storage
 from dashboard.site.database import HISTORIES
 from dashboard.site.models import Attempts, Base, Link, Lock

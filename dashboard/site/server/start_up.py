@@ -9,10 +9,10 @@ from flask import Flask
 from sqlalchemy.exc import DBAPIError
 
 from dashboard.core.database import Database
+from dashboard.core.failures import reason_of
 from dashboard.core.runtime import EXTENSION_NAME
 from dashboard.core.settings import Settings, SetupError
 from dashboard.operations import secret
-from dashboard.operations.health import reason_of
 from dashboard.site import storage
 
 
