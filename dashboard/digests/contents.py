@@ -13,8 +13,10 @@ from dashboard.digests.models import HELD, d, digests, i, items
 from dashboard.digests.schedule import Cadence, earliest_repeat
 from dashboard.preferences.store import profile_of
 
-#: Any more are only counted. Those that the app does not show also wait for a later mail.
+#: Any more are only counted, if the app shows them.
 MAX_LISTED = 20
+#: What only mail can show is all listed, up to a size that mail servers take. The rest waits.
+MAX_MAIL_ONLY = 1_000
 
 
 @dataclass
@@ -26,14 +28,20 @@ class Contents:
 
     def add(self, candidates: list[Candidate]) -> list[Candidate]:
         """Give those that now have no room, and that only a later mail can show."""
+        known = self.listed + candidates
+        # The oldest get the places, or a steady stream would keep them waiting for ever.
+        in_turn = sorted(
+            (each for each in known if not each.in_app),
+            key=lambda each: (-each.priority, each.notice.version),
+        )
+        mail_only, left_over = in_turn[:MAX_MAIL_ONLY], in_turn[MAX_MAIL_ONLY:]
         # What is not in the app comes first, since mail is its only chance to be seen.
         ranked = sorted(
-            self.listed + candidates,
+            mail_only + [each for each in known if each.in_app],
             key=lambda each: (not each.in_app, each.priority, each.notice.version),
             reverse=True,
         )
-        self.listed = ranked[:MAX_LISTED]
-        left_over = [each for each in ranked[MAX_LISTED:] if not each.in_app]
+        self.listed = ranked[: max(MAX_LISTED, len(mail_only))]
         self.total += len(candidates)
         self.left_over += len(left_over)
         return left_over

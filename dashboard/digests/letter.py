@@ -12,7 +12,7 @@ from markupsafe import Markup
 from dashboard.core.runtime import runtime
 from dashboard.core.web import render_fragment, request_at
 from dashboard.digests import tokens
-from dashboard.digests.contents import Contents
+from dashboard.digests.contents import MAX_LISTED, Contents
 from dashboard.digests.mail_html import absolute, as_text, for_mail, shortened, with_line_breaks
 from dashboard.mail.message import Message
 from dashboard.mail.setup import mail_setup, site_url
@@ -56,7 +56,8 @@ def on_the_site() -> AbstractContextManager[None]:
 
 def write(address: str, user_id: str, cadence: str, contents: Contents, zone: tzinfo) -> Message:
     """Call it `on_the_site`."""
-    room = _ROOM_FOR_BODIES // len(contents.listed)
+    # A longer list holds only what the app does not show. A clipped mail still has it all.
+    room = _ROOM_FOR_BODIES // min(len(contents.listed), MAX_LISTED)
     entries = [entry_for(each.notice, zone, each.in_app, room) for each in contents.listed]
     subject = shortened(entries[0].title.striptags(), _MAX_SUBJECT_TITLE)
     if contents.total > 1:

@@ -255,12 +255,29 @@ def test_a_long_digest_is_capped_and_read_a_batch_at_a_time(app, clock, mail_ser
     assert len(logged("mailed")) == 232
 
 
+def test_a_digest_lists_all_that_only_mail_can_show(app, clock, mail_server):
+    send("Shown in the app")
+    prefer("ada", in_app=False)
+    titles, body = [f"N{number:02}" for number in range(30)], "b" * 600
+    for title in titles:
+        notify("ada", "message", {"title": title, "body": body})
+
+    assert [work_after(clock, days=1), work_after(clock, days=1)] == [1, 0]
+    (mail,) = mail_server.mails()
+    assert re.findall(r"\* (N..)", mail.text) == titles[::-1]
+    for form in (mail.text, mail.html):
+        assert form.count(body) == 30
+        assert "later e-mail" not in form
+    assert "and 1 more" in mail.text
+
+
 @pytest.mark.parametrize("cadence", ["immediate", "daily"])
-def test_what_only_mail_can_show_waits_for_a_digest_that_has_room(
+def test_what_only_mail_can_show_waits_its_turn_when_one_mail_cannot_hold_it(
     cadence, app, clock, mail_server, monkeypatch
 ):
     for module in (batches, contents, settling):
         monkeypatch.setattr(module, "BATCH", 15)
+    monkeypatch.setattr(contents, "MAX_MAIL_ONLY", 20)
     prefer("ada", in_app=False, email=cadence)
     titles = [f"N{number:02}" for number in range(45)]
     for title in titles:
@@ -270,7 +287,8 @@ def test_what_only_mail_can_show_waits_for_a_digest_that_has_room(
     assert len(logged("mailed")) == 20
     assert [work_after(clock, hours=25) for _ in range(3)] == [1, 1, 0]
     mails = mail_server.mails()
-    assert [title for mail in mails for title in re.findall(r"\* (N..)", mail.text)] == titles[::-1]
+    listed = [sorted(re.findall(r"\* (N..)", mail.text)) for mail in mails]
+    assert listed == [titles[:20], titles[20:40], titles[40:]]
     for form in (mails[0].text, mails[0].html):
         assert "and 25 more, which will come in later e-mail" in form
         assert "See all notifications" not in form
