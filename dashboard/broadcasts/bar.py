@@ -25,7 +25,6 @@ __all__ = [
     "audience_of",
     "bar_for",
     "bar_in_page",
-    "bar_state",
     "dismissals_region",
     "live_for_reading",
     "region_of",
@@ -47,12 +46,6 @@ class Bar:
 def bar_for(audience: Readers) -> Bar:
     lineup = lineup_for(audience)
     return Bar(_html(lineup, ()).replace(_CSRF_SLOT, ""), lineup.stamp, lineup.changes_at)
-
-
-def bar_state(audience: Readers, version: int | None = None) -> tuple[int, datetime | None]:
-    """For an ETag: the broadcasts' version and the bar's next change. Nothing is rendered."""
-    lineup = lineup_for(audience, version)
-    return lineup.stamp.version, lineup.changes_at
 
 
 def bar_in_page(recipient: Recipient | None) -> Markup:

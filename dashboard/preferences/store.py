@@ -1,6 +1,6 @@
 """Reads and changes preferences. Only what a user chose is stored, so defaults keep applying."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
@@ -75,13 +75,11 @@ def update(user_id: str, patch: PreferencesPatch) -> Preferences:
         return _preferences(connection, user_id)
 
 
-def turn_off_mail(user_id: str, categories: Collection[str] | None = None) -> None:
-    """With no categories it is off for all of them, and for any that is added later."""
+def turn_off_mail(user_id: str) -> None:
+    """For every category, and for any that is added later."""
     with changing(user_id) as connection:
-        if categories is None:
-            connection.execute(choices.update().filter_by(user_id=user_id).values(email=None))
-        for category in [EVERY_CATEGORY] if categories is None else categories:
-            _upsert(connection, choices, {"email": "off"}, user_id=user_id, category=category)
+        connection.execute(choices.update().filter_by(user_id=user_id).values(email=None))
+        _upsert(connection, choices, {"email": "off"}, user_id=user_id, category=EVERY_CATEGORY)
 
 
 def save_profile(user_id: str, **fields: Any) -> None:

@@ -1,6 +1,6 @@
 // Keeps the composer's preview in step with its form. The server draws it, as it draws the bar.
 import { request } from "./actions.js";
-import { morph } from "./regions.js";
+import { morph } from "./morph.js";
 import { toast } from "./toast.js";
 
 const PAUSE_MS = 150;

@@ -2,7 +2,6 @@
 import { morph, still } from "./morph.js";
 import { all, parse } from "./page.js";
 
-export { morph };
 /** By region name: its element as the server drew it. */
 export const latest = {};
 /** Functions to call after a state has been put in the page. */

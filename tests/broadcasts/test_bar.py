@@ -69,7 +69,6 @@ def test_the_bar_says_when_it_next_changes_for_its_audience(app, clock):
     changes, stamps = [], []
     with app.test_request_context():
         while (current := bar.bar_for("users")).changes_at:
-            assert bar.bar_state("users") == (current.stamp.version, current.changes_at)
             clock.now = current.changes_at
             changes.append(clock.now)
             stamps.append(current.stamp)

@@ -92,12 +92,6 @@ def test_turning_all_mail_off_covers_later_categories_until_one_is_turned_on(ada
     assert [wish(ada, each).email for each in ("general", "new")] == ["weekly", "off"]
 
 
-def test_turning_one_categorys_mail_off_leaves_the_others(ada):
-    store.turn_off_mail(ada.id, ["general"])
-
-    assert [wish(ada, each).email for each in ("general", "invitations")] == ["off", "daily"]
-
-
 def test_a_listener_sees_the_change_inside_its_transaction(ada):
     seen = []
 

@@ -2,7 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from dashboard import notify
-from dashboard.site.accounts import links, people, setup_link
+from dashboard.site.accounts import links, people
 from dashboard.site.database import db
 from dashboard.site.fields import Refused
 from dashboard.site.models import Link
@@ -18,7 +18,7 @@ def link_in(response):
 
 def first_link(app):
     with app.app_context():
-        return setup_link("http://localhost")
+        return links.setup_link("http://localhost")
 
 
 def test_the_set_up_link_makes_the_first_admin_once(site_app):

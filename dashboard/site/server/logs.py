@@ -13,7 +13,7 @@ def set_up_logging(settings: Settings) -> None:
 
 
 def _name_the_route(record: logging.LogRecord) -> bool:
-    # Flask names the path of a request that failed, and a one-time link's path is its token.
+    # Flask names the path of a request that failed, and an unsubscribe link's path is its token.
     if record.funcName == "log_exception" and has_request_context():
         record.msg, record.args = "%s %s failed", (request.method, request.url_rule)
     return True

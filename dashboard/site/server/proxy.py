@@ -17,16 +17,15 @@ _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
 def behind_proxy(app: Flask, settings: Settings) -> None:
-    """Wrap `app.wsgi_app`, and set the cookies' path and Secure flag, as the settings ask."""
+    """Wrap `app.wsgi_app`, and set the cookie's path and Secure flag, as the settings ask."""
     wsgi: WSGIApplication = app.wsgi_app
     if settings.public_url:
         public = urlsplit(settings.public_url)
         wsgi = _at_public_origin(wsgi, public)
         if public.path:
             wsgi = _under_path(wsgi, app, public.path)
-        for cookie in ("SESSION", "REMEMBER"):
-            app.config[f"{cookie}_COOKIE_PATH"] = quote(public.path, safe="/%") or "/"
-            app.config[f"{cookie}_COOKIE_SECURE"] = public.scheme == "https"
+        app.config["SESSION_COOKIE_PATH"] = quote(public.path, safe="/%") or "/"
+        app.config["SESSION_COOKIE_SECURE"] = public.scheme == "https"
     if proxies := parse_networks(settings.trusted_proxies, "NOTICEBAR_TRUSTED_PROXIES"):
         wsgi = _trusting(wsgi, proxies)
     app.wsgi_app = wsgi  # type: ignore[method-assign, assignment]

@@ -18,7 +18,7 @@ from dashboard.core.runtime import runtime
 from dashboard.notices import inbox
 from dashboard.notices.models import events, notices, unread_counts
 from dashboard.operations.models import NODE_TABLES
-from dashboard.site.accounts import setup_link
+from dashboard.site.accounts.links import setup_link
 from dashboard.site.projects import invites, projects
 from dashboard.site.server.copies import SCHEMA
 from tests.support.apps import HELLO, rows
