@@ -23,7 +23,11 @@ _WORDING = {
     500: ("Something went wrong", "The fault is ours, and it is in the server's log."),
     503: ("Back in a moment", "The database is busy or out of reach. Try again shortly."),
 }
-_NOT_TYPED = ("csrf_token", "next", "seen", "version", "user")
+#: The forms' hidden fields and buttons.
+_NOT_TYPED = {
+    *("action", "csrf_token", "key_id", "next", "nonce", "original", "phase", "seen"),
+    *("show_again_offered", "shown", "user", "version"),
+}
 
 
 def draw_errors(app: Flask) -> None:
@@ -69,7 +73,7 @@ def _typed() -> list[tuple[str, str]]:
     except HTTPException:
         return []
     return [
-        (name.replace("_", " ").capitalize(), value)
+        (name.replace("_", " ").replace("email", "e-mail").capitalize(), value)
         for name, value in form.items()
         if value.strip() and name not in _NOT_TYPED and "password" not in name
     ]

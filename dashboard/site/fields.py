@@ -33,7 +33,7 @@ def email_address(typed: str) -> str:
             typed, check_deliverability=False, test_environment=True, allow_display_name=True
         )
     except email_validator.EmailNotValidError as error:
-        raise Refused(str(error), "email") from None
+        raise Refused(_as_we_spell_it(str(error)), "email") from None
     return address.normalized.lower()
 
 
@@ -52,4 +52,8 @@ def text(typed: str, field: str) -> str:
     try:
         return storable(typed)
     except ValueError as error:
-        raise Refused(f"The {field} {error}.", field) from None
+        raise Refused(_as_we_spell_it(f"The {field} {error}."), field) from None
+
+
+def _as_we_spell_it(message: str) -> str:
+    return message.replace(" email", " e-mail")

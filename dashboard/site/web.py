@@ -98,7 +98,7 @@ class Password(Text):
     widget = PasswordInput()
 
 
-def email_field(autocomplete: str = "off") -> Text:
+def email_field(label: str = "E-mail", *, autocomplete: str = "off") -> Text:
     # Not type="email": browsers refuse some real addresses, such as those with an accent.
     keyboard = {"inputmode": "email", "autocapitalize": "none", "spellcheck": "false"}
-    return Text("Email", {**keyboard, "autocomplete": autocomplete, "required": True})
+    return Text(label, {**keyboard, "autocomplete": autocomplete, "required": True})

@@ -23,7 +23,7 @@ def create_project(tab, name):
 
 
 def invite(tab, name):
-    tab.get_by_label("Email").fill(f"{name}@example.org")
+    tab.get_by_label("E-mail").fill(f"{name}@example.org")
     tab.get_by_role("button", name="Invite", exact=True).click()
 
 
@@ -78,7 +78,7 @@ def test_from_the_set_up_link_to_a_shared_project_with_javascript_off(make_site,
     site = make_site().serve()
     link = wait_until(lambda: re.search(r"http\S+/setup\S+", site.server.output()))[0]
     ada = open_tab(new_device(java_script_enabled=False), link)
-    for label, text in [("Name", "Ada"), ("Email", "ada@example.org"), ("Password", PASSWORD)]:
+    for label, text in [("Name", "Ada"), ("E-mail", "ada@example.org"), ("Password", PASSWORD)]:
         ada.get_by_label(label).fill(text)
     press(ada, "Create account")
     for name in ("Notes", "Thesis"):
@@ -87,7 +87,7 @@ def test_from_the_set_up_link_to_a_shared_project_with_javascript_off(make_site,
         invite(ada, "grace")
     press(ada, "Account")
     press(ada, "People", "link")
-    ada.get_by_label("Email").fill("grace@example.org")
+    ada.get_by_label("E-mail").fill("grace@example.org")
     press(ada, "Add person")
 
     grace = open_tab(new_device(java_script_enabled=False), ada.locator(".nb-copy").inner_text())

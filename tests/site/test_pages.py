@@ -69,6 +69,22 @@ def test_a_form_sent_after_signing_out_shows_what_was_typed_but_no_password(site
     assert [each.text for each in html(answer).select("dd")] == ["<b>Thesis"]
 
 
+def test_what_was_typed_leaves_out_what_the_page_filled_in_itself(site_app):
+    hidden = {"nonce": "5f3a", "original": "{}", "action": "publish", "phase": "upcoming"}
+    answer = Visitor(site_app).post("/admin/broadcasts", title="Upgrade", **hidden)
+
+    assert [each.text for each in html(answer).select("dt, dd")] == ["Title", "Upgrade"]
+
+
+def test_only_the_sign_in_label_is_spelt_email(site_app, join):
+    visitor = Visitor(site_app)
+    refused = html(visitor.post("/admin/people", email="ada@example.org"))
+
+    assert visitor.page("/login").select_one("[for=email]").text == "Email"
+    assert join("admin").page("/admin/people").select_one("[for=email]").text == "E-mail"
+    assert refused.dt.text == "E-mail"
+
+
 def test_a_post_from_another_site_is_not_shown_and_replaces_no_cookie(site_app):
     headers = {"Sec-Fetch-Site": "cross-site"}
     answer = site_app.test_client().post("/login", data={"email": "Call us"}, headers=headers)

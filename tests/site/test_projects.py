@@ -139,7 +139,7 @@ def test_nobody_is_invited_twice(project, owner, guest):
     for email, reason in [
         ("grace@example.org", "invited already"),
         ("ada@example.org", "in this project"),
-        ("grace", "@-sign"),
+        ("grace", "An e-mail address must have an @-sign"),
     ]:
         assert reason in html(owner.post(project, email=email)).select_one("#email-error").text
     assert len(guest.notices()) == 1

@@ -17,7 +17,8 @@ def _known_password(label: str) -> Password:
 
 
 class SignInForm(Form):
-    email = email_field(autocomplete="username")
+    # Scripts that sign in find the field by this spelling, so it stays.
+    email = email_field("Email", autocomplete="username")
     password = _known_password("Password")
 
 
