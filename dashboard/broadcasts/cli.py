@@ -14,6 +14,7 @@ from dashboard.broadcasts.content import START_OF, TIMES, check_not_over, conten
 from dashboard.broadcasts.models import Audience, Level
 from dashboard.broadcasts.typed_times import NoZone, UnclearTime, read_time
 from dashboard.core import clock
+from dashboard.core.failures import reason_of
 from dashboard.core.fields import describe
 from dashboard.core.runtime import runtime
 from dashboard.preferences.zones import zone_named
@@ -68,7 +69,7 @@ def broadcast_command(zone: ZoneInfo | None, **options: Any) -> None:
     except store.InvalidBroadcast as error:
         raise click.UsageError(error.worded(_OPTIONS)) from None
     except DBAPIError as error:
-        raise click.ClickException(f"Nothing was published: {error.orig}") from None
+        raise click.ClickException(f"Nothing was published: {reason_of(error)}") from None
     click.echo(f"{broadcast.state} {broadcast.id}")
 
 

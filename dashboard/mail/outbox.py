@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection
 
-from dashboard.core import clock
+from dashboard.core import clock, jobs
 from dashboard.core.ids import new_id
 from dashboard.core.runtime import runtime
 from dashboard.mail import health
@@ -147,6 +147,7 @@ def purge() -> None:
             return
         with database.write() as connection:
             connection.execute(outbox.delete().where(too_old, o.id.in_(batch)))
+        jobs.still_working()
 
 
 def _longest_due(now: datetime) -> sa.Select[Any]:
