@@ -8,7 +8,7 @@ COPY migrations migrations
 COPY static static
 COPY templates templates
 RUN python -m venv /opt/noticebar \
-    && /opt/noticebar/bin/pip install --no-cache-dir -c constraints.txt ".[overleaf]"
+    && /opt/noticebar/bin/pip install --no-cache-dir -c constraints.txt .
 
 FROM python:3.11-slim
 RUN useradd --system --uid 10001 noticebar && install -d -m 700 -o noticebar /data
