@@ -19,7 +19,9 @@ def purge() -> None:
     now = clock.now()
     too_old = now - runtime().settings.retention
     _purge_notices(n.expires_at <= now, _delete_expired)
-    _purge_notices(n.settled_at <= too_old, _forget)
+    # A notice that only mail can show is kept while it waits for its digest.
+    needs_no_mail = n.in_app | (sa.func.coalesce(n.mail_due_at, n.settled_at) <= too_old)
+    _purge_notices((n.settled_at <= too_old) & needs_no_mail, _forget)
     _purge_events(too_old)
     _purge_history(too_old)
 

@@ -14,6 +14,8 @@ from dashboard.mail.sending import send_due
 from dashboard.notices import inbox
 from dashboard.notices.commands import Notify
 from dashboard.notices.history import history
+from dashboard.notices.models import notices
+from dashboard.notices.purge import purge
 from dashboard.preferences import store
 from tests.support.apps import rows
 from tests.support.databases import only_on
@@ -327,3 +329,16 @@ def test_nothing_of_a_users_mail_outlives(how, app, clock, mail_server):
     erase_user("ada") if how == "erasure" else clock.advance(days=90)
     outbox.purge(), settling.purge()
     assert [rows(table) for table in tables] == [[], [], []]
+
+
+def test_what_only_mail_can_show_is_not_purged_while_it_waits(make_app, clock, mail_server):
+    make_app(**mail_server.config(), NOTICEBAR_RETENTION_DAYS=2)
+    prefer("ada", in_app=False, email="weekly")
+    send()
+    work_after(clock, days=3)
+    purge()
+
+    assert work_after(clock, days=4) == 1
+    clock.advance(days=2)
+    purge()
+    assert rows(notices) == []
