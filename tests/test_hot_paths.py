@@ -25,7 +25,9 @@ LARGE = "noticebar_(notices|history|events|feed|unread_counts)"
 
 def read_the_feed():
     with runtime().database.read() as connection:
-        feed.changes_since(connection, feed.position(connection))
+        position = feed.position(connection)
+        notify("grace", "message", HELLO)
+        feed.changes_since(connection, position)
 
 
 @pytest.fixture
@@ -69,14 +71,14 @@ def paths(site_app, join):
         "drawn dashboard": (7, http(ada.get, "/?drawn-afresh")),
         "centre": (6, http(ada.get, "/notifications/list")),
         "push": (4, call(state.own_regions, recipient)),
-        "feed": (3, call(read_the_feed)),
+        "notify, then the feed": (4 + 3, call(read_the_feed)),
         "Overleaf list": (1, http(overleaf.get, f"/user/{OVERLEAF_USER}", **local)),
         "API page": (3, http(ada.get, "/api/v1/users/ada/notices", headers=bearer)),
         "API post": (5, http(ada.client.post, "/api/v1/notices", json=body, headers=bearer)),
         "notify": (4, call(notify, "ada", "message", HELLO)),
         "notify_many": (4, call(notify_many, CROWD[:50], "message", HELLO)),
-        "key": (5, call(notify, "ada", "message", HELLO, key="k0", force=True)),
-        "group": (7, call(notify, "ada", "message", HELLO, group_key="g", dedupe_key="new")),
+        "key": (6, call(notify, "ada", "message", HELLO, key="k0", force=True)),
+        "group": (8, call(notify, "ada", "message", HELLO, group_key="g", dedupe_key="new")),
         "dismiss": (4, call(inbox.dismiss, "ada", notice.id)),
         "mark_read": (4, call(mark_read, "ada", group_key="g")),
         "resolve": (7, call(resolve, "k1", user_id="ada")),
@@ -99,7 +101,7 @@ def test_each_hot_path_makes_few_queries_and_scans_no_large_table(site_app, path
     for name, (_, run) in paths.items():
         with recorded_statements() as statements:
             run()
-        queries = [each for each in statements if not each[0].startswith(("BEGIN", "NOTIFY"))]
+        queries = [each for each in statements if not each[0].startswith("BEGIN")]
         counts[name] = len(queries)
         with site_app.extensions["noticebar"].database.read() as connection:
             scanning[name] = [scan for query in queries for scan in scans(connection, *query)]

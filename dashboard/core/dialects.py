@@ -1,4 +1,4 @@
-"""Every difference between SQLite and PostgreSQL."""
+"""How SQLite and PostgreSQL differ in their SQL, their connections and their transactions."""
 
 import math
 import sqlite3
@@ -23,6 +23,11 @@ _MIGRATION_LOCK = int.from_bytes(b"noticebr")
 
 def driver(connection: Connection) -> Any:
     return connection.connection.dbapi_connection
+
+
+def lost_a_deadlock(error: sa.exc.DBAPIError) -> bool:
+    """Only on PostgreSQL, which has then undone the whole transaction."""
+    return getattr(error.orig, "sqlstate", None) == "40P01"
 
 
 class Dialect(ABC):
@@ -73,15 +78,12 @@ class Dialect(ABC):
         """What the current transaction writes into the column `marks`."""
 
     @abstractmethod
-    def feed_position(self, connection: Connection, marks: ColumnElement[int]) -> Any:
+    def feed_position(self, connection: Connection, marks: sa.Column[int]) -> Any:
         """A value that tells the marks committed so far from all later ones."""
 
     @abstractmethod
     def marked_between(self, marks: ColumnElement[int], old: Any, new: Any) -> ColumnElement[bool]:
         """Whether a mark may have been committed between two positions."""
-
-    @abstractmethod
-    def wake_other_processes(self, connection: Connection) -> None: ...
 
     # A host's own transaction
 
@@ -185,14 +187,11 @@ class Sqlite(Dialect):
         # Writers take turns, so a counter is in commit order.
         return sa.select(func.max(marks) + literal_column("1")).correlate(None).scalar_subquery()
 
-    def feed_position(self, connection: Connection, marks: ColumnElement[int]) -> Any:
-        return connection.scalar(sa.select(func.max(marks)))
+    def feed_position(self, connection: Connection, marks: sa.Column[int]) -> Any:
+        return self.run(connection, f"SELECT max({marks.name}) FROM {marks.table.name}", ())[0][0]
 
     def marked_between(self, marks: ColumnElement[int], old: Any, new: Any) -> ColumnElement[bool]:
         return marks.between(old + 1, new)
-
-    def wake_other_processes(self, connection: Connection) -> None:
-        """They watch PRAGMA data_version."""
 
     def write_probe(self, connection: Connection) -> Any:
         # Python begins a transaction at the first write, unless the host has begun one already.
@@ -231,6 +230,8 @@ class Postgres(Dialect):
         options["connect_args"] |= {**connect_args, "autocommit": True}
         engine = sa.create_engine(host.url.set(drivername="postgresql+psycopg"), **options)
         sa.event.listen(engine, "do_connect", connect)
+        ping = engine.dialect.do_ping
+        engine.dialect.do_ping = lambda raw: raw.has_just_answered() or ping(raw)  # type: ignore[method-assign, assignment]
         return engine
 
     def engine_options(self, wait: float) -> dict[str, Any]:
@@ -278,9 +279,10 @@ class Postgres(Dialect):
         return sa.select(*cells).subquery()
 
     def commit_mark(self, marks: ColumnElement[int]) -> ColumnElement[int]:
-        return func.txid_current()
+        # It wakes the other processes too, which saves a round trip.
+        return literal_column(f"(SELECT txid_current() FROM pg_notify('{CHANNEL}', ''))")
 
-    def feed_position(self, connection: Connection, marks: ColumnElement[int]) -> Any:
+    def feed_position(self, connection: Connection, marks: sa.Column[int]) -> Any:
         # Transactions commit out of order, so the position names those still running too.
         snapshot = connection.exec_driver_sql("SELECT txid_current_snapshot()::text").scalar_one()
         _, first_unassigned, running = snapshot.split(":")
@@ -288,9 +290,6 @@ class Postgres(Dialect):
 
     def marked_between(self, marks: ColumnElement[int], old: Any, new: Any) -> ColumnElement[bool]:
         return marks.between(old[0], new[0]) | marks.in_(old[1])
-
-    def wake_other_processes(self, connection: Connection) -> None:
-        connection.exec_driver_sql(f"NOTIFY {CHANNEL}")
 
     def write_probe(self, connection: Connection) -> Any:
         return None

@@ -86,6 +86,8 @@ def position(connection: Connection) -> Any:
 def changes_since(connection: Connection, old: Any) -> tuple[Sequence[Change], Any]:
     """What changed after the position `old`, and the position now. A change may come twice."""
     new = position(connection)
+    if new == old:
+        return [], new
     marked = dialect_of(connection).marked_between(feed.c.mark, old, new)
     rows = connection.execute(sa.select(*feed.c[Change._fields]).where(marked))
     return [Change(*row) for row in rows], new
@@ -97,14 +99,13 @@ def _touch_topics(
     rows = _bump(
         connection,
         # Everyone locks in the same order, so nobody deadlocks.
-        topics=as_rows((topic,) for topic in sorted(set(topics))),
+        topics=as_rows(zip(sorted(set(topics)))),
         at_least=clock.to_microseconds(clock.now()),
         disconnects=int(disconnect),
     )
-    dialect_of(connection).wake_other_processes(connection)
     engine = runtime().database.engine
     after_commit(connection, lambda: changed.send(engine))
-    return {row.topic: row.version for row in rows}
+    return dict(rows)
 
 
 @Prepared

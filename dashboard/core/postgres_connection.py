@@ -8,10 +8,21 @@ import psycopg
 
 # Room for the server to report a lock timeout itself, and for the statement's own work.
 _GRACE_SECONDS = 5
+_TRUSTED_SECONDS = 0.1
 
 
 class BoundedConnection(psycopg.Connection[Any]):
     patience = 0.0
+    _answered_at = float("-inf")
+
+    def has_just_answered(self) -> bool:
+        """And has not hung up since. Under load, that spares the pool its check's round trip."""
+        if time.monotonic() - self._answered_at > _TRUSTED_SECONDS:
+            return False
+        # These do not wait, and raise at the end of the stream. The first may get a last message.
+        self.pgconn.consume_input()
+        self.pgconn.consume_input()
+        return True
 
     def wait(self, gen: Any, *arguments: Any, **options: Any) -> Any:
         return super().wait(self._until_the_deadline(gen), *arguments, **options)
@@ -24,6 +35,7 @@ class BoundedConnection(psycopg.Connection[Any]):
             while (ready := (yield wanted)) or time.monotonic() < deadline:
                 wanted = steps.send(ready)
         except StopIteration as finished:
+            self._answered_at = time.monotonic()
             return finished.value
         self.pgconn.finish()
         raise psycopg.OperationalError("the database server did not answer in time")

@@ -1,12 +1,12 @@
 """Statements that are built once, for the paths that run on every request."""
 
-import json
 from collections import namedtuple
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic_core import to_json
 from sqlalchemy import ColumnElement, Connection
 
 from dashboard.core import clock
@@ -44,7 +44,7 @@ class Prepared:
         sql = dialect_of(connection)
         compiled = self._compiled(sql)
         rows = sql.run(connection, compiled.text, compiled.arguments(values))
-        return [compiled.row(row) for row in rows]
+        return list(map(compiled.row, rows))
 
 
 class _Compiled:
@@ -76,7 +76,7 @@ class _Compiled:
         for name in self._times:
             if values[name] is not None:
                 values[name] = clock.to_microseconds(values[name])
-        return tuple([values[name] for name in self._names])
+        return tuple(map(values.__getitem__, self._names))
 
     def row(self, stored: Sequence[Any]) -> Any:
         cells = list(stored)
@@ -88,12 +88,12 @@ class _Compiled:
 
 def as_rows(rows: Iterable[Sequence[object]]) -> str:
     """The value for a parameter of `Dialect.rows`."""
-    return json.dumps(list(rows))
+    return to_json(list(rows)).decode()
 
 
 def as_users(user_ids: Iterable[str]) -> str:
     """The value for the parameter `users`."""
-    return as_rows((user_id,) for user_id in user_ids)
+    return as_rows(zip(user_ids))
 
 
 def among_users(sql: Dialect, column: ColumnElement[str]) -> ColumnElement[bool]:

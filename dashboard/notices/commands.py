@@ -1,7 +1,7 @@
 """What a producer can ask for, in a form that can wait in the queue for the producer's commit."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Annotated, Any, Literal, Self
 
@@ -14,13 +14,12 @@ from dashboard.core.database import after_commit
 from dashboard.core.fields import Name, UserId
 from dashboard.core.prepared import values_for
 from dashboard.core.runtime import runtime
-from dashboard.notices import history, transitions
+from dashboard.notices import history, queue_table, transitions
 from dashboard.notices.delivery import deliver
 from dashboard.notices.event import Event
 from dashboard.notices.models import HOLDS_KEY, NOT_DISMISSED, UNEXPIRED, UNREAD, n, notices
 from dashboard.notices.outcomes import Outcome
 from dashboard.notices.payload import encode_payload
-from dashboard.notices.queue_table import queue
 
 _USERS_PER_STATEMENT = 2_000
 
@@ -28,8 +27,8 @@ _USERS_PER_STATEMENT = 2_000
 class Notify(Event):
     command: Literal["notify"] = "notify"
 
-    def apply(self, connection: Connection) -> dict[str, Outcome]:
-        return deliver(connection, self)
+    def apply(self, connection: Connection, serial: int | None = None) -> dict[str, Outcome]:
+        return notify_all(connection, [self], serial)[0]
 
     @field_serializer("data")
     def _as_given(self, data: str) -> Any:
@@ -48,19 +47,10 @@ class Change(BaseModel):
         raise NotImplementedError
 
     def apply(self, connection: Connection, serial: int | None = None) -> int:
-        """It first applies what was committed before it, if that still waits in the queue.
-
-        Otherwise a resolve() could overtake the notice that it is meant for, which would stay.
-        `serial` is its own place in the queue, if it had one.
-        """
+        """`serial` is its place in the queue, if it had one."""
         given = vars(self)
-        subject = json.dumps(given.get("key") or given.get("group_key") or given["user_id"])
-        earlier = sa.true() if serial is None else queue.c.serial < serial
-        related = queue.c.command.contains(subject, autoescape=True)
-        if last := connection.scalar(
-            sa.select(sa.func.max(queue.c.serial)).where(earlier, related)
-        ):
-            apply_queued(connection, queue.c.serial <= last)
+        subject = given.get("key") or given.get("group_key") or given["user_id"]
+        _catch_up(connection, subject, before=serial)
         return self._change(connection)
 
     def foresee(self, connection: Connection) -> int:
@@ -188,13 +178,30 @@ Command = Notify | MarkRead | Resolve | Retract | Reword | EraseUser | Disconnec
 _stored = TypeAdapter[Command](Annotated[Command, Field(discriminator="command")])
 
 
+def notify_all(
+    connection: Connection, commands: Sequence[Notify], serial: int | None = None
+) -> list[dict[str, Outcome]]:
+    for subject in dict.fromkeys(each.key or each.group_key for each in commands):
+        if subject:
+            _catch_up(connection, subject, before=serial, changes_only=True)
+    return deliver(connection, commands)
+
+
 def apply_queued(connection: Connection, which: ColumnElement[bool]) -> None:
     """Take some commands out of the queue and apply them in order, unless another process has."""
-    claim = queue.delete().where(which).returning(queue.c.serial, queue.c.command)
-    for serial, text in sorted(connection.execute(claim)):
-        command = _stored.validate_python(json.loads(text))
-        if isinstance(command, Change):
-            command.apply(connection, serial)
-        else:
-            statuses = [("outcomes", each.status) for each in command.apply(connection).values()]
+    for serial, text in queue_table.claim(connection, which):
+        result = _stored.validate_python(json.loads(text)).apply(connection, serial)
+        if isinstance(result, dict):
+            statuses = [("outcomes", each.status) for each in result.values()]
             after_commit(connection, partial(runtime().counts.update, statuses))
+
+
+def _catch_up(
+    connection: Connection, subject: str, before: int | None, changes_only: bool = False
+) -> None:
+    """Apply what was committed earlier and still waits in the queue, if it may concern `subject`.
+
+    Otherwise a resolve() could miss the notice that it is meant for, or settle a later one.
+    """
+    if last := queue_table.last_about(connection, subject, before, changes_only):
+        apply_queued(connection, queue_table.queue.c.serial <= last)

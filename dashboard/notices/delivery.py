@@ -1,9 +1,10 @@
-"""Turns one event into a notice for each of its users, in a fixed number of statements."""
+"""Turns events into a notice for each of their users, in a fixed number of statements each."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
-from typing import Any
 
 from sqlalchemy import Connection
 
@@ -14,15 +15,16 @@ from dashboard.core.prepared import as_rows, as_users
 from dashboard.core.runtime import runtime
 from dashboard.notices import history, signals, upserts
 from dashboard.notices.event import Event
-from dashboard.notices.kinds import kind_named
+from dashboard.notices.kinds import Kind, kind_named
 from dashboard.notices.outcomes import Outcome, Status
 from dashboard.preferences.wishes import Wish, wishes
 
 
 @dataclass(slots=True)
 class _Delivery:
-    """The event on its way to one user."""
+    """An event on its way to one user."""
 
+    event: Event
     user_id: str
     version: int
     new_id: str
@@ -36,36 +38,60 @@ class _Delivery:
         self.status, self.notice_id, self.reason = status, notice_id, reason or self.reason
 
 
-def deliver(connection: Connection, event: Event) -> dict[str, Outcome]:
-    versions = feed.touch(connection, event.user_ids)
+#: By user.
+_Deliveries = dict[str, _Delivery]
+
+
+def deliver(connection: Connection, events: Sequence[Event]) -> list[dict[str, Outcome]]:
+    """As if one after another. Events for different users share all statements that they can."""
+    return [each for run in _without_repeats(events) for each in _deliver_run(connection, run)]
+
+
+def _without_repeats(events: Iterable[Event]) -> Iterator[list[Event]]:
+    """Runs that name each user once, since a user's second event must see the first."""
+    run: list[Event] = []
+    named: set[str] = set()
+    for event in events:
+        if not named.isdisjoint(event.user_ids):
+            yield run
+            run, named = [], set()
+        run.append(event)
+        named.update(event.user_ids)
+    if run:
+        yield run
+
+
+def _deliver_run(connection: Connection, events: list[Event]) -> list[dict[str, Outcome]]:
+    versions = feed.touch(connection, [user_id for event in events for user_id in event.user_ids])
     now = clock.now()
     # In the order of the indexes, so that a large batch visits each of their pages once.
-    deliveries = {
-        user_id: _Delivery(user_id, versions[user_id], notice_id)
-        for user_id, notice_id in zip(sorted(versions), sorted(new_ids(len(versions))), strict=True)
-    }
-    kind = kind_named(event.kind)
-    values = {
-        **vars(event),
-        "now": now,
-        "category": kind.category,
-        "priority": kind.priority(event.data),
-        "window_start": now - kind.window,
-    }
+    ids = iter(sorted(new_ids(len(versions))))
+    planned = []
+    asking: dict[tuple[str, str | None], _Deliveries] = defaultdict(dict)
+    for event in events:
+        kind = kind_named(event.kind)
+        deliveries = {
+            user_id: _Delivery(event, user_id, versions[user_id], next(ids))
+            for user_id in sorted(set(event.user_ids))
+        }
+        first_time = _first_time(connection, event, deliveries, now)
+        asking[kind.category, event.group_key] |= first_time
+        planned.append((event, kind, deliveries, first_time))
 
-    first_time = _first_time(connection, event, deliveries, now)
-    wanted = _wanted(connection, event, kind.category, first_time)
-    if wanted:
-        _store(connection, event, wanted, values)
-    if event.dedupe_key is not None:
-        _point_dedupe_keys_at_their_notices(connection, event, first_time)
-    outcomes = _report(connection, event, deliveries, values)
-    return {user_id: outcomes[user_id] for user_id in versions}
+    for (category, group_key), alike in asking.items():
+        _apply_wishes(connection, category, group_key, alike)
+    for event, kind, _, first_time in planned:
+        if wanted := _unsettled(first_time):
+            _store(connection, event, kind, wanted, now)
+        if event.dedupe_key is not None:
+            _point_dedupe_keys_at_their_notices(connection, event, first_time)
+    _log(connection, (each for _, _, deliveries, _ in planned for each in deliveries.values()), now)
+    return [_report(connection, event, deliveries) for event, _, deliveries, _ in planned]
 
 
 def _first_time(
-    connection: Connection, event: Event, deliveries: dict[str, _Delivery], now: datetime
-) -> dict[str, _Delivery]:
+    connection: Connection, event: Event, deliveries: _Deliveries, now: datetime
+) -> _Deliveries:
     if event.dedupe_key is None:
         return deliveries
     claims = upserts.claim_dedupe_key(
@@ -83,12 +109,12 @@ def _first_time(
     return _unsettled(deliveries)
 
 
-def _wanted(
-    connection: Connection, event: Event, category: str, deliveries: dict[str, _Delivery]
-) -> dict[str, _Delivery]:
-    from_app = event.origin == "app"
-    for user_id, wish in wishes(connection, deliveries, category, event.group_key).items():
+def _apply_wishes(
+    connection: Connection, category: str, group_key: str | None, deliveries: _Deliveries
+) -> None:
+    for user_id, wish in wishes(connection, deliveries, category, group_key).items():
         delivery = deliveries[user_id]
+        from_app = delivery.event.origin == "app"
         delivery.in_app, delivery.mail = wish.in_app, from_app and wish.email != "off"
         if not wish.in_app:
             delivery.reason = _why_not_shown(wish, category)
@@ -96,7 +122,6 @@ def _wanted(
                 delivery.settle(Status.MUTED, None)
         elif from_app and not delivery.mail:
             delivery.reason = f"e-mail is off for the category {category}"
-    return _unsettled(deliveries)
 
 
 def _why_not_shown(wish: Wish, category: str) -> str:
@@ -108,8 +133,13 @@ def _why_not_shown(wish: Wish, category: str) -> str:
 
 
 def _store(
-    connection: Connection, event: Event, deliveries: dict[str, _Delivery], values: dict[str, Any]
+    connection: Connection, event: Event, kind: Kind, deliveries: _Deliveries, now: datetime
 ) -> None:
+    values = vars(event) | {
+        "now": now,
+        "category": kind.category,
+        "priority": kind.priority(event.data),
+    }
     rows = as_rows(
         (each.user_id, each.new_id, each.version, each.in_app, each.mail)
         for each in deliveries.values()
@@ -126,6 +156,7 @@ def _store(
             connection,
             users=as_users(deliveries),
             shown_to=as_users(each.user_id for each in deliveries.values() if each.in_app),
+            window_start=now - kind.window,
             **values,
         )
         upsert, on_conflict = upserts.collapse_into_group, Status.COLLAPSED
@@ -142,7 +173,7 @@ def _store(
 
 
 def _point_dedupe_keys_at_their_notices(
-    connection: Connection, event: Event, deliveries: dict[str, _Delivery]
+    connection: Connection, event: Event, deliveries: _Deliveries
 ) -> None:
     if moved := [each for each in deliveries.values() if each.notice_id != each.new_id]:
         rows = as_rows((each.user_id, each.notice_id) for each in moved)
@@ -151,20 +182,33 @@ def _point_dedupe_keys_at_their_notices(
         )
 
 
-def _report(
-    connection: Connection, event: Event, deliveries: dict[str, _Delivery], values: dict[str, Any]
-) -> dict[str, Outcome]:
-    settled = deliveries.values()
-    rows = as_rows((each.user_id, each.status, each.notice_id, each.reason) for each in settled)
-    history.record_event(connection, rows=rows, **values)
+def _log(connection: Connection, deliveries: Iterable[_Delivery], now: datetime) -> None:
+    lines = (
+        (
+            each.user_id,
+            each.notice_id,
+            each.event.kind,
+            each.event.key,
+            each.event.group_key,
+            each.event.dedupe_key,
+            each.status,
+            each.reason,
+        )
+        for each in deliveries
+    )
+    history.write(connection, rows=as_rows(lines), now=now)
+
+
+def _report(connection: Connection, event: Event, deliveries: _Deliveries) -> dict[str, Outcome]:
     created = (
         (each.user_id, each.notice_id, event.kind, event.key, event.group_key)
-        for each in settled
+        for each in deliveries.values()
         if each.status is Status.CREATED
     )
     signals.send_after_commit(connection, signals.notice_created, created)
+    as_given = (deliveries[user_id] for user_id in event.user_ids)
     outcomes = {
-        each.user_id: Outcome(each.status, each.notice_id) for each in settled if each.status
+        each.user_id: Outcome(each.status, each.notice_id) for each in as_given if each.status
     }
     if signals.event_settled.receivers:
         send = partial(signals.event_settled.send, runtime().app, event=event, outcomes=outcomes)
@@ -172,5 +216,5 @@ def _report(
     return outcomes
 
 
-def _unsettled(deliveries: dict[str, _Delivery]) -> dict[str, _Delivery]:
+def _unsettled(deliveries: _Deliveries) -> _Deliveries:
     return {user_id: each for user_id, each in deliveries.items() if each.status is None}

@@ -44,25 +44,13 @@ def record(
     connection: Connection, subjects: Iterable[Any], outcome: str, reason: str | None = None
 ) -> None:
     """Log that the same thing happened to each of some notices."""
-    if rows := [tuple(subject)[: len(SUBJECT)] for subject in subjects]:
-        _record(connection, rows=as_rows(rows), now=clock.now(), outcome=outcome, reason=reason)
+    if lines := [(*tuple(each)[: len(SUBJECT)], None, outcome, reason) for each in subjects]:
+        write(connection, rows=as_rows(lines), now=clock.now())
 
 
 @Prepared
-def _record(sql: Dialect) -> sa.Executable:
-    rows = sql.rows(
-        param("rows", sa.Text), user_id=NAME, notice_id=NAME, kind=NAME, key=NAME, group_key=NAME
-    )
-    source = sa.select(rows, NOW, param("outcome"), param("reason", sa.Text))
-    return history.insert().from_select([*rows.c.keys(), "at", "outcome", "reason"], source)
-
-
-@Prepared
-def record_event(sql: Dialect) -> sa.Executable:
-    """Log one event, with what became of it for each user."""
-    rows = sql.rows(
-        param("rows", sa.Text), user_id=NAME, outcome=NAME, notice_id=NAME, reason=sa.Text()
-    )
-    shared = ["kind", "key", "group_key", "dedupe_key"]
-    source = sa.select(rows, NOW, *map(param, shared))
-    return history.insert().from_select([*rows.c.keys(), "at", *shared], source)
+def write(sql: Dialect) -> sa.Executable:
+    """Each of the `rows` is a line: its SUBJECT, dedupe key, outcome and reason."""
+    names = ["user_id", "notice_id", "kind", "key", "group_key", "dedupe_key", "outcome", "reason"]
+    rows = sql.rows(param("rows", sa.Text), **dict.fromkeys(names, sa.Text()))
+    return history.insert().from_select([*names, "at"], sa.select(rows, NOW))

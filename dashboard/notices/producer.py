@@ -9,9 +9,10 @@ from typing import Any
 from flask import current_app, has_app_context
 from pydantic import ValidationError
 from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
 
 from dashboard.core import caller
-from dashboard.core.dialects import driver
+from dashboard.core.dialects import driver, lost_a_deadlock
 from dashboard.core.failures import named_reason_of
 from dashboard.core.fields import AnyUserId, describe
 from dashboard.core.runtime import EXTENSION_NAME, Runtime, runtime
@@ -136,9 +137,15 @@ def apply_now(command: Command) -> _Answer:
     return _apply_alone(current, command)
 
 
-def _apply_alone(current: Runtime, command: Command) -> _Answer:
-    with current.database.write() as connection:
-        result = command.apply(connection)
+def _apply_alone(current: Runtime, command: Command, retries: int = 2) -> _Answer:
+    try:
+        with current.database.write() as connection:
+            result = command.apply(connection)
+    except DBAPIError as error:
+        # Commands caught up from the queue lock their users in the order in which they came.
+        if retries and lost_a_deadlock(error):
+            return _apply_alone(current, command, retries - 1)
+        raise
     return _counted(current, result)
 
 

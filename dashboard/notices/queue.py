@@ -14,6 +14,7 @@ from sqlalchemy import Connection
 from dashboard.core import jobs
 from dashboard.core.feed import feed
 from dashboard.core.ids import new_id
+from dashboard.core.prepared import Prepared
 from dashboard.core.runtime import Runtime, runtime
 from dashboard.notices.commands import Command, apply_queued
 from dashboard.notices.history import history
@@ -29,6 +30,7 @@ _DELIVERY_TABLES = (feed, notices, unread_counts, events, history, choices, mute
 _CAN_DELIVER = sa.select(
     *(sa.exists().select_from(table).where(sa.false()) for table in _DELIVERY_TABLES)
 )
+_WAITING = Prepared(lambda sql: sa.select(queue.c.id).order_by(queue.c.serial))
 
 
 def add(connection: Connection, command: Command) -> str:
@@ -53,8 +55,8 @@ def apply_after_commit(current: Runtime, entry_ids: list[str]) -> None:
 
 def apply_leftovers() -> None:
     with runtime().database.read() as connection:
-        entry_ids = connection.scalars(sa.select(queue.c.id).order_by(queue.c.serial)).all()
-    for entry_id in entry_ids:
+        waiting = _WAITING(connection)
+    for (entry_id,) in waiting:
         _apply(entry_id)
         jobs.still_working()
 

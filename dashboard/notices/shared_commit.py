@@ -6,10 +6,13 @@ Each is answered only once that commit is durable, and if it fails they all fail
 import threading
 import time
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from sqlalchemy import Connection
+
 from dashboard.core.runtime import Runtime
-from dashboard.notices.commands import Command
+from dashboard.notices.commands import Command, Notify, notify_all
 from dashboard.notices.outcomes import Outcome
 
 Result = dict[str, Outcome] | int
@@ -44,8 +47,20 @@ class SharedCommit:
         answers: list[Result | BaseException]
         try:
             with self._database.write() as connection:
-                answers = [request.command.apply(connection) for request in requests]
+                answers = list(_apply(connection, [request.command for request in requests]))
         except BaseException as error:
             answers = [error] * len(requests)
         for request, answer in zip(requests, answers, strict=True):
             request.answer = answer
+
+
+def _apply(connection: Connection, commands: list[Command]) -> Iterator[Result]:
+    events: list[Notify] = []
+    for command in commands:
+        if isinstance(command, Notify):
+            events.append(command)
+        else:
+            yield from notify_all(connection, events)
+            events = []
+            yield command.apply(connection)
+    yield from notify_all(connection, events)

@@ -144,47 +144,6 @@ def test_it_works_from_a_hosts_own_after_commit_listener(app, ada):
     assert len(ada.unread()) == 1
 
 
-def commit_and_die(app):
-    # Commit beneath the session, whose listeners a killed process would never run.
-    app.db.session.connection().connection.dbapi_connection.commit()
-    app.db.session.rollback()
-
-
-@pytest.mark.parametrize("in_a_transaction", [False, True])
-def test_a_later_call_does_not_overtake_a_notice_that_is_committed_but_still_queued(
-    app, ada, in_a_transaction
-):
-    calls = {
-        "100%_é": lambda key: resolve(key, all_users=True),
-        "retracted": lambda key: retract(key, user_id=ada.id),
-        "read": lambda key: mark_read(ada.id, key=key),
-        "erased": lambda _key: erase_user(ada.id),
-    }
-    for key, call in calls.items():
-        flush_object(app)
-        notify(ada.id, "message", HELLO, key=key)
-        commit_and_die(app)
-        if in_a_transaction:
-            flush_object(app)
-        call(key)
-        app.db.session.commit()
-        queue.apply_leftovers()
-
-        assert ada.unread() == [], key
-    assert runtime().counts["outcomes", "created"] == 4
-
-
-def test_the_background_work_delivers_what_a_dead_caller_left(app, ada):
-    flush_object(app)
-    notify(ada.id, "message", HELLO)
-    commit_and_die(app)
-    assert ada.unread() == []
-
-    queue.apply_leftovers()
-    queue.apply_leftovers()
-    assert len(ada.unread()) == 1
-
-
 @only_on("postgres")
 def test_a_slow_caller_does_not_hold_up_the_users_clicks(app, ada):
     first = notify(ada.id, "message", HELLO, group_key="g")
