@@ -22,13 +22,15 @@ from dashboard.core.viewer import viewer
 from dashboard.core.web import pages_blueprint
 from dashboard.live import polling, servers, state
 from dashboard.live.hub import Hub
+from dashboard.live.switchboard import HEARTBEAT_SECONDS
 from dashboard.live.tab import Tab
 
 bp = pages_blueprint("socket")
 bp.register_error_handler(SQLAlchemyError, polling.unavailable)
 
 #: A host may end a session and tell nobody, so each socket shows its cookie again within this.
-LIFETIME_SECONDS = 3600
+#: It is a range, so that tabs which came together do not all renew together.
+LIFETIME_SECONDS = (3000, 3600)
 _CHECKS_AT_ONCE = 4
 _CLOSED = "noticebar.socket_closed"
 
@@ -74,8 +76,9 @@ def check_before_the_upgrade() -> None:
 @Sock().route("/live/socket", bp=bp)  # type: ignore[untyped-decorator]
 def connect(socket: Any) -> None:
     stand_in: _StandIn = socket.sock
-    # Spread out, so that tabs which came together do not renew together.
-    ends_at = clock.now().timestamp() + LIFETIME_SECONDS * random.uniform(0.75, 1)
+    ends_at = clock.now().timestamp() + random.uniform(*LIFETIME_SECONDS)
+    # Some at a time, since a renewal that has to wake an idle process costs twice as much.
+    ends_at -= ends_at % HEARTBEAT_SECONDS
     handshake = stand_in.handshake
     if embedded := embedding.admission():
         ends_at = min(ends_at, embedded.ends_at)

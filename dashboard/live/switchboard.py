@@ -1,5 +1,6 @@
 """All of a process's sockets, served by one loop that never waits for a reader or the database."""
 
+import math
 import os
 import selectors
 import threading
@@ -34,6 +35,7 @@ class Switchboard:
         # gevent's selector goes through every socket on every call. The system's does not.
         self._selector = monkey.get_original("selectors", "DefaultSelector")()
         self._ticked_at = self._beat_at = clock.now().timestamp()
+        self._first_end = math.inf
         self._behind_at_last_beat: set[Tab] = set()
 
     def has_room_for(self, recipient: Recipient | None) -> bool:
@@ -49,6 +51,7 @@ class Switchboard:
                 return False
             self._selector.register(tab.connection, selectors.EVENT_READ, tab)
             self.tabs.add(tab)
+            self._first_end = min(self._first_end, tab.ends_at)
             self._counts[_owner(tab.recipient)] += 1
             self.send([tab], handshake)
             return True
@@ -125,8 +128,10 @@ class Switchboard:
         if abs(now - self._ticked_at) < _TICK_SECONDS / 2:
             return
         self._ticked_at = now
-        for tab in [tab for tab in self.tabs if tab.ends_at <= now]:
-            self.close(tab, Close.RENEW)
+        if self._first_end <= now:
+            for tab in [tab for tab in self.tabs if tab.ends_at <= now]:
+                self.close(tab, Close.RENEW)
+            self._first_end = min((tab.ends_at for tab in self.tabs), default=math.inf)
         if abs(now - self._beat_at) >= HEARTBEAT_SECONDS:
             self._beat_at = now
             for stalled in list(self._behind_at_last_beat):
