@@ -63,6 +63,13 @@ class Crowd(AbstractContextManager["Crowd"]):
             self.clients += some
             self.wait_for(b"", some)
 
+    def renew_oldest(self, cookies: Sequence[str]) -> None:
+        for _ in cookies:
+            oldest = self.clients.pop(0)
+            self._selector.unregister(oldest.socket)
+            oldest.socket.close()
+        self.connect(cookies)
+
     def _open(self, cookie: str) -> Client:
         client = Client(socket.create_connection(("127.0.0.1", self._port)))
         # Close with a reset, so that many rounds do not use up the ports.

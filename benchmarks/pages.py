@@ -1,6 +1,7 @@
 """Requests a second: against an empty Flask route, and against the same work on more rows."""
 
 import json
+import random
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from pathlib import Path
 import requests
 
 from benchmarks.rounds import alternate, print_ratio
-from benchmarks.store import BUSY_USER, PAYLOAD, READERS, USERS, Running, Store
+from benchmarks.store import BUSY_USER, NOT_SIGNED_IN, PAYLOAD, READERS, Running, Store
 from tests.support.processes import program
 
 SECONDS, CONNECTIONS = 2, 32
@@ -18,6 +19,7 @@ Load = Callable[[], float]
 
 
 def against_an_empty_route(store: Store, rounds: int) -> None:
+    store.warm()
     with store.serve() as server, _with_a_broadcast(store, server):
         loads = {"empty": _load(store, server.url, [_raw("GET /empty")])}
         loads |= reads(store, server, READERS) | {"post": posting(store, server)}
@@ -28,8 +30,8 @@ def against_an_empty_route(store: Store, rounds: int) -> None:
 
 
 def against_more_rows(store: Store, rounds: int) -> None:
-    larger = store.tenfold()
     with (
+        store.tenfold() as larger,
         store.serve() as server,
         larger.serve() as larger_server,
         _with_a_broadcast(store, server),
@@ -91,7 +93,10 @@ def reads(store: Store, server: Running, users: Sequence[str]) -> dict[str, Load
 def posting(store: Store, server: Running) -> Load:
     headers = bearer(store) | {"Content-Type": "application/json"}
     # To none of the readers, whose pages must stay as they are.
-    bodies = (json.dumps({"user_id": user, "data": PAYLOAD}) for user in USERS[1::10])
+    bodies = (
+        json.dumps({"user_id": user, "data": PAYLOAD | {"url": f"/exports/{number}"}})
+        for number, user in enumerate(random.sample(NOT_SIGNED_IN, 10_000))
+    )
     return _load(store, server.url, [_raw("POST /api/v1/notices", headers, b) for b in bodies], 201)
 
 

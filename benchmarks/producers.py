@@ -4,14 +4,25 @@ import json
 import random
 import subprocess
 import time
+from contextlib import suppress
 from functools import partial
 
 from benchmarks.peer_environment import PEERS, peer_commands
 from benchmarks.rounds import alternate, print_ratio
-from benchmarks.store import PAYLOAD, SIGNED_IN, USERS, Store
+from benchmarks.store import NOT_SIGNED_IN, PAYLOAD, Store
 from dashboard import notify, notify_many
+from dashboard.core.dialects import driver
+from dashboard.core.runtime import runtime
+from dashboard.notices.commands import Notify
+from tests.support.apps import recorded_statements
 
-_NOT_READING = sorted(set(USERS) - set(SIGNED_IN))
+_WORK = [("notify()", 2000, 1, 1), ("notify_many()", 1, 10_000, 20)]
+#: Without them a user's notices have one index, as Django's have.
+_FURTHER_INDEXES = [
+    "noticebar_notices_by_category",
+    "noticebar_notices_by_priority",
+    "noticebar_history_by_user",
+]
 
 
 def against_django(store: Store, rounds: int) -> None:
@@ -23,29 +34,67 @@ def against_django(store: Store, rounds: int) -> None:
     command = [peer_commands() / "python", PEERS / "django_notify.py"]
     command += [json.dumps(database), json.dumps(PAYLOAD)]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, **pipes) as django, store.app():
+    with (
+        subprocess.Popen(command, **pipes) as django,
+        store.without_indexes(_FURTHER_INDEXES) as lean,
+    ):
         assert django.stdout.readline() == "ready\n"
 
         def theirs(calls: int, users: int) -> float:
             print(calls, users, file=django.stdin, flush=True)
             return float(django.stdout.readline()) / calls * 1000
 
-        for label, calls, users, target in [
-            ("notify()", 2000, 1, 1),
-            ("notify_many()", 1, 10_000, 20),
-        ]:
-            runs = {"theirs": partial(theirs, calls, users), "ours": partial(_ours, calls, users)}
-            times = alternate(rounds, runs)
-            print_ratio(f"notify.send / {label}", *times.values(), "ms", at_least=target)
+        for label, calls, users, target in _WORK:
+            runs = {
+                "theirs": theirs,
+                label: partial(_ours, store),
+                "its SQL alone": partial(_sql_alone, store),
+                "its SQL alone, with three indexes fewer": partial(_sql_alone, lean),
+            }
+            store.warm()
+            times = alternate(rounds, {name: partial(runs[name], calls, users) for name in runs})
+            peer = times.pop("theirs")
+            print_ratio(f"notify.send / {label}", peer, times.pop(label), "ms", at_least=target)
+            for name, floor in times.items():
+                print_ratio(f"notify.send / {name}", peer, floor, "ms")
 
 
-def _ours(calls: int, users: int) -> float:
-    audiences = [random.sample(_NOT_READING, users) for _ in range(calls)]
-    start = time.perf_counter()
-    for audience in audiences:
-        if users == 1:
-            outcome = notify(audience[0], "message", PAYLOAD)
-        else:
-            outcome = notify_many(audience, "message", PAYLOAD)[-1]
-        assert outcome.status == "created", outcome
-    return (time.perf_counter() - start) / calls * 1000
+def _ours(store: Store, calls: int, users: int) -> float:
+    audiences = [random.sample(NOT_SIGNED_IN, users) for _ in range(calls)]
+    with store.app():
+        # The first call loads the kinds and writes the SQL.
+        notify(NOT_SIGNED_IN[0], "message", PAYLOAD)
+        start = time.perf_counter()
+        for audience in audiences:
+            if users == 1:
+                outcome = notify(audience[0], "message", PAYLOAD)
+            else:
+                outcome = notify_many(audience, "message", PAYLOAD)[-1]
+            assert outcome.status == "created", outcome
+        return (time.perf_counter() - start) / calls * 1000
+
+
+def _sql_alone(store: Store, calls: int, users: int) -> float:
+    """The most that faster Python could reach: the same statements, recorded and then replayed."""
+    with store.app():
+        transactions = [_rehearse(random.sample(NOT_SIGNED_IN, users)) for _ in range(calls)]
+        with runtime().database.read() as connection:
+            cursor = driver(connection).cursor()
+            start = time.perf_counter()
+            for statements in transactions:
+                for sql, arguments in [*statements, ("COMMIT", ())]:
+                    if cursor.execute(sql, arguments).description:
+                        cursor.fetchall()
+            return (time.perf_counter() - start) / calls * 1000
+
+
+def _rehearse(audience: list[str]) -> list[tuple[str, tuple[object, ...]]]:
+    database = runtime().database
+    with suppress(_Undo), recorded_statements() as statements, database.write() as connection:
+        Notify(user_ids=audience, kind="message", data=PAYLOAD).apply(connection)
+        raise _Undo
+    return statements
+
+
+class _Undo(Exception):
+    pass

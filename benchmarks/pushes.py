@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from statistics import quantiles
+from itertools import islice
+from statistics import mean, quantiles
 from typing import Any
 
 import requests
@@ -17,6 +18,8 @@ from benchmarks.pages import bearer
 from benchmarks.rounds import alternate, print_ratio, print_result
 from benchmarks.store import READERS, SIGNED_IN, Running, Store
 from dashboard import notify
+from dashboard.live.handshake import LIFETIME_SECONDS
+from dashboard.live.switchboard import HEARTBEAT_SECONDS
 
 _WATCHED = sorted(set(SIGNED_IN) - set(READERS))
 _SECONDS = 10
@@ -77,7 +80,8 @@ def _burst(user: str, group: str, rate: int) -> None:
 
 
 def idling(store: Store, _rounds: int) -> None:
-    memory, seconds = [], 60
+    # Whole heartbeats, so that the share does not depend on where the span starts.
+    memory, seconds = [], 3 * HEARTBEAT_SECONDS
     with store.serve() as server:
         for number in range(10):
             with _crowd(store, server, SIGNED_IN) as crowd:
@@ -85,15 +89,26 @@ def idling(store: Store, _rounds: int) -> None:
                 if number == 0:
                     server.worker.cpu_percent()
                     crowd.rest(seconds)
-                    cpu = server.worker.cpu_percent()
+                    resting = server.worker.cpu_percent()
+                    _renew_as_in_a_long_day(store, crowd, seconds)
+                    renewing = server.worker.cpu_percent()
             time.sleep(2)
-    print_result(
-        "10,000 idle sockets", f"{cpu:.1f}% of a core over {seconds} s", "under 2%", cpu < 2
-    )
+    for label, cpu in [("10,000 idle sockets", resting), ("with their renewals", renewing)]:
+        print_result(label, f"{cpu:.1f}% of a core over {seconds} s", "under 2%", cpu < 2)
     sizes = " ".join(f"{size:.0f}" for size in memory)
     print_result(
         "10 rounds of reconnecting", f"{sizes} MiB", "within 5%", memory[-1] < memory[0] * 1.05
     )
+
+
+def _renew_as_in_a_long_day(store: Store, crowd: Crowd, seconds: int) -> None:
+    """Replace as many sockets, and as often, as the end of their hour would."""
+    due = round(len(crowd.clients) * HEARTBEAT_SECONDS / mean(LIFETIME_SECONDS))
+    cookies = (store.credentials["cookies"][user] for user in SIGNED_IN)
+    for _ in range(seconds // HEARTBEAT_SECONDS):
+        next_beat = time.monotonic() + HEARTBEAT_SECONDS
+        crowd.renew_oldest(list(islice(cookies, due)))
+        crowd.rest(next_beat - time.monotonic())
 
 
 @contextmanager

@@ -32,13 +32,16 @@ def print_ratio(
     """The median of each round's ratio, with the least and the greatest."""
     ratios = [top / bottom for top, bottom in zip(above, below, strict=True)]
     ratio = median(ratios)
-    print_result(
-        label,
+    result = (
         f"{ratio:.2f} ({min(ratios):.2f} to {max(ratios):.2f}); "
-        f"{figure(median(above))} / {figure(median(below))} {unit}",
-        f"at least {at_least}" if at_least else f"at most {at_most}",
-        ratio >= at_least if at_least else ratio <= (at_most or 0),
+        f"{figure(median(above))} / {figure(median(below))} {unit}"
     )
+    if at_least:
+        print_result(label, result, f"at least {at_least}", ratio >= at_least)
+    elif at_most:
+        print_result(label, result, f"at most {at_most}", ratio <= at_most)
+    else:
+        print(f"       {label}: {result}", flush=True)
 
 
 def print_result(label: str, result: str, target: str, is_met: bool) -> None:

@@ -1,10 +1,12 @@
 """The installation that is measured: 100,000 users with ten notices each, five of them unread."""
 
 import json
+import os
 import secrets
 import shutil
+import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -35,6 +37,7 @@ from tests.support.site import close_site
 # Ids end in 0, which leaves room between them for the users of the tenfold store.
 USERS = [f"{number:023x}0" for number in range(100_000)]
 SIGNED_IN = USERS[::10]
+NOT_SIGNED_IN = sorted(set(USERS) - set(SIGNED_IN))
 #: These have projects, and ask for pages.
 READERS = SIGNED_IN[::10]
 BUSY_USER = "b" * 23 + "0"
@@ -111,21 +114,48 @@ class Store:
         (self.folder / "credentials.json").write_text(json.dumps(credentials))
         self._settle()
 
-    def tenfold(self) -> "Store":
+    @contextmanager
+    def tenfold(self) -> Iterator["Store"]:
         """A copy with ten times the notices."""
-        larger = Store(self.folder, self.postgres, "tenfold")
+        with self._copy("tenfold") as larger:
+            larger._multiply()
+            larger._settle()
+            yield larger
+
+    @contextmanager
+    def without_indexes(self, names: Sequence[str]) -> Iterator["Store"]:
+        with self._copy("lean") as lean:
+            with lean.app():
+                for name in names:
+                    _execute(sa.text(f"DROP INDEX {name}"))
+            yield lean
+
+    def warm(self) -> None:
+        """Read every database's files, so that the rounds find them in memory."""
+        os.sync()
+        postgres = self.postgres
+        files = postgres.folder.glob("data/base/*/*") if postgres else self.folder.glob("*.db")
+        subprocess.run(["cat", *files], stdout=subprocess.DEVNULL, check=True)
+
+    @contextmanager
+    def _copy(self, name: str) -> Iterator["Store"]:
+        copy, file = Store(self.folder, self.postgres, name), self.folder / f"{name}.db"
         if self.postgres:
-            self.postgres.execute(f"CREATE DATABASE tenfold TEMPLATE {self.name}")
+            self.postgres.execute(f"CREATE DATABASE {name} TEMPLATE {self.name}")
+            yield copy
+            self.postgres.drop_database(self.postgres.url(name))
         else:
-            shutil.copy(self.folder / f"{self.name}.db", self.folder / "tenfold.db")
-        with larger.app():
+            shutil.copy(self.folder / f"{self.name}.db", file)
+            yield copy
+            file.unlink()
+
+    def _multiply(self) -> None:
+        with self.app():
             originals = n.user_id.endswith("0") & (n.user_id != BUSY_USER)
             for digit in "123456789":
                 user_id = sa.func.substr(n.user_id, 1, 23).concat(digit)
                 notice_id = sa.literal(digit * 2).concat(sa.func.substr(n.id, 3))
                 _copy_notices(originals, user_id=user_id, id=notice_id)
-        larger._settle()
-        return larger
 
     def _settle(self) -> None:
         """Do now what autovacuum would do in the middle of a round."""
