@@ -11,7 +11,8 @@ from sqlalchemy import StaticPool
 from dashboard.core.database import Database
 from dashboard.core.dialects import CHANNEL, POSTGRES
 
-_SQLITE_SECONDS = 0.025
+# Waking up to look is most of what an idle worker does, so it looks less often when all is quiet.
+_SQLITE_SECONDS, _QUIET_SQLITE_SECONDS, _QUIET_AFTER_LOOKS = 0.025, 0.1, 40
 _POSTGRES_SECONDS = 5
 
 
@@ -30,12 +31,12 @@ def commits(database: Database) -> Iterator[bool]:
 
 
 def _data_versions(connection: Any) -> Iterator[bool]:
-    cursor, known = connection.cursor(), None
+    cursor, known, in_vain = connection.cursor(), None, 0
     while True:
         version = cursor.execute("PRAGMA data_version").fetchall()
         yield version != known
-        known = version
-        time.sleep(_SQLITE_SECONDS)
+        known, in_vain = version, in_vain + 1 if version == known else 0
+        time.sleep(_SQLITE_SECONDS if in_vain < _QUIET_AFTER_LOOKS else _QUIET_SQLITE_SECONDS)
 
 
 def _notifications(connection: Any) -> Iterator[bool]:
