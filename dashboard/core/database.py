@@ -8,17 +8,18 @@ import logging
 import os
 import weakref
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, Engine
+from sqlalchemy import Connection, Engine, QueuePool
 
-from dashboard.core.dialects import DIALECTS, driver
+from dashboard.core.dialects import DIALECTS, SQLITE, driver
 from dashboard.core.settings import SetupError
+from dashboard.core.spare import Spare
 
 log = logging.getLogger("noticebar")
 _AFTER_COMMIT = "noticebar_after_commit"
-_engines: weakref.WeakSet[Engine] = weakref.WeakSet()
+_databases: weakref.WeakSet["Database"] = weakref.WeakSet()
 
 
 class Database:
@@ -28,16 +29,23 @@ class Database:
         self.dialect = DIALECTS[host.dialect.name]
         self.engine = self.dialect.engine_like(host, connect_args, wait)
         self.wait = wait
-        _engines.add(self.engine)
+        self.spare = Spare(self.engine)
+        self._is_a_file = self.dialect is SQLITE and isinstance(self.engine.pool, QueuePool)
+        _databases.add(self)
 
-    def read(self) -> Connection:
-        """A connection for reads that need not agree with each other. Use it in a `with`."""
-        return self.engine.connect()
+    def close(self) -> None:
+        """Close the connections that are not in use. It can be used again afterwards."""
+        self.spare.give_back()
+        self.engine.dispose()
+
+    def read(self) -> AbstractContextManager[Connection]:
+        """A connection for reads that need not agree with each other."""
+        return self.spare.lend() if self._is_a_file else self.engine.connect()
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
         """A connection whose reads all see one moment."""
-        with self.engine.connect() as connection, connection.begin():
+        with self.read() as connection, connection.begin():
             self.dialect.begin_snapshot(connection, self.wait)
             yield connection
 
@@ -45,7 +53,7 @@ class Database:
     def write(self, wait: float | None = None) -> Iterator[Connection]:
         """A transaction that is durable when the block ends. Long jobs may `wait` longer."""
         callbacks: list[Callable[[], object]] = []
-        with self.engine.connect() as connection:
+        with self.read() as connection:
             raw = driver(connection)
             raw.patience = wait or self.wait
             connection.info[_AFTER_COMMIT] = callbacks
@@ -87,8 +95,9 @@ def after_commit(connection: Connection, callback: Callable[[], object]) -> None
 
 
 def _leave_connections_to_the_parent() -> None:
-    for engine in _engines:
-        engine.dispose(close=False)
+    for database in _databases:
+        database.spare.leave_to_the_parent()
+        database.engine.dispose(close=False)
 
 
 if hasattr(os, "register_at_fork"):

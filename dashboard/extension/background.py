@@ -17,6 +17,7 @@ class _Work:
     def start(self) -> None:
         # Looking is free. Under gevent, a failed acquire() yields to every other request.
         if not self._once.locked() and self._once.acquire(blocking=False):
+            request_started.disconnect(self.start_if_served, self._runtime.app)
             everything = self._runtime.settings.background_work
             jobs.start(self._runtime, [job for job in JOBS if everything or job.in_every_process])
 

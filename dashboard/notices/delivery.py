@@ -161,7 +161,10 @@ def _store(
         )
         upsert, on_conflict = upserts.collapse_into_group, Status.COLLAPSED
     else:
-        upsert, on_conflict = upserts.insert, Status.CREATED
+        upserts.insert(connection, rows=rows, **values)
+        for each in deliveries.values():
+            each.settle(Status.CREATED, each.new_id)
+        return
 
     reason = "a notice already holds its key" if on_conflict is Status.DUPLICATE else None
     for user_id, notice_id in upsert(connection, rows=rows, **values):

@@ -19,6 +19,9 @@ from dashboard.notices.models import (
     notices,
 )
 
+#: An upsert gives each user's notice: the new one, or the one that was in its way.
+_HOLDER = (n.user_id, n.id)
+
 
 def _insert_event(sql: Dialect) -> Any:
     rows = sql.rows(param("rows", sa.Text), user_id=NAME, notice_id=NAME)
@@ -98,7 +101,7 @@ def _insert_notice(sql: Dialect) -> Any:
         "settled_at": sa.case((rows.c.mail & ~rows.c.in_app, NOW)),
     }
     source = sa.select(*(value.label(name) for name, value in columns.items())).where(sa.true())
-    return sql.insert(notices).from_select(list(columns), source).returning(n.user_id, n.id)
+    return sql.insert(notices).from_select(list(columns), source)
 
 
 insert = Prepared(_insert_notice)
@@ -107,7 +110,7 @@ insert = Prepared(_insert_notice)
 def _on_held_key(statement: Any, changes: dict[str, Any]) -> Any:
     return statement.on_conflict_do_update(
         index_elements=[n.key, n.user_id], index_where=HOLDS_KEY, set_=changes
-    )
+    ).returning(*_HOLDER)
 
 
 def _newest(statement: Any, *names: str) -> dict[str, Any]:
@@ -156,7 +159,7 @@ def collapse_into_group(sql: Dialect) -> Any:
             "expires_at": sa.case((both_expire, sql.greatest(n.expires_at, new.expires_at))),
             "mail_due_at": _mail_due(new),
         },
-    )
+    ).returning(*_HOLDER)
 
 
 def _mail_due(new: Any) -> Any:

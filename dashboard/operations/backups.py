@@ -96,7 +96,7 @@ def _opened(file: Path) -> Iterator[Database]:
     try:
         yield database
     finally:
-        database.engine.dispose()
+        database.close()
 
 
 def _flush(path: Path) -> None:

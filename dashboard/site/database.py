@@ -31,7 +31,7 @@ def connect(app: Flask, settings: Settings) -> None:
     if dialect is SQLITE:
         storage.create_sqlite_file(url)
         with app.app_context():
-            event.listen(db.engine, "connect", SQLITE.make_durable)
+            event.listen(db.engine, "connect", SQLITE.configure)
             event.listen(db.engine, "connect", _enforce_foreign_keys)
 
 

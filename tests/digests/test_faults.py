@@ -14,7 +14,7 @@ from dashboard.core.runtime import runtime
 from dashboard.digests.work import queue_digests
 from dashboard.mail import outbox
 from dashboard.notices.history import history
-from tests.support.apps import HELLO, Person, rows
+from tests.support.apps import HELLO, Person, connections_in_use, rows
 from tests.support.databases import only_on
 from tests.support.mail import PASSWORD, work, work_after
 from tests.support.processes import BIN, ROOT, clean_environment, wait_until
@@ -134,8 +134,7 @@ def test_a_hanging_server_holds_no_connection_or_lock(app, ada, clock, mail_serv
     worker.start()
     try:
         wait_until(lambda: mail_server.offered, "the mail")
-        pools = [runtime().database.engine.pool, app.db.engine.pool]
-        assert [pool.checkedout() for pool in pools] == [0, 0]
+        assert connections_in_use() == 0
         assert notify("ada", "message", {"title": "Meanwhile"}).status == "created"
         assert "Meanwhile" in ada.page().text
     finally:

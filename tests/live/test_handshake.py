@@ -6,7 +6,7 @@ from flask_login import LoginManager, UserMixin, current_user, logout_user
 from dashboard import Recipient, disconnect, erase_user, notify
 from dashboard.core.runtime import runtime
 from dashboard.live import hub
-from tests.support.apps import HELLO
+from tests.support.apps import HELLO, connections_in_use
 from tests.support.databases import only_on
 from tests.support.live import session_cookie
 from tests.support.processes import wait_until
@@ -76,8 +76,7 @@ def test_an_open_socket_holds_no_database_connection(app, serve_here):
 
     sockets = [site.socket(f"user{number}") for number in range(20)]
 
-    pools = [app.db.engine.pool, runtime().database.engine.pool]
-    wait_until(lambda: [pool.checkedout() for pool in pools] == [0, 0])
+    wait_until(lambda: connections_in_use() == 0)
     assert hub.open_sockets(runtime()) == len(sockets)
 
 

@@ -120,6 +120,11 @@ def admin(app):
     return Person(app, "admin")
 
 
+def connections_in_use():
+    host, ours = runtime().db, runtime().database
+    return host.engine.pool.checkedout() + ours.engine.pool.checkedout() - len(ours.spare.idle)
+
+
 def rows(table):
     with runtime().database.read() as connection:
         return connection.execute(sa.select(table)).all()

@@ -67,4 +67,4 @@ def create_host(database_url=None, url_prefix="", **config):
 def close_host(app):
     with app.app_context():
         app.db.engine.dispose()
-    app.extensions["noticebar"].database.engine.dispose()
+    app.extensions["noticebar"].database.close()

@@ -91,7 +91,7 @@ class _AppContext(ExitStack):
 def close_site(app):
     with app.app_context():
         app.extensions["sqlalchemy"].engine.dispose()
-    app.extensions["noticebar"].database.engine.dispose()
+    app.extensions["noticebar"].database.close()
 
 
 def add_user(name, admin=False):

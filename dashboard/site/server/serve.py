@@ -73,7 +73,7 @@ def _make_ready(url: str, workers: int) -> str | None:
         link = setup_link(url)
         db.session.remove()
         db.engine.dispose()
-        runtime().database.engine.dispose()
+        runtime().database.close()
     return link
 
 

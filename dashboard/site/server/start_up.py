@@ -38,7 +38,7 @@ def database_of(settings: Settings, wait: float) -> Iterator[Database]:
     try:
         yield database
     finally:
-        database.engine.dispose()
+        database.close()
 
 
 def claim_secret(app: Flask) -> None:
