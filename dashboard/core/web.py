@@ -31,12 +31,13 @@ def pages_blueprint(name: str) -> Blueprint:
         embedding.admit()
         csrf.check()
 
-    @blueprint.after_request
-    def keep_private(response: Any) -> Any:
-        response.headers.setdefault("Cache-Control", "no-store")
-        return response
-
+    blueprint.after_request(keep_private)
     return blueprint
+
+
+def keep_private(response: Any) -> Any:
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
 
 
 def is_htmx() -> bool:

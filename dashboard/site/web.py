@@ -13,14 +13,14 @@ from wtforms import StringField
 from wtforms.widgets import PasswordInput
 
 from dashboard.core import csrf
-from dashboard.core.web import MAX_BODY_BYTES, confirm
+from dashboard.core.web import MAX_BODY_BYTES, confirm, keep_private
 from dashboard.site.fields import Refused
 
 
 def site_blueprint(name: str) -> Blueprint:
     blueprint = Blueprint(f"site_{name}", __name__)
     blueprint.before_request(_guard)
-    blueprint.after_request(_keep_private)
+    blueprint.after_request(keep_private)
     blueprint.register_error_handler(Refused, _as_error_page)
     return blueprint
 
@@ -36,11 +36,6 @@ def _guard() -> None:
 
 def comes_from_this_site() -> bool:
     return request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
-
-
-def _keep_private(response: Any) -> Any:
-    response.headers.setdefault("Cache-Control", "no-store")
-    return response
 
 
 def _as_error_page(refusal: Refused) -> ResponseReturnValue:

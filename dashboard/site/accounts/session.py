@@ -1,6 +1,5 @@
 """The browser's side of a sign-in: Flask-Login, with the sign-in's token as the id it keeps."""
 
-from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
@@ -9,11 +8,11 @@ from flask.typing import ResponseReturnValue
 from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
 
 from dashboard import Recipient
+from dashboard.core.viewer import View
 from dashboard.core.web import is_htmx
 from dashboard.site.accounts import passwords, sign_ins
 from dashboard.site.accounts.attempts import Client
 
-View = Callable[..., ResponseReturnValue]
 _KNOWN_AS = "known_as"
 
 
