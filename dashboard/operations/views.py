@@ -7,9 +7,11 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from dashboard.api import keys
 from dashboard.core.runtime import runtime
+from dashboard.core.web import keep_private
 from dashboard.operations import health, metrics
 
 bp = Blueprint("operations", __name__)
+bp.after_request(keep_private)
 _PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
 
 
@@ -28,9 +30,3 @@ def scrape() -> Response:
         return Response(metrics.as_text(runtime()), content_type=_PROMETHEUS_TEXT)
     except SQLAlchemyError:
         return Response("The database does not answer.\n", 503, mimetype="text/plain")
-
-
-@bp.after_request
-def keep_fresh(response: Response) -> Response:
-    response.headers["Cache-Control"] = "no-store"
-    return response

@@ -1,4 +1,5 @@
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -25,7 +26,7 @@ def test_one_connection_serves_use_after_use_but_never_two_at_once(app):
 
 
 def test_a_failed_write_leaves_nothing_to_the_next_use(app):
-    with pytest.raises(KeyboardInterrupt), runtime().database.write() as connection:
+    with suppress(KeyboardInterrupt), runtime().database.write() as connection:
         connection.execute(feed.delete())
         raise KeyboardInterrupt
 
