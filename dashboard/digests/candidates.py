@@ -18,7 +18,7 @@ from dashboard.notices.models import NOTICE_COLUMNS, Notice, State, n, notices
 from dashboard.preferences.store import Profile, profile_of
 from dashboard.preferences.wishes import Wish, wishes
 
-#: Notices in one transaction, and so in memory at one time.
+#: Notices that one transaction reads.
 BATCH = 200
 _OWN_COLUMNS = n["priority", "in_app", "mail_due_at", "mailed_at", "mailed_fingerprint"]
 COLUMNS = [*NOTICE_COLUMNS, *_OWN_COLUMNS]

@@ -1,7 +1,9 @@
 """Decides what a digest holds, at the moment it is sent."""
 
+import json
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import accumulate
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
@@ -16,7 +18,7 @@ from dashboard.preferences.store import profile_of
 #: Any more are only counted, if the app shows them.
 MAX_LISTED = 20
 #: What only mail can show is all listed, up to a size that mail servers take. The rest waits.
-MAX_MAIL_ONLY = 1_000
+MAX_MAIL_ONLY, MAX_MAIL_ONLY_BYTES = 1_000, 256 * 1024
 
 
 @dataclass
@@ -34,7 +36,9 @@ class Contents:
             (each for each in known if not each.in_app),
             key=lambda each: (-each.priority, each.notice.version),
         )
-        mail_only, left_over = in_turn[:MAX_MAIL_ONLY], in_turn[MAX_MAIL_ONLY:]
+        sizes = accumulate(len(json.dumps(each.notice.data)) for each in in_turn[:MAX_MAIL_ONLY])
+        places = max(MAX_LISTED, sum(size <= MAX_MAIL_ONLY_BYTES for size in sizes))
+        mail_only, left_over = in_turn[:places], in_turn[places:]
         # What is not in the app comes first, since mail is its only chance to be seen.
         ranked = sorted(
             mail_only + [each for each in known if each.in_app],

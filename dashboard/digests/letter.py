@@ -12,6 +12,7 @@ from markupsafe import Markup
 from dashboard.core.runtime import runtime
 from dashboard.core.web import render_fragment, request_at
 from dashboard.digests import tokens
+from dashboard.digests.batches import make_way
 from dashboard.digests.contents import MAX_LISTED, Contents
 from dashboard.digests.mail_html import absolute, as_text, for_mail, shortened, with_line_breaks
 from dashboard.mail.message import Message
@@ -21,6 +22,7 @@ from dashboard.notices.wording import Action, wording_of
 
 # Gmail cuts a mail off at about 100 KB, and the way to unsubscribe is at the end.
 _MAX_SUBJECT_TITLE, _MAX_TITLE, _ROOM_FOR_BODIES = 90, 200, 12_000
+_ENTRIES_AT_A_TIME = 100
 _WHY = {
     "immediate": "You get these by e-mail as they happen, unless you read them first.",
     "daily": "This is your daily digest of what you have not read.",
@@ -58,7 +60,11 @@ def write(address: str, user_id: str, cadence: str, contents: Contents, zone: tz
     """Call it `on_the_site`."""
     # A longer list holds only what the app does not show. A clipped mail still has it all.
     room = _ROOM_FOR_BODIES // min(len(contents.listed), MAX_LISTED)
-    entries = [entry_for(each.notice, zone, each.in_app, room) for each in contents.listed]
+    entries = []
+    for each in contents.listed:
+        entries.append(entry_for(each.notice, zone, each.in_app, room))
+        if len(entries) % _ENTRIES_AT_A_TIME == 0:
+            make_way()
     subject = shortened(entries[0].title.striptags(), _MAX_SUBJECT_TITLE)
     if contents.total > 1:
         subject += f" (and {contents.total - 1:,} more)"

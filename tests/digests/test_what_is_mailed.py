@@ -296,6 +296,16 @@ def test_what_only_mail_can_show_waits_its_turn_when_one_mail_cannot_hold_it(
         assert "See all notifications" not in form
 
 
+@only_on("sqlite")
+def test_large_payloads_that_only_mail_can_show_are_spread_over_mails(app, clock, mail_server):
+    prefer("ada", in_app=False)
+    for number in range(40):
+        notify("ada", "message", {"title": f"N{number:02}", "url": "/" + "x" * 10_000})
+
+    assert [work_after(clock, hours=25) for _ in range(3)] == [1, 1, 0]
+    assert [len(re.findall(r"\* N..", mail.text)) for mail in mail_server.mails()] == [26, 14]
+
+
 def test_a_worker_that_dies_after_sending_leaves_no_repeat(app, clock, monkeypatch):
     send()
     with monkeypatch.context() as patch:
