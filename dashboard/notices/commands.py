@@ -1,7 +1,7 @@
 """What a producer can ask for, in a form that can wait in the queue for the producer's commit."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from typing import Annotated, Any, Literal, Self
 
@@ -50,7 +50,7 @@ class Change(BaseModel):
         """`serial` is its place in the queue, if it had one."""
         given = vars(self)
         subject = given.get("key") or given.get("group_key") or given["user_id"]
-        _catch_up(connection, subject, before=serial)
+        _catch_up(connection, queue_table.about(connection, subject, serial))
         return self._change(connection)
 
     def foresee(self, connection: Connection) -> int:
@@ -181,9 +181,14 @@ _stored = TypeAdapter[Command](Annotated[Command, Field(discriminator="command")
 def notify_all(
     connection: Connection, commands: Sequence[Notify], serial: int | None = None
 ) -> list[dict[str, Outcome]]:
-    for subject in dict.fromkeys(each.key or each.group_key for each in commands):
-        if subject:
-            _catch_up(connection, subject, before=serial, changes_only=True)
+    users: dict[str, set[str | None]] = {}
+    for each in commands:
+        if subject := each.key or each.group_key:
+            # A change for all users names none.
+            users.setdefault(subject, {None}).update(each.user_ids)
+    for subject, theirs in users.items():
+        changes = queue_table.about(connection, subject, serial, changes_only=True)
+        _catch_up(connection, [place for place in changes if changes[place]["user_id"] in theirs])
     return deliver(connection, commands)
 
 
@@ -196,12 +201,10 @@ def apply_queued(connection: Connection, which: ColumnElement[bool]) -> None:
             after_commit(connection, partial(runtime().counts.update, statuses))
 
 
-def _catch_up(
-    connection: Connection, subject: str, before: int | None, changes_only: bool = False
-) -> None:
-    """Apply what was committed earlier and still waits in the queue, if it may concern `subject`.
+def _catch_up(connection: Connection, serials: Collection[int]) -> None:
+    """Apply commands that were committed earlier, and still wait in the queue.
 
     Otherwise a resolve() could miss the notice that it is meant for, or settle a later one.
     """
-    if last := queue_table.last_about(connection, subject, before, changes_only):
-        apply_queued(connection, queue_table.queue.c.serial <= last)
+    if serials:
+        apply_queued(connection, queue_table.among(connection, serials))

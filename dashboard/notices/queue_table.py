@@ -1,12 +1,14 @@
 """The table of commands that wait for their caller's commit."""
 
 import json
+from collections.abc import Iterable
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection
 
-from dashboard.core.dialects import Dialect
-from dashboard.core.prepared import Prepared, param
+from dashboard.core.dialects import Dialect, dialect_of
+from dashboard.core.prepared import Prepared, as_rows, param
 from dashboard.core.tables import PUBLIC_ID, SERIAL, metadata
 
 queue = sa.Table(
@@ -30,23 +32,29 @@ def claim(connection: Connection, which: ColumnElement[bool]) -> list[tuple[int,
     return sorted((serial, text) for serial, text in rows)
 
 
-def last_about(
-    connection: Connection, subject: str, before: int | None, changes_only: bool
-) -> int | None:
-    """The serial of the newest command that names a key, a group or a user."""
-    last: int | None = _last_about(
+def about(
+    connection: Connection, subject: str, before: int | None, *, changes_only: bool = False
+) -> dict[int, dict[str, Any]]:
+    """The commands that name a key, a group or a user, by serial."""
+    rows = _about(
         connection,
         subject=json.dumps(subject),
         before=before or _AFTER_ALL,
+        # Unescaped quotes, so only a Notify's own last field can match.
         unlike='%"command": "notify"}' if changes_only else "",
-    )[0].serial
-    return last
+    )
+    return {serial: json.loads(text) for serial, text in rows}
+
+
+def among(connection: Connection, serials: Iterable[int]) -> ColumnElement[bool]:
+    rows = dialect_of(connection).rows(sa.literal(as_rows(zip(serials))), serial=sa.BigInteger())
+    return queue.c.serial.in_(sa.select(rows))
 
 
 @Prepared
-def _last_about(sql: Dialect) -> sa.Executable:
+def _about(sql: Dialect) -> sa.Executable:
     text = queue.c.command
-    return sa.select(sa.func.max(queue.c.serial).label("serial")).where(
+    return sa.select(queue.c.serial, text).where(
         queue.c.serial < param("before", sa.BigInteger),
         sa.func.replace(text, param("subject", sa.Text), "") != text,
         text.not_like(param("unlike", sa.Text)),

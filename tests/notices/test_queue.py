@@ -81,12 +81,15 @@ def test_a_queued_call_does_not_settle_a_later_notice(app, ada, in_a_transaction
     assert [(each.data["title"], each.count) for each in ada.unread()] == [("Later", 1)] * 3
 
 
-def test_a_notice_does_not_wait_for_queued_notices(app, ada, grace):
+def test_a_notice_does_not_take_on_queued_work_that_cannot_settle_it(app, ada, grace):
     with committed_by_a_caller_that_dies(app):
+        notify(grace.id, "message", HELLO, key="other")
+        resolve("welcome", user_id=ada.id)
         notify(grace.id, "message", HELLO, key="welcome")
+        resolve("welcome", user_id=grace.id)
 
     assert notify(ada.id, "message", HELLO, key="welcome").status == "created"
-    assert len(rows(queue_table.queue)) == 1
+    assert len(rows(queue_table.queue)) == 3
 
 
 def waiting_for_locks():
