@@ -30,7 +30,7 @@ class Database:
         self.engine = self.dialect.engine_like(host, connect_args, wait)
         self.wait = wait
         self.spare = Spare(self.engine)
-        self._is_a_file = self.dialect is SQLITE and isinstance(self.engine.pool, QueuePool)
+        self.is_a_file = self.dialect is SQLITE and isinstance(self.engine.pool, QueuePool)
         _databases.add(self)
 
     def close(self) -> None:
@@ -40,7 +40,7 @@ class Database:
 
     def read(self) -> AbstractContextManager[Connection]:
         """A connection for reads that need not agree with each other."""
-        return self.spare.lend() if self._is_a_file else self.engine.connect()
+        return self.spare.lend() if self.is_a_file else self.engine.connect()
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
@@ -94,11 +94,18 @@ def after_commit(connection: Connection, callback: Callable[[], object]) -> None
     connection.info[_AFTER_COMMIT].append(callback)
 
 
+def _close_files() -> None:
+    # A child that inherits an open SQLite file believes that it holds the parent's locks.
+    for database in list(_databases):
+        if database.is_a_file:
+            database.close()
+
+
 def _leave_connections_to_the_parent() -> None:
     for database in _databases:
-        database.spare.leave_to_the_parent()
+        database.spare = Spare(database.engine)
         database.engine.dispose(close=False)
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_leave_connections_to_the_parent)
+    os.register_at_fork(before=_close_files, after_in_child=_leave_connections_to_the_parent)

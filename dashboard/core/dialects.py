@@ -119,7 +119,7 @@ class Sqlite(Dialect):
         options = self.engine_options(wait)
         options["connect_args"] |= {"isolation_level": None}
         engine = sa.create_engine(host.url, **options)
-        sa.event.listen(engine, "connect", self.configure)
+        sa.event.listen(engine, "connect", self.make_durable)
         return engine
 
     def engine_options(self, wait: float) -> dict[str, Any]:
@@ -131,10 +131,8 @@ class Sqlite(Dialect):
             "hide_parameters": True,
         }
 
-    def configure(self, connection: Any, _record: object) -> None:
+    def make_durable(self, connection: Any, _record: object) -> None:
         connection.cursor().execute("PRAGMA synchronous=FULL")
-        # 40 MB of log, not 4: most pages then change several times before they are copied once.
-        connection.cursor().execute("PRAGMA wal_autocheckpoint=10000")
 
     def begin_snapshot(self, connection: Connection, wait: float) -> None:
         if not isinstance(driver(connection), BorrowedConnection):

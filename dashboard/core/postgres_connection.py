@@ -5,6 +5,7 @@ from collections.abc import Generator
 from typing import Any
 
 import psycopg
+from psycopg.waiting import Ready
 
 # Room for the server to report a lock timeout itself, and for the statement's own work.
 _GRACE_SECONDS = 5
@@ -33,9 +34,10 @@ class BoundedConnection(psycopg.Connection[Any]):
         try:
             wanted = next(steps)
             while (ready := (yield wanted)) or time.monotonic() < deadline:
+                if ready & Ready.R:
+                    self._answered_at = time.monotonic()
                 wanted = steps.send(ready)
         except StopIteration as finished:
-            self._answered_at = time.monotonic()
             return finished.value
         self.pgconn.finish()
         raise psycopg.OperationalError("the database server did not answer in time")

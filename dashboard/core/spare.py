@@ -1,7 +1,7 @@
 """Keeps one connection out of the pool between uses: the trip costs more than most queries."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from sqlalchemy import Connection, Engine
 
@@ -13,7 +13,6 @@ class Spare:
         self._engine = engine
         # A list, since pop() and append() need no lock.
         self.idle: list[Connection] = []
-        self._inherited: list[Connection] = []
 
     @contextmanager
     def lend(self) -> Iterator[Connection]:
@@ -33,10 +32,6 @@ class Spare:
             self.idle.append(connection)
 
     def give_back(self) -> None:
-        while self.idle:
-            self.idle.pop().close()
-
-    def leave_to_the_parent(self) -> None:
-        # Kept, since letting go of it takes a lock that a thread of the parent may have held.
-        self._inherited += self.idle
-        self.idle = []
+        with suppress(IndexError):
+            while True:
+                self.idle.pop().close()

@@ -18,6 +18,7 @@ from dashboard.site.models import Base, Lock
 
 SITE = migrate.History("site", "noticebar_site_version")
 HISTORIES = (migrate.NOTICEBAR, SITE)
+WAL_PAGES = 10_000
 
 db = SQLAlchemy(metadata=Base.metadata)
 
@@ -31,8 +32,20 @@ def connect(app: Flask, settings: Settings) -> None:
     if dialect is SQLITE:
         storage.create_sqlite_file(url)
         with app.app_context():
-            event.listen(db.engine, "connect", SQLITE.configure)
+            event.listen(db.engine, "connect", SQLITE.make_durable)
             event.listen(db.engine, "connect", _enforce_foreign_keys)
+
+
+def checkpoint_seldom(app: Flask) -> None:
+    """Let SQLite's log reach 40 MB, not 4: many pages then change twice but are copied once."""
+
+    def set_limit(connection: Any, _record: object) -> None:
+        connection.cursor().execute(f"PRAGMA wal_autocheckpoint={WAL_PAGES}")
+
+    with app.app_context():
+        if runtime().database.dialect is SQLITE:
+            for engine in (db.engine, runtime().database.engine):
+                event.listen(engine, "connect", set_limit)
 
 
 def _enforce_foreign_keys(connection: Any, _record: object) -> None:

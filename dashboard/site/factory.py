@@ -40,6 +40,7 @@ def build_app(**config: Any) -> Flask:
     noticebar.current_recipient(session.signed_in_recipient)
     noticebar.find_recipient(people.find_recipient)
     noticebar.user_id_for(people.user_id_for)
+    database.checkpoint_seldom(app)
 
     for pages in (views, link_views, people_views, project_views, invite_views):
         app.register_blueprint(pages.bp)

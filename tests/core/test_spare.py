@@ -2,10 +2,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 from dashboard import notify
-from dashboard.core.dialects import driver
 from dashboard.core.feed import feed
 from dashboard.core.runtime import runtime
 from tests.support.apps import HELLO, connections_in_use, rows
@@ -35,17 +35,19 @@ def test_a_failed_write_leaves_nothing_to_the_next_use(app):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_forked_child_opens_its_own(app):
-    with runtime().database.read() as connection:
-        parents = driver(connection)
+def test_a_forked_child_inherits_no_open_file_of_ours(app):
+    notify("ada", "message", HELLO)
+    app.db.engine.dispose()
 
     if (child := os.fork()) == 0:
-        is_its_own = False
+        verdict = 1
         try:
-            with runtime().database.read() as connection:
-                is_its_own = driver(connection) is not parents
+            files = [file.path for file in psutil.Process().open_files()]
+            assert app.db.engine.url.database not in files
+            assert notify("ada", "message", HELLO).status == "created"
+            verdict = 0
         finally:
-            os._exit(0 if is_its_own else 1)
+            os._exit(verdict)
 
     assert os.waitpid(child, 0)[1] == 0
 
