@@ -18,7 +18,7 @@ from benchmarks.pages import bearer
 from benchmarks.rounds import alternate, print_ratio, print_result
 from benchmarks.store import READERS, SIGNED_IN, Running, Store
 from dashboard import notify
-from dashboard.live.handshake import LIFETIME_SECONDS
+from dashboard.live.handshake import LIFETIME_SECONDS, RENEWAL_STEP_SECONDS
 from dashboard.live.switchboard import HEARTBEAT_SECONDS
 
 _WATCHED = sorted(set(SIGNED_IN) - set(READERS))
@@ -81,7 +81,7 @@ def _burst(user: str, group: str, rate: int) -> None:
 
 def idling(store: Store, _rounds: int) -> None:
     # Whole heartbeats, so that the share does not depend on where the span starts.
-    memory, seconds = [], 3 * HEARTBEAT_SECONDS
+    memory, seconds = [], 2 * HEARTBEAT_SECONDS
     with store.serve() as server:
         for number in range(10):
             with _crowd(store, server, SIGNED_IN) as crowd:
@@ -103,12 +103,12 @@ def idling(store: Store, _rounds: int) -> None:
 
 def _renew_as_in_a_long_day(store: Store, crowd: Crowd, seconds: int) -> None:
     """Replace as many sockets, and as often, as the end of their hour would."""
-    due = round(len(crowd.clients) * HEARTBEAT_SECONDS / mean(LIFETIME_SECONDS))
+    due = round(len(crowd.clients) * RENEWAL_STEP_SECONDS / mean(LIFETIME_SECONDS))
     cookies = (store.credentials["cookies"][user] for user in SIGNED_IN)
-    for _ in range(seconds // HEARTBEAT_SECONDS):
-        next_beat = time.monotonic() + HEARTBEAT_SECONDS
+    for _ in range(seconds // RENEWAL_STEP_SECONDS):
+        next_step = time.monotonic() + RENEWAL_STEP_SECONDS
         crowd.renew_oldest(list(islice(cookies, due)))
-        crowd.rest(next_beat - time.monotonic())
+        crowd.rest(next_step - time.monotonic())
 
 
 @contextmanager

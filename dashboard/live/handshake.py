@@ -22,7 +22,6 @@ from dashboard.core.viewer import viewer
 from dashboard.core.web import pages_blueprint
 from dashboard.live import polling, servers, state
 from dashboard.live.hub import Hub
-from dashboard.live.switchboard import HEARTBEAT_SECONDS
 from dashboard.live.tab import Tab
 
 bp = pages_blueprint("socket")
@@ -30,7 +29,9 @@ bp.register_error_handler(SQLAlchemyError, polling.unavailable)
 
 #: A host may end a session and tell nobody, so each socket shows its cookie again within this.
 #: It is a range, so that tabs which came together do not all renew together.
-LIFETIME_SECONDS = (3000, 3600)
+LIFETIME_SECONDS = (2700, 3600)
+#: A few renew at a time, since one that has to wake an idle process costs twice as much.
+RENEWAL_STEP_SECONDS = 10
 _CHECKS_AT_ONCE = 4
 _CLOSED = "noticebar.socket_closed"
 
@@ -77,8 +78,7 @@ def check_before_the_upgrade() -> None:
 def connect(socket: Any) -> None:
     stand_in: _StandIn = socket.sock
     ends_at = clock.now().timestamp() + random.uniform(*LIFETIME_SECONDS)
-    # Some at a time, since a renewal that has to wake an idle process costs twice as much.
-    ends_at -= ends_at % HEARTBEAT_SECONDS
+    ends_at -= ends_at % RENEWAL_STEP_SECONDS
     handshake = stand_in.handshake
     if embedded := embedding.admission():
         ends_at = min(ends_at, embedded.ends_at)
