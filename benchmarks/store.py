@@ -145,6 +145,8 @@ class Store:
             yield copy
             self.postgres.drop_database(self.postgres.url(name))
         else:
+            with self.app():
+                checkpoint()
             shutil.copy(self.folder / f"{self.name}.db", file)
             yield copy
             file.unlink()
@@ -176,6 +178,13 @@ def running(server: Server, path: str) -> Iterator[psutil.Process]:
         yield (master.children() or [master])[0]
     finally:
         server.stop()
+
+
+def checkpoint() -> None:
+    """Copy SQLite's log into its file: work that a timing would otherwise leave for later."""
+    with runtime().database.read() as connection:
+        if connection.dialect.name == "sqlite":
+            connection.exec_driver_sql("PRAGMA wal_checkpoint").all()
 
 
 def _execute(statement: sa.Executable) -> None:

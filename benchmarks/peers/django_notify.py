@@ -29,6 +29,7 @@ with connection.cursor() as cursor:
     if connection.vendor == "sqlite":
         cursor.execute("PRAGMA journal_mode=WAL")
         cursor.execute("PRAGMA synchronous=FULL")
+        cursor.execute(f"PRAGMA wal_autocheckpoint={sys.argv[3]}")
     # The same million rows as the other store has.
     table = "notifications_notification"
     described = connection.introspection.get_table_description(cursor, table)
@@ -40,6 +41,14 @@ with connection.cursor() as cursor:
         )
     if connection.vendor == "postgresql":
         cursor.execute("VACUUM ANALYZE")
+
+
+def checkpoint():
+    if connection.vendor == "sqlite":
+        connection.cursor().execute("PRAGMA wal_checkpoint")
+
+
+checkpoint()
 print("ready", flush=True)
 
 for line in sys.stdin:
@@ -48,4 +57,5 @@ for line in sys.stdin:
     start = time.perf_counter()
     for audience in audiences:
         notify.send(users[0], recipient=audience, verb="message", **payload)
+    checkpoint()
     print(time.perf_counter() - start, flush=True)
