@@ -44,9 +44,14 @@ def _add_converter(state: BlueprintSetupState) -> None:
 @bp.route("", methods=_METHODS)
 @bp.route("/<noticebar_rest:rest>", methods=_METHODS, merge_slashes=False)
 def dispatch(rest: str = "") -> Response:
+    return respond(request, rest)
+
+
+def respond(request: Request, rest: str) -> Response:
+    """`rest` is the path after the API's own."""
     try:
         route, ids = find_route(request.method, reading.segments(request.environ, rest))
-        response = _serve(runtime(), route, ids)
+        response = _serve(runtime(), request, route, ids)
     except Problem as problem:
         response = problem.response
     except Exception:
@@ -56,7 +61,7 @@ def dispatch(rest: str = "") -> Response:
     return response
 
 
-def _serve(current: Runtime, route: Route, ids: dict[str, str]) -> Response:
+def _serve(current: Runtime, request: Request, route: Route, ids: dict[str, str]) -> Response:
     try:
         if route.scope:
             rate.count_request(current, keys.authenticate(request, route.scope).id)

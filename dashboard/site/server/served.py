@@ -16,12 +16,14 @@ from dashboard.extension import background
 from dashboard.live import hub
 from dashboard.operations import report
 from dashboard.overleaf.listener import overleaf_app
+from dashboard.site.server.quick_posts import take_notices_directly
 
 
 class Served:
     def __init__(self, factory: str) -> None:
         self.app: Flask = resolve_name(factory)()
         self._runtime: Runtime = self.app.extensions[EXTENSION_NAME]
+        take_notices_directly(self.app)
         # What is loaded by now stays, so the collector need not walk it again and again.
         gc.freeze()
         background.start(self._runtime)
