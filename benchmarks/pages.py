@@ -2,9 +2,11 @@
 
 import json
 import random
+import secrets
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import cycle
 from pathlib import Path
 
 import requests
@@ -74,18 +76,19 @@ def reads(store: Store, server: Running, users: Sequence[str]) -> dict[str, Load
                 http.get(server.url, headers=each).raise_for_status()
         return _load(store, server.url, [_raw("GET /", cookie) for cookie in cookies])()
 
+    def draw() -> float:
+        # No address comes twice, in this round or any other, so no page is a kept one.
+        visits = zip(range(20_000), cycle(cookies))
+        unseen = secrets.token_hex(4)
+        return _load(store, server.url, [_raw(f"GET /?{unseen}{n}", each) for n, each in visits])()
+
     # Pages of five, so that every user has a full one.
     api = [_raw(f"GET /api/v1/users/{user}/notices?limit=5", bearer(store)) for user in users]
     return {
         "list": _load(store, server.overleaf_url, [_raw(f"GET /user/{user}") for user in users]),
         "poll": poll,
         "dashboard": revisit,
-        # More addresses than the server keeps pages for, so that each is drawn.
-        "dashboard, drawn": _load(
-            store,
-            server.url,
-            [_raw(f"GET /?{n}", cookie) for n in range(10_000 // len(users)) for cookie in cookies],
-        ),
+        "dashboard, drawn": draw,
         "API page": _load(store, server.url, api),
     }
 
