@@ -3,6 +3,7 @@
 import re
 
 import pytest
+import sqlalchemy as sa
 from werkzeug.test import Client
 
 from dashboard import mark_read, notify, notify_many, resolve, retract
@@ -11,11 +12,13 @@ from dashboard.core import feed
 from dashboard.core.runtime import runtime
 from dashboard.live import state
 from dashboard.notices import inbox
+from dashboard.notices.models import n, notices
 from dashboard.notices.purge import purge
 from dashboard.overleaf.listener import overleaf_app
 from dashboard.site.accounts.people import find_recipient
 from tests.support.apps import HELLO, recorded_statements
 from tests.support.broadcasts import publish
+from tests.support.databases import only_on
 
 OVERLEAF_USER = "a" * 24
 CROWD = [f"user-{number}" for number in range(5_000)]
@@ -70,6 +73,7 @@ def paths(site_app, join):
         "unchanged dashboard": (4, http(ada.get, "/")),
         "drawn dashboard": (7, http(ada.get, "/?drawn-afresh")),
         "centre": (6, http(ada.get, "/notifications/list")),
+        "centre, one category": (5, http(ada.get, "/notifications/list?category=invitations")),
         "push": (4, call(state.own_regions, recipient)),
         "notify, then the feed": (4 + 3, call(read_the_feed)),
         "Overleaf list": (1, http(overleaf.get, f"/user/{OVERLEAF_USER}", **local)),
@@ -110,3 +114,45 @@ def test_each_hot_path_makes_few_queries_and_scans_no_large_table(site_app, path
     # The purge reads the log from its oldest line, and stops after one batch.
     scanning["idle purge"] = [scan for scan in scanning["idle purge"] if "history" not in scan]
     assert {name: found for name, found in scanning.items() if found} == {}
+
+
+def make_busy(connection, user_id):
+    """Give the user a copy of one notice of everybody's, without its key."""
+    columns = {column.name: column for column in notices.c if column is not n.serial} | {
+        "id": sa.func.substr(sa.func.md5(n.id + user_id), 1, 24),
+        "user_id": sa.literal(user_id),
+        "version": n.serial,
+        "key": sa.null(),
+    }
+    source = sa.select(*columns.values()).where(n.user_id.startswith("user-"), n.key == "k0")
+    connection.execute(notices.insert().from_select(list(columns), source))
+
+
+def most_rows_read(node):
+    rows = node["Actual Rows"] + node.get("Rows Removed by Filter", 0)
+    return max([rows * node["Actual Loops"], *map(most_rows_read, node.get("Plans", []))])
+
+
+@only_on("postgres")
+def test_no_path_reads_all_the_notices_of_a_user_who_has_very_many(site_app, paths):
+    """PostgreSQL plans by each value's statistics, so such a user gets plans of their own."""
+    database = site_app.extensions["noticebar"].database
+    with database.write(wait=60) as connection:
+        make_busy(connection, "ada"), make_busy(connection, OVERLEAF_USER)
+        connection.exec_driver_sql("ANALYZE")
+
+    read, expected = {}, {}
+    for name in [name for name in paths if name not in ("read all", "idle purge")]:
+        with recorded_statements() as statements:
+            paths[name][1]()
+        for sql, arguments in statements:
+            if sql.startswith(("SELECT", "UPDATE", "DELETE")):
+                with database.read() as connection:
+                    explain = f"EXPLAIN (ANALYZE, FORMAT JSON) {sql}"
+                    (result,) = connection.exec_driver_sql(explain, arguments).scalar()
+                read[name, sql] = most_rows_read(result["Plan"])
+                expected[name] = result["Plan"]["Plan Rows"]
+
+    assert {query: rows for query, rows in read.items() if rows > 100} == {}
+    # It has no LIMIT, so a plan that expects thousands of rows turns into a scan on a large table.
+    assert expected["Overleaf list"] < 100

@@ -29,9 +29,11 @@ def unread_of(user_id: str) -> Sequence[Any]:
 
 @Prepared
 def _unread(sql: Dialect) -> sa.Executable:
+    # If PostgreSQL's planner sees that this user has very many notices, it reads them all.
+    anyone = sa.select(USER).scalar_subquery()
     return (
         sa.select(n.id, n.key, n.kind, n.data, n.expires_at)
-        .where(n.user_id == USER, UNREAD, n.key.is_not(None), UNEXPIRED)
+        .where(n.user_id == anyone, UNREAD, n.key.is_not(None), UNEXPIRED)
         .order_by(*_FIRST_CREATED)
     )
 
