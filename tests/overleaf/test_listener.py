@@ -171,5 +171,7 @@ def test_the_list_is_one_query_that_reads_an_index_in_order(overleaf):
 
     ((query, parameters),) = statements
     with runtime().database.read() as connection:
-        (step,) = connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {query}", parameters)
-    assert "USING INDEX noticebar_notices_by_creation (user_id=?)" in step.detail
+        plan = connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {query}", parameters)
+        steps = "\n".join(step.detail for step in plan)
+    assert "USING INDEX noticebar_notices_by_creation (user_id=?)" in steps
+    assert "TEMP B-TREE" not in steps
