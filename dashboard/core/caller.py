@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakSet
 
 from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy import Connection, event
@@ -13,6 +14,8 @@ from sqlalchemy.orm import Session, SessionTransaction, SessionTransactionOrigin
 from dashboard.core.dialects import DIALECTS, SQLITE, dialect_of
 
 _KEY = "noticebar"
+# Not event.contains(): it goes by id(), and so can mistake a new session for one that is gone.
+_watched: WeakSet[object] = WeakSet()
 
 
 @dataclass
@@ -28,7 +31,8 @@ class _Work:
 
 
 def watch(db: SQLAlchemy) -> None:
-    if not event.contains(db.session, "after_begin", _began):
+    if db.session not in _watched:
+        _watched.add(db.session)
         event.listen(db.session, "after_begin", _began)
         event.listen(db.session, "after_flush", _flushed)
         # First, so that a host's own after_commit listener may call notify().
