@@ -16,12 +16,12 @@ import click
 from flask import Flask
 
 from benchmarks.rounds import alternate, print_ratio
-from dashboard import notify_many
-from dashboard.core import clock
-from dashboard.core.runtime import runtime
-from dashboard.digests.models import Stage, d, digests
-from dashboard.digests.work import queue_digests
-from dashboard.mail.models import outbox
+from noticebar import notify_many
+from noticebar.channels.email.models import Stage, d, digests
+from noticebar.channels.email.work import queue_digests
+from noticebar.core import clock
+from noticebar.core.runtime import runtime
+from noticebar.outbox.models import outbox
 from tests.support.databases import running_postgres
 from tests.support.host import close_host, create_host
 

@@ -12,11 +12,11 @@ from flask import Flask
 from benchmarks.peer_environment import PEERS, peer_commands
 from benchmarks.rounds import alternate, print_ratio
 from benchmarks.store import NOT_SIGNED_IN, PAYLOAD, Store, checkpoint
-from dashboard import notify, notify_many
-from dashboard.core.dialects import driver
-from dashboard.core.runtime import runtime
-from dashboard.notices.commands import Notify
-from dashboard.site.database import WAL_PAGES
+from noticebar import notify, notify_many
+from noticebar.core.runtime import runtime
+from noticebar.db.dialects import driver
+from noticebar.notices.commands import Notify
+from noticebar.site.database import WAL_PAGES
 from tests.support.apps import recorded_statements
 
 _WORK = [("notify()", 2000, 1, 1), ("notify_many()", 1, 10_000, 20)]

@@ -17,9 +17,9 @@ from benchmarks.crowd import Crowd
 from benchmarks.pages import bearer
 from benchmarks.rounds import alternate, print_ratio, print_result
 from benchmarks.store import READERS, SIGNED_IN, Running, Store
-from dashboard import notify
-from dashboard.live.handshake import LIFETIME_SECONDS, RENEWAL_STEP_SECONDS
-from dashboard.live.switchboard import HEARTBEAT_SECONDS
+from noticebar import notify
+from noticebar.live.handshake import LIFETIME_SECONDS, RENEWAL_STEP_SECONDS
+from noticebar.live.socket_loop import HEARTBEAT_SECONDS
 
 _WATCHED = sorted(set(SIGNED_IN) - set(READERS))
 _SECONDS = 10

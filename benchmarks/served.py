@@ -5,10 +5,10 @@ from typing import Any
 
 from flask import Flask
 
-from dashboard.core.settings import load_settings
-from dashboard.site.factory import build_app
-from dashboard.site.server import listeners
-from dashboard.site.server.launch import run_server
+from noticebar.core.settings import load_settings
+from noticebar.site.factory import build_app
+from noticebar.site.server import listeners
+from noticebar.site.server.launch import run_server
 
 
 def with_empty_route() -> Flask:

@@ -19,17 +19,17 @@ import requests
 import sqlalchemy as sa
 from flask import Flask
 
-from dashboard import notify_many
-from dashboard.api import keys
-from dashboard.core import clock
-from dashboard.core.runtime import runtime
-from dashboard.notices.models import n, notices
-from dashboard.site.accounts.passwords import digest_of
-from dashboard.site.database import db
-from dashboard.site.factory import create_app
-from dashboard.site.models import SignIn, User
-from dashboard.site.projects import projects
-from dashboard.testing import at_time
+from noticebar import notify_many
+from noticebar.api import keys
+from noticebar.core import clock
+from noticebar.core.runtime import runtime
+from noticebar.notices.models import n, notices
+from noticebar.site.accounts.passwords import digest_of
+from noticebar.site.database import db
+from noticebar.site.factory import create_app
+from noticebar.site.models import SignIn, User
+from noticebar.site.projects import projects
+from noticebar.testing import at_time
 from tests.support.databases import Postgres
 from tests.support.processes import Server, clean_environment, free_port
 from tests.support.site import close_site

@@ -1,4 +1,4 @@
-"""Run by `dashboard.core.migrate`, which supplies the connection and holds the lock."""
+"""Run by `noticebar.db.migrate`, which supplies the connection and holds the lock."""
 
 from alembic import context
 

@@ -7,12 +7,12 @@ from urllib.parse import urlsplit
 import pytest
 from werkzeug.routing import Rule
 
-from dashboard import notify
-from dashboard.api import keys
-from dashboard.api.table import ROUTES as API_ROUTES
-from dashboard.core.ids import new_id
-from dashboard.site.projects import invites, projects
-from dashboard.site.projects.invite_notices import TOKEN_PREFIX
+from noticebar import notify
+from noticebar.api import keys
+from noticebar.api.table import ROUTES as API_ROUTES
+from noticebar.core.ids import new_id
+from noticebar.site.projects import invites, projects
+from noticebar.site.projects.invite_notices import TOKEN_PREFIX
 from tests.support.apps import HELLO, html
 from tests.support.broadcasts import fields_of, publish
 from tests.support.databases import only_on

@@ -48,7 +48,9 @@ def assert_the_demo_runs(commands, start_server, folder):
 
 
 def test_the_wheel_runs_the_demo_away_from_the_checkout(wheel, start_server, tmp_path):
-    assert "dashboard/py.typed" in zipfile.ZipFile(wheel).namelist()
+    names = zipfile.ZipFile(wheel).namelist()
+    assert "noticebar/py.typed" in names
+    assert {name.partition("/")[0] for name in names if ".dist-info/" not in name} == {"noticebar"}
     assert_the_demo_runs(install(tmp_path / "venv", wheel), start_server, tmp_path)
 
 

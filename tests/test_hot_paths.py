@@ -6,16 +6,16 @@ import pytest
 import sqlalchemy as sa
 from werkzeug.test import Client
 
-from dashboard import mark_read, notify, notify_many, resolve, retract
-from dashboard.api import keys
-from dashboard.core import feed
-from dashboard.core.runtime import runtime
-from dashboard.live import state
-from dashboard.notices import inbox
-from dashboard.notices.models import n, notices
-from dashboard.notices.purge import purge
-from dashboard.overleaf.listener import overleaf_app
-from dashboard.site.accounts.people import find_recipient
+from noticebar import mark_read, notify, notify_many, resolve, retract
+from noticebar.api import keys
+from noticebar.core.runtime import runtime
+from noticebar.db import feed
+from noticebar.live import state
+from noticebar.notices import inbox
+from noticebar.notices.models import n, notices
+from noticebar.notices.purge import purge
+from noticebar.overleaf.listener import overleaf_app
+from noticebar.site.accounts.people import find_recipient
 from tests.support.apps import HELLO, recorded_statements
 from tests.support.broadcasts import publish
 from tests.support.databases import only_on

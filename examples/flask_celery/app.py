@@ -8,7 +8,7 @@ from flask_login import LoginManager, UserMixin, current_user, login_required, l
 from flask_sqlalchemy import SQLAlchemy
 from flask_wtf import CSRFProtect
 
-from dashboard import Noticebar, Recipient, notify
+from noticebar import Noticebar, Recipient, notify
 
 app = Flask(__name__)
 app.secret_key = os.environ["SECRET_KEY"]
@@ -34,7 +34,7 @@ noticebar = Noticebar(app, db)
 
 
 @noticebar.current_recipient
-def viewer() -> Recipient | None:
+def current_recipient() -> Recipient | None:
     if current_user.is_authenticated:
         return Recipient(current_user.id, email=current_user.email, is_admin=current_user.is_admin)
 

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from app import app, export
-from dashboard.testing import at_time, capture_notices, create_tables
+from noticebar.testing import at_time, capture_notices, create_tables
 
 
 def test_an_export_that_runs_twice_tells_its_user_once():

@@ -2,8 +2,8 @@
 
 import pytest
 
-from dashboard.api import keys
-from dashboard.api.table import ROUTES
+from noticebar.api import keys
+from noticebar.api.table import ROUTES
 from tests.support.api import Api, problem
 from tests.support.databases import only_on
 

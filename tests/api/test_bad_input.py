@@ -2,7 +2,7 @@
 
 import json
 
-from dashboard.notices.models import notices
+from noticebar.notices.models import notices
 from tests.support.api import problem, wrong_fields
 from tests.support.apps import rows
 from tests.support.databases import only_on

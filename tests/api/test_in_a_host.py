@@ -5,7 +5,7 @@ from flask.json.provider import DefaultJSONProvider
 from flask_wtf import CSRFProtect
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
-from dashboard.notices import listing
+from noticebar.notices import listing
 from tests.support.api import Api, problem
 from tests.support.databases import only_on
 

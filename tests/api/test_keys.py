@@ -1,7 +1,7 @@
 import requests
 
-from dashboard.api import keys
-from dashboard.api.models import api_keys
+from noticebar.api import keys
+from noticebar.api.models import api_keys
 from tests.support.api import problem
 from tests.support.apps import Person, html, recorded_statements, rows
 from tests.support.databases import only_on

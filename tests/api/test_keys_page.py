@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from dashboard.api import keys
+from noticebar.api import keys
 from tests.support.api import problem
 from tests.support.browser import assert_accessible, open_tab
 from tests.support.databases import only_on

@@ -10,7 +10,7 @@ import psutil
 import pytest
 import requests
 
-from dashboard.notices.models import notices
+from noticebar.notices.models import notices
 from tests.support.api import problem
 from tests.support.apps import rows
 from tests.support.databases import only_on

@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import requests
 import sqlalchemy as sa
 
-from dashboard.core.runtime import runtime
-from dashboard.notices.history import history
-from dashboard.notices.models import events, notices
+from noticebar.core.runtime import runtime
+from noticebar.notices.history import history
+from noticebar.notices.models import events, notices
 from tests.support.api import Api, problem, wrong_fields
 from tests.support.apps import HELLO, recorded_statements, rows
 from tests.support.databases import only_on

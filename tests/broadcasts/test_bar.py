@@ -1,9 +1,9 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from dashboard import Recipient
-from dashboard.broadcasts import bar, store
-from dashboard.broadcasts.markdown import message_html
+from noticebar import Recipient
+from noticebar.broadcasts import bar, store
+from noticebar.broadcasts.markdown import message_html
 from tests.support.apps import Person, html, recorded_statements
 from tests.support.broadcasts import (
     announce_work,

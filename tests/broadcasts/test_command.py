@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from dashboard.broadcasts import store
-from dashboard.core.runtime import runtime
+from noticebar.broadcasts import store
+from noticebar.core.runtime import runtime
 from tests.support.broadcasts import titles_in_bar
 from tests.support.databases import only_on
 from tests.support.docs import code_blocks

@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from dashboard.broadcasts import store
-from dashboard.core.runtime import runtime
-from dashboard.preferences.store import save_profile
+from noticebar.broadcasts import store
+from noticebar.core.runtime import runtime
+from noticebar.preferences.store import save_profile
 from tests.support.apps import Person, html, recorded_statements
 from tests.support.broadcasts import (
     announce_work,

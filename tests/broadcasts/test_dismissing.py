@@ -1,8 +1,8 @@
 import pytest
 
-from dashboard import erase_user
-from dashboard.broadcasts import cookie, store
-from dashboard.broadcasts.models import dismissals
+from noticebar import erase_user
+from noticebar.broadcasts import cookie, store
+from noticebar.broadcasts.models import dismissals
 from tests.support.apps import Person, html, rows
 from tests.support.broadcasts import (
     announce_work,

@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from playwright.sync_api import expect
 
-from dashboard.broadcasts import store
+from noticebar.broadcasts import store
 from tests.support.broadcasts import edit, publish
 from tests.support.browser import PHONE, assert_accessible, open_tab, wait_until_live
 from tests.support.databases import only_on

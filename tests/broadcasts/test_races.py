@@ -1,8 +1,8 @@
 import multiprocessing
 
-from dashboard import Recipient
-from dashboard.broadcasts import dismissing, store
-from dashboard.broadcasts.models import dismissals
+from noticebar import Recipient
+from noticebar.broadcasts import dismissing, store
+from noticebar.broadcasts.models import dismissals
 from tests.support.apps import rows
 from tests.support.broadcasts import edit, publish
 from tests.support.host import create_host

@@ -4,13 +4,13 @@ import pytest
 import sqlalchemy as sa
 from pydantic import ValidationError
 
-from dashboard.broadcasts import store
-from dashboard.broadcasts.models import dismissals
-from dashboard.broadcasts.store import NewBroadcast, State
-from dashboard.core import feed
-from dashboard.core.runtime import runtime
-from dashboard.core.tables import metadata
-from dashboard.preferences.models import profiles
+from noticebar.broadcasts import store
+from noticebar.broadcasts.models import dismissals
+from noticebar.broadcasts.store import NewBroadcast, State
+from noticebar.core.runtime import runtime
+from noticebar.db import feed
+from noticebar.db.tables import metadata
+from noticebar.preferences.models import profiles
 from tests.support.apps import Person, recorded_statements, rows
 from tests.support.broadcasts import announce_work, dismiss_first, edit, publish, titles_in_bar
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dashboard.broadcasts.typed_times import UnclearTime, read_time, write_time
+from noticebar.broadcasts.typed_times import UnclearTime, read_time, write_time
 
 BERLIN = ZoneInfo("Europe/Berlin")
 pytestmark = pytest.mark.usefixtures("clock")

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from dashboard.core.dialects import CHANNEL
-from dashboard.core.sqlite_connection import PatientConnection
-from dashboard.mail import health
+from noticebar.db.dialects import CHANNEL
+from noticebar.db.sqlite_connection import PatientConnection
+from noticebar.outbox import health
 from tests.chaos.crew import PATIENCE
 from tests.support.processes import program
 

@@ -9,9 +9,9 @@ import sys
 
 import sqlalchemy as sa
 
-from dashboard import notify
-from dashboard.site.database import db
-from dashboard.site.factory import build_app
+from noticebar import notify
+from noticebar.site.database import db
+from noticebar.site.factory import build_app
 
 orders = sa.Table(
     "orders",

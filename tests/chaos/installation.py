@@ -6,9 +6,9 @@ from contextlib import suppress
 import psutil
 import requests
 
-from dashboard.api import keys
-from dashboard.core.runtime import runtime
-from dashboard.preferences import store
+from noticebar.api import keys
+from noticebar.core.runtime import runtime
+from noticebar.preferences import store
 from tests.chaos import host_process
 from tests.chaos.crew import PATIENCE
 from tests.chaos.ledger import BUSY, QUIET, READERS

@@ -8,10 +8,10 @@ from datetime import timedelta
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from dashboard.core import clock
-from dashboard.digests.models import Stage, d, digests
-from dashboard.mail import health
-from dashboard.mail.models import o, outbox
+from noticebar.channels.email.models import Stage, d, digests
+from noticebar.core import clock
+from noticebar.outbox import health
+from noticebar.outbox.models import o, outbox
 
 _LEASE = timedelta(seconds=10)
 

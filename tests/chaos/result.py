@@ -8,12 +8,12 @@ from types import SimpleNamespace
 
 import sqlalchemy as sa
 
-from dashboard.broadcasts.models import b, dismissals
-from dashboard.core import clock
-from dashboard.mail import health
-from dashboard.mail.models import o
-from dashboard.notices.models import events, n, unread_counts
-from dashboard.notices.queue import queue
+from noticebar.broadcasts.models import b, dismissals
+from noticebar.core import clock
+from noticebar.notices.models import events, n, unread_counts
+from noticebar.notices.queue import queue
+from noticebar.outbox import health
+from noticebar.outbox.models import o
 from tests.chaos.host_process import orders
 from tests.chaos.ledger import Ledger
 from tests.chaos.tabs import View

@@ -1,6 +1,6 @@
 import pytest
 
-from dashboard.core.links import safe_link
+from noticebar.core.links import safe_link
 
 
 @pytest.mark.parametrize(

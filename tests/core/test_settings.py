@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from dashboard.core.settings import PREFIX, Settings, SetupError, load_settings
+from noticebar.core.settings import PREFIX, Settings, SetupError, load_settings
 from tests.support.processes import ROOT
 
 

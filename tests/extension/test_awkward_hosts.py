@@ -13,10 +13,10 @@ from flask_wtf import CSRFProtect
 from jinja2 import DictLoader, StrictUndefined
 from playwright.sync_api import expect
 
-from dashboard import Noticebar, Recipient, notify
-from dashboard.api import keys
-from dashboard.preferences.store import preferences_of
-from dashboard.testing import create_tables
+from noticebar import Noticebar, Recipient, notify
+from noticebar.api import keys
+from noticebar.preferences.store import preferences_of
+from noticebar.testing import create_tables
 from tests.support.apps import HELLO, html
 from tests.support.browser import open_tab, wait_until_live
 from tests.support.live import publish

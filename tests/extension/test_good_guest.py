@@ -13,9 +13,9 @@ from htmx_flask import Htmx
 from itsdangerous import TimestampSigner
 from jinja2 import DictLoader
 
-from dashboard import Noticebar, Recipient, notify
-from dashboard.core.settings import SetupError
-from dashboard.testing import create_tables
+from noticebar import Noticebar, Recipient, notify
+from noticebar.core.settings import SetupError
+from noticebar.testing import create_tables
 from tests.support.apps import HELLO, html
 from tests.support.processes import clean_environment
 
@@ -88,10 +88,10 @@ def test_it_adds_one_template_global_and_routes_under_its_prefix_and_nothing_els
 
 
 def test_importing_it_brings_nothing_of_the_standalone_app():
-    modules = "import dashboard, sys; print(*sys.modules)"
+    modules = "import noticebar, sys; print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", modules], text=True).split()
 
-    assert not {"dashboard.site", "psycopg"} & set(imported)
+    assert not {"noticebar.site", "psycopg"} & set(imported)
 
 
 def test_its_forms_need_the_token_but_outlive_the_hosts_time_limit(monkeypatch):
@@ -170,7 +170,7 @@ import os
 from flask import Flask
 from flask_migrate import Migrate
 from flask_sqlalchemy import SQLAlchemy
-from dashboard import Noticebar
+from noticebar import Noticebar
 
 app = Flask(__name__)
 app.config.update(SECRET_KEY="acme", SQLALCHEMY_DATABASE_URI=os.environ["NOTICEBAR_DATABASE_URL"])

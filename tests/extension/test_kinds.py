@@ -2,9 +2,9 @@ from datetime import timedelta
 
 import pytest
 
-from dashboard import notify
-from dashboard.core.runtime import runtime
-from dashboard.notices.kinds import kind_named
+from noticebar import notify
+from noticebar.core.runtime import runtime
+from noticebar.notices.kinds import kind_named
 from tests.support.apps import HELLO, Person
 from tests.support.databases import only_on
 from tests.support.docs import code_blocks

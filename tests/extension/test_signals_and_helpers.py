@@ -2,9 +2,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from dashboard import mark_read, notice_created, notice_dismissed, notice_read, notify
-from dashboard.notices.models import notices
-from dashboard.testing import at_time, capture_notices, run_background_work
+from noticebar import mark_read, notice_created, notice_dismissed, notice_read, notify
+from noticebar.notices.models import notices
+from noticebar.testing import at_time, capture_notices, run_background_work
 from tests.support.apps import HELLO, rows
 from tests.support.databases import only_on
 

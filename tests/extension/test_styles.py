@@ -4,7 +4,7 @@ from importlib.resources import files
 
 import pytest
 
-from dashboard import notify
+from noticebar import notify
 from tests.support.databases import only_on
 
 pytestmark = only_on("sqlite")

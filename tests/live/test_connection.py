@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from dashboard import notify, resolve
-from dashboard.core.runtime import runtime
-from dashboard.live import hub
+from noticebar import notify, resolve
+from noticebar.core.runtime import runtime
+from noticebar.live import hub
 from tests.support.apps import HELLO
 from tests.support.browser import open_tab, wait_until_live
 from tests.support.databases import only_on

@@ -6,7 +6,7 @@ import jwt
 import pytest
 from playwright.sync_api import expect
 
-from dashboard import notify
+from noticebar import notify
 from tests.support.browser import assert_accessible, open_tab, wait_until_live
 from tests.support.databases import only_on
 from tests.support.docs import code_blocks

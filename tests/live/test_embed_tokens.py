@@ -3,9 +3,9 @@ import time
 import jwt
 import pytest
 
-from dashboard import notify
-from dashboard.core import assets
-from dashboard.core.settings import SetupError
+from noticebar import notify
+from noticebar.core import assets
+from noticebar.core.settings import SetupError
 from tests.support.apps import HELLO
 from tests.support.databases import only_on
 from tests.support.live import Frame, publish

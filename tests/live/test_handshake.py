@@ -3,9 +3,9 @@ import requests
 from flask import session
 from flask_login import LoginManager, UserMixin, current_user, logout_user
 
-from dashboard import Recipient, disconnect, erase_user, notify
-from dashboard.core.runtime import runtime
-from dashboard.live import hub
+from noticebar import Recipient, disconnect, erase_user, notify
+from noticebar.core.runtime import runtime
+from noticebar.live import hub
 from tests.support.apps import HELLO, connections_in_use
 from tests.support.databases import only_on
 from tests.support.live import session_cookie

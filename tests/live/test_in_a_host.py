@@ -8,10 +8,10 @@ from playwright.sync_api import expect
 from werkzeug.exceptions import NotFound
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
-from dashboard import notify
-from dashboard.core.folders import STATIC
-from dashboard.core.runtime import runtime
-from dashboard.live import hub
+from noticebar import notify
+from noticebar.core.folders import STATIC
+from noticebar.core.runtime import runtime
+from noticebar.live import hub
 from tests.support.apps import HELLO
 from tests.support.browser import open_tab, wait_until_live
 from tests.support.databases import only_on

@@ -7,9 +7,9 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from dashboard import notify
-from dashboard.core.runtime import runtime
-from dashboard.live import hub
+from noticebar import notify
+from noticebar.core.runtime import runtime
+from noticebar.live import hub
 from tests.support.apps import HELLO
 from tests.support.databases import only_on
 from tests.support.host import close_host, create_host

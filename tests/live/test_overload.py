@@ -4,10 +4,10 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
-from dashboard import notify
-from dashboard.core.runtime import runtime
-from dashboard.live import hub
-from dashboard.live.tab import text_frame
+from noticebar import notify
+from noticebar.core.runtime import runtime
+from noticebar.live import hub
+from noticebar.live.tab import text_frame
 from tests.support.apps import HELLO
 from tests.support.databases import only_on
 from tests.support.live import PATIENCE

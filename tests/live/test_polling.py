@@ -1,8 +1,8 @@
 import pytest
 
-from dashboard import notify
-from dashboard.core import assets
-from dashboard.core.runtime import runtime
+from noticebar import notify
+from noticebar.core import assets
+from noticebar.core.runtime import runtime
 from tests.support.apps import HELLO, recorded_statements
 from tests.support.databases import only_on
 from tests.support.live import Frame, publish

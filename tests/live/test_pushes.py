@@ -2,10 +2,10 @@ import time
 
 import pytest
 
-from dashboard import mark_read, notify, resolve, retract
-from dashboard.broadcasts import store
-from dashboard.core.runtime import runtime
-from dashboard.live import state
+from noticebar import mark_read, notify, resolve, retract
+from noticebar.broadcasts import store
+from noticebar.core.runtime import runtime
+from noticebar.live import state
 from tests.support.apps import HELLO
 from tests.support.databases import only_on
 from tests.support.live import publish

@@ -6,7 +6,7 @@ import pytest
 import requests
 from bs4 import BeautifulSoup
 
-from dashboard import notify
+from noticebar import notify
 from tests.support.apps import HELLO
 from tests.support.databases import only_on
 from tests.support.live import PATIENCE, publish

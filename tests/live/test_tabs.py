@@ -6,9 +6,9 @@ from datetime import timedelta
 from itsdangerous import TimestampSigner
 from playwright.sync_api import expect
 
-from dashboard import notify
-from dashboard.core import times
-from dashboard.notices import inbox
+from noticebar import notify
+from noticebar.core import times
+from noticebar.notices import inbox
 from tests.support.apps import HELLO, Person
 from tests.support.browser import assert_accessible, wait_until_live
 from tests.support.databases import only_on

@@ -1,6 +1,6 @@
-from dashboard import mark_read, notify, notify_many, resolve, retract
-from dashboard.notices import inbox
-from dashboard.notices.models import notices
+from noticebar import mark_read, notify, notify_many, resolve, retract
+from noticebar.notices import inbox
+from noticebar.notices.models import notices
 from tests.support.apps import HELLO, rows
 
 

@@ -5,9 +5,9 @@ from uuid import UUID
 
 import pytest
 
-from dashboard import mark_read, notify, notify_many, resolve, retract
-from dashboard.core.runtime import runtime
-from dashboard.notices.models import notices
+from noticebar import mark_read, notify, notify_many, resolve, retract
+from noticebar.core.runtime import runtime
+from noticebar.notices.models import notices
 from tests.support.apps import HELLO, Person, rows
 from tests.support.databases import only_on
 

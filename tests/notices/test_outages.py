@@ -6,8 +6,8 @@ import signal
 import pytest
 import sqlalchemy as sa
 
-from dashboard import notify
-from dashboard.core.runtime import runtime
+from noticebar import notify
+from noticebar.core.runtime import runtime
 from tests.support.apps import HELLO, Person
 from tests.support.host import close_host, create_host
 
@@ -51,7 +51,7 @@ def test_a_stopped_postgres_fails_the_call_until_it_is_back(app_on_own_postgres,
 def test_a_connection_that_was_cut_a_moment_ago_is_replaced_unseen(
     app_on_own_postgres, own_postgres, monkeypatch
 ):
-    monkeypatch.setattr("dashboard.core.postgres_connection._TRUSTED_SECONDS", 3600)
+    monkeypatch.setattr("noticebar.db.postgres_connection._TRUSTED_SECONDS", 3600)
     with runtime().database.read() as connection:
         backend = connection.scalar(sa.text("SELECT pg_backend_pid()"))
     own_postgres.execute(f"SELECT pg_terminate_backend({backend}, 30000)")

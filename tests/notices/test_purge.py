@@ -1,8 +1,8 @@
-from dashboard import erase_user, notify, notify_many, resolve
-from dashboard.core.privacy import personal_tables
-from dashboard.notices.history import history
-from dashboard.notices.models import events, notices
-from dashboard.notices.purge import purge
+from noticebar import erase_user, notify, notify_many, resolve
+from noticebar.db.privacy import personal_tables
+from noticebar.notices.history import history
+from noticebar.notices.models import events, notices
+from noticebar.notices.purge import purge
 from tests.support.apps import HELLO, recorded_statements, rows
 
 

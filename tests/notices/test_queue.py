@@ -6,11 +6,11 @@ from contextlib import contextmanager
 import pytest
 import sqlalchemy as sa
 
-from dashboard import erase_user, mark_read, notify, resolve, retract
-from dashboard.core import feed
-from dashboard.core.runtime import runtime
-from dashboard.notices import queue, queue_table
-from dashboard.notices.models import notices
+from noticebar import erase_user, mark_read, notify, resolve, retract
+from noticebar.core.runtime import runtime
+from noticebar.db import feed
+from noticebar.notices import queue, queue_table
+from noticebar.notices.models import notices
 from tests.support.apps import HELLO, rows
 from tests.support.databases import only_on
 from tests.support.processes import wait_until
@@ -113,13 +113,13 @@ def test_a_call_that_loses_a_deadlock_while_it_catches_up_tries_again(make_app):
 
     with ThreadPoolExecutor() as threads, database.write() as batch:
         batch.exec_driver_sql("SET LOCAL deadlock_timeout = '1h'")
-        feed.touch(batch, ["grace"])
+        feed.mark_changed(batch, ["grace"])
         # The gate lets the call close the circle, so that it is the one to find the deadlock.
         with database.write() as gate:
-            feed.touch(gate, ["gate"])
+            feed.mark_changed(gate, ["gate"])
             call = threads.submit(in_context, app, resolve, "k", all_users=True)
             wait_until(lambda: waiting_for_locks() == 1)
-            locking = threads.submit(in_context, app, feed.touch, batch, ["ada"])
+            locking = threads.submit(in_context, app, feed.mark_changed, batch, ["ada"])
             wait_until(lambda: waiting_for_locks() == 2)
         locking.result()
 

@@ -3,8 +3,8 @@
 import multiprocessing
 from collections import Counter
 
-from dashboard import notify, notify_many, resolve
-from dashboard.notices.models import notices
+from noticebar import notify, notify_many, resolve
+from noticebar.notices.models import notices
 from tests.support.apps import HELLO, rows
 from tests.support.host import create_host
 

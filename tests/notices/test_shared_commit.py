@@ -5,13 +5,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy.exc import OperationalError
 
-from dashboard.core.runtime import runtime
-from dashboard.notices.commands import Notify, Resolve
-from dashboard.notices.history import history
-from dashboard.notices.models import notices
-from dashboard.notices.producer import apply_now
-from dashboard.notices.shared_commit import SharedCommit
-from dashboard.preferences.muting import mute
+from noticebar.core.runtime import runtime
+from noticebar.notices.commands import Notify, Resolve
+from noticebar.notices.history import history
+from noticebar.notices.models import notices
+from noticebar.notices.send import apply_now
+from noticebar.notices.shared_commit import SharedCommit
+from noticebar.preferences.muting import mute
 from tests.support.apps import HELLO, recorded_statements, rows
 from tests.support.databases import only_on
 from tests.support.mail import prefer

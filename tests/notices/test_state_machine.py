@@ -6,9 +6,9 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from dashboard import erase_user, mark_read, notify_many, resolve, retract
-from dashboard.notices import inbox
-from dashboard.notices.purge import purge
+from noticebar import erase_user, mark_read, notify_many, resolve, retract
+from noticebar.notices import inbox
+from noticebar.notices.purge import purge
 from tests.notices.model import ModelInbox
 from tests.support.apps import Person
 

@@ -5,9 +5,9 @@ import sqlite3
 import pytest
 import sqlalchemy as sa
 
-from dashboard import erase_user, mark_read, notify, resolve, retract
-from dashboard.core.runtime import runtime
-from dashboard.notices import queue
+from noticebar import erase_user, mark_read, notify, resolve, retract
+from noticebar.core.runtime import runtime
+from noticebar.notices import queue
 from tests.support.apps import HELLO, Person, rows
 from tests.support.databases import only_on
 from tests.support.host import close_host, create_host

@@ -2,9 +2,9 @@ import threading
 
 import pytest
 
-from dashboard.core import jobs
-from dashboard.core.runtime import runtime
-from dashboard.operations import report
+from noticebar.core import jobs
+from noticebar.core.runtime import runtime
+from noticebar.operations import report
 from tests.support.databases import only_on
 from tests.support.host import close_host, create_host
 from tests.support.processes import wait_until

@@ -3,11 +3,11 @@ from contextlib import closing
 
 import pytest
 
-from dashboard import notify
-from dashboard.api import keys
-from dashboard.core import jobs
-from dashboard.core.runtime import runtime
-from dashboard.operations import report
+from noticebar import notify
+from noticebar.api import keys
+from noticebar.core import jobs
+from noticebar.core.runtime import runtime
+from noticebar.operations import report
 from tests.support.apps import HELLO, recorded_statements
 from tests.support.databases import only_on
 from tests.support.metrics import samples

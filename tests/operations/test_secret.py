@@ -1,9 +1,9 @@
 import pytest
 
-from dashboard.core.runtime import runtime
-from dashboard.core.settings import SetupError
-from dashboard.operations import secret
-from dashboard.operations.models import fingerprints
+from noticebar.core.runtime import runtime
+from noticebar.core.settings import SetupError
+from noticebar.operations import secret
+from noticebar.operations.models import fingerprints
 from tests.support.apps import rows
 
 

@@ -2,11 +2,11 @@
 
 import pytest
 
-from dashboard import resolve
-from dashboard.core import feed
-from dashboard.notices import inbox
-from dashboard.notices.models import notices
-from dashboard.notices.purge import purge
+from noticebar import resolve
+from noticebar.db import feed
+from noticebar.notices import inbox
+from noticebar.notices.models import notices
+from noticebar.notices.purge import purge
 from tests.support.apps import rows
 from tests.support.overleaf import MIRA, RAVI, as_lines, document, object_id, run_import, tombstone
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dashboard.notices.models import notices
+from noticebar.notices.models import notices
 from tests.support.apps import rows
 from tests.support.databases import only_on
 from tests.support.overleaf import MIRA, Overleaf

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from dashboard import notify
-from dashboard.core import feed
-from dashboard.core.tables import metadata
-from dashboard.notices.models import Priority, notices
+from noticebar import notify
+from noticebar.db import feed
+from noticebar.db.tables import metadata
+from noticebar.notices.models import Priority, notices
 from tests.support.apps import HELLO, Person, rows
 from tests.support.databases import only_on
 from tests.support.overleaf import (

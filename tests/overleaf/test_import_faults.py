@@ -5,8 +5,8 @@ import json
 
 import sqlalchemy as sa
 
-from dashboard.core.runtime import runtime
-from dashboard.notices.models import notices
+from noticebar.core.runtime import runtime
+from noticebar.notices.models import notices
 from tests.support.apps import rows
 from tests.support.databases import only_on
 from tests.support.overleaf import MIRA, as_lines, document, run_import

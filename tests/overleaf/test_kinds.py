@@ -2,8 +2,8 @@
 
 import pytest
 
-from dashboard import notify
-from dashboard.notices.kinds import kind_named
+from noticebar import notify
+from noticebar.notices.kinds import kind_named
 from tests.support.apps import Person
 from tests.support.databases import only_on
 

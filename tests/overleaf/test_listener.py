@@ -5,11 +5,11 @@ import json
 
 import pytest
 
-from dashboard import notify, resolve
-from dashboard.core import feed
-from dashboard.core.runtime import runtime
-from dashboard.notices import inbox
-from dashboard.notices.models import notices
+from noticebar import notify, resolve
+from noticebar.core.runtime import runtime
+from noticebar.db import feed
+from noticebar.notices import inbox
+from noticebar.notices.models import notices
 from tests.support.apps import HELLO, Person, recorded_statements, rows
 from tests.support.databases import only_on
 from tests.support.overleaf import MIRA, RAVI, Overleaf

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from dashboard.preferences import muting
-from dashboard.preferences.store import preferences_of
+from noticebar.preferences import muting
+from noticebar.preferences.store import preferences_of
 from tests.support.browser import assert_accessible, open_tab
 from tests.support.databases import only_on
 from tests.support.processes import wait_until

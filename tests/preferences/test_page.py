@@ -1,5 +1,5 @@
-from dashboard.preferences.models import choices, profiles
-from dashboard.preferences.store import PreferencesPatch, preferences_of, update
+from noticebar.preferences.models import choices, profiles
+from noticebar.preferences.store import PreferencesPatch, preferences_of, update
 from tests.support.apps import Person, html, rows
 from tests.support.databases import only_on
 from tests.support.forms import HTMX, press

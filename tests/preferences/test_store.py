@@ -3,12 +3,12 @@ import json
 import pytest
 from pydantic import ValidationError
 
-from dashboard import notify
-from dashboard.core.runtime import runtime
-from dashboard.notices.models import notices
-from dashboard.preferences import store
-from dashboard.preferences.models import choices
-from dashboard.preferences.wishes import wishes
+from noticebar import notify
+from noticebar.core.runtime import runtime
+from noticebar.notices.models import notices
+from noticebar.preferences import store
+from noticebar.preferences.models import choices
+from noticebar.preferences.wishes import wishes
 from tests.support.apps import HELLO, rows
 from tests.support.databases import only_on
 from tests.support.docs import code_blocks

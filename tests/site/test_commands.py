@@ -11,10 +11,10 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from click.testing import CliRunner
 
-from dashboard.core.runtime import runtime
-from dashboard.extension.cli import group
-from dashboard.site.cli import main
-from dashboard.site.models import Base
+from noticebar.core.runtime import runtime
+from noticebar.extension.cli import group
+from noticebar.site.cli import main
+from noticebar.site.models import Base
 from tests.support.databases import only_on
 from tests.support.docs import code_blocks
 from tests.support.processes import BIN, ROOT, free_port
@@ -121,7 +121,7 @@ def test_a_newer_releases_database_is_refused_untouched(noticebar, tmp_path):
 def test_processes_that_start_together_share_one_private_installation(make_site):
     site = make_site(database_wait_seconds=60)
     script = (
-        "import dashboard.site.factory; print(flush=True); input()\n"
+        "import noticebar.site.factory; print(flush=True); input()\n"
         "from app import app; print(app.secret_key)"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

@@ -8,8 +8,8 @@ import pytest
 import requests
 from playwright.sync_api import expect
 
-from dashboard.core.settings import SetupError
-from dashboard.site.demo import cli
+from noticebar.core.settings import SetupError
+from noticebar.site.demo import cli
 from tests.support.browser import assert_accessible, open_tab, wait_until_live
 from tests.support.processes import BIN, clean_environment, free_port, is_listening, wait_until
 

@@ -2,9 +2,9 @@ import re
 
 from playwright.sync_api import expect
 
-from dashboard import notify
-from dashboard.broadcasts import store
-from dashboard.site.projects import invites, projects
+from noticebar import notify
+from noticebar.broadcasts import store
+from noticebar.site.projects import invites, projects
 from tests.support.browser import PHONE, assert_accessible, open_tab, wait_until_live
 from tests.support.processes import wait_until
 from tests.support.site import PASSWORD

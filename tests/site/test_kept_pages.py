@@ -5,10 +5,10 @@ import re
 import pytest
 from flask import request_started, template_rendered
 
-from dashboard import notify
-from dashboard.broadcasts import store
-from dashboard.site.accounts import people
-from dashboard.site.projects import invites, projects
+from noticebar import notify
+from noticebar.broadcasts import store
+from noticebar.site.accounts import people
+from noticebar.site.projects import invites, projects
 from tests.support.apps import HELLO
 from tests.support.broadcasts import announce_work, publish
 from tests.support.databases import only_on

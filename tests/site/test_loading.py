@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import pytest
 
-from dashboard import notify
-from dashboard.broadcasts import store
-from dashboard.core import clock
-from dashboard.site.projects import invites, projects
+from noticebar import notify
+from noticebar.broadcasts import store
+from noticebar.core import clock
+from noticebar.site.projects import invites, projects
 from tests.support.browser import DESKTOP, PHONE, wait_until_live
 
 BUDGET_BYTES = 35_000

@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from dashboard.site.factory import create_app
-from dashboard.site.projects import views
+from noticebar.site.factory import create_app
+from noticebar.site.projects import views
 from tests.support.apps import html
 from tests.support.databases import only_on
 from tests.support.site import add_user, close_site, csrf_token_in

@@ -1,11 +1,11 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from dashboard import notify
-from dashboard.site.accounts import links, people
-from dashboard.site.database import db
-from dashboard.site.fields import Refused
-from dashboard.site.models import Link
+from noticebar import notify
+from noticebar.site.accounts import links, people
+from noticebar.site.database import db
+from noticebar.site.fields import Refused
+from noticebar.site.models import Link
 from tests.support.apps import HELLO, html
 from tests.support.databases import only_on
 from tests.support.site import PASSWORD, add_user
@@ -118,7 +118,7 @@ def test_only_admins_manage_people(site_app, join):
 
 
 def test_people_are_found_by_name_or_address_a_page_at_a_time(site_app, join, monkeypatch):
-    monkeypatch.setattr("dashboard.site.accounts.people_views.PAGE_SIZE", 2)
+    monkeypatch.setattr("noticebar.site.accounts.people_views.PAGE_SIZE", 2)
     admin = join("admin")
     with site_app.app_context():
         people.add("g@example.org", "Grace 100%")

@@ -1,9 +1,9 @@
 import pytest
 
-from dashboard import notify
-from dashboard.broadcasts import store
-from dashboard.site.accounts import people
-from dashboard.site.projects import invites, projects
+from noticebar import notify
+from noticebar.broadcasts import store
+from noticebar.site.accounts import people
+from noticebar.site.projects import invites, projects
 from tests.support.apps import HELLO, html, recorded_statements
 from tests.support.databases import only_on
 

@@ -1,8 +1,8 @@
 import pytest
 
-from dashboard.site.accounts import attempts, sign_ins
-from dashboard.site.database import db
-from dashboard.site.models import User
+from noticebar.site.accounts import attempts, sign_ins
+from noticebar.site.database import db
+from noticebar.site.models import User
 from tests.support.apps import html
 from tests.support.databases import only_on
 from tests.support.site import PASSWORD, csrf_token_in

@@ -15,18 +15,18 @@ from unittest.mock import Mock, patch
 
 from alembic.script import ScriptDirectory
 
-from dashboard import notify, resolve
-from dashboard.api import keys
-from dashboard.broadcasts import dismissing
-from dashboard.core.recipient import Recipient
-from dashboard.core.runtime import runtime
-from dashboard.notices import inbox, queue
-from dashboard.operations import secret
-from dashboard.preferences import muting
-from dashboard.site.database import HISTORIES, db
-from dashboard.site.factory import create_app
-from dashboard.site.projects import invites, projects
-from dashboard.testing import at_time
+from noticebar import notify, resolve
+from noticebar.api import keys
+from noticebar.broadcasts import dismissing
+from noticebar.core.recipient import Recipient
+from noticebar.core.runtime import runtime
+from noticebar.notices import inbox, queue
+from noticebar.operations import secret
+from noticebar.preferences import muting
+from noticebar.site.database import HISTORIES, db
+from noticebar.site.factory import create_app
+from noticebar.site.projects import invites, projects
+from noticebar.testing import at_time
 from tests.support.broadcasts import publish
 from tests.support.databases import running_postgres
 from tests.support.mail import MailServer, prefer, work

@@ -8,10 +8,10 @@ import psycopg
 import pytest
 from sqlalchemy import make_url
 
-from dashboard import notify
-from dashboard.core.runtime import runtime
-from dashboard.notices.queue import apply_leftovers
-from dashboard.operations import secret
+from noticebar import notify
+from noticebar.core.runtime import runtime
+from noticebar.notices.queue import apply_leftovers
+from noticebar.operations import secret
 from tests.stored.record import API_KEY, FOLDER, PAYLOAD, SECRET_KEY, THEN, current_format
 from tests.support.mail import work
 from tests.support.site_visitors import Visitor

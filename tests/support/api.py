@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 import pytest
 
-from dashboard.api import keys
+from noticebar.api import keys
 
 
 class Api:

@@ -7,10 +7,10 @@ import pytest
 import sqlalchemy as sa
 from bs4 import BeautifulSoup
 
-from dashboard.core import clock as real_clock
-from dashboard.core.runtime import runtime
-from dashboard.notices import inbox, listing, unread
-from dashboard.notices.models import State
+from noticebar.core import clock as real_clock
+from noticebar.core.runtime import runtime
+from noticebar.notices import inbox, listing, unread
+from noticebar.notices.models import State
 from tests.support.host import close_host, create_host
 from tests.support.processes import BIN, clean_environment, free_port
 

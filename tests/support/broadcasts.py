@@ -1,6 +1,6 @@
 """Publishing broadcasts, and using the bar and the composer as a browser with no script does."""
 
-from dashboard.broadcasts import store
+from noticebar.broadcasts import store
 from tests.support.apps import html
 
 

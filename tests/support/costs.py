@@ -1,6 +1,6 @@
 """The work that a database does for a statement, in its own steps or rows."""
 
-from dashboard.core.dialects import driver
+from noticebar.db.dialects import driver
 
 
 def work_of(connection, statement, parameters):

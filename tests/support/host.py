@@ -6,8 +6,8 @@ import sqlalchemy as sa
 from flask import Flask, redirect, render_template_string, request, session
 from flask_sqlalchemy import SQLAlchemy
 
-from dashboard import Noticebar, Recipient, disconnect
-from dashboard.core import migrate
+from noticebar import Noticebar, Recipient, disconnect
+from noticebar.db import migrate
 
 PAGE = """<!DOCTYPE html><html lang="en" class="nb-document"><head><title>Host</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">{{ noticebar.head() }}</head>

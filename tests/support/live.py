@@ -10,9 +10,9 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 from werkzeug.serving import make_server
 
-from dashboard.broadcasts import store
-from dashboard.broadcasts.content import NewBroadcast
-from dashboard.live import hub
+from noticebar.broadcasts import store
+from noticebar.broadcasts.content import NewBroadcast
+from noticebar.live import hub
 
 PATIENCE = 60
 

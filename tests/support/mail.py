@@ -10,11 +10,11 @@ import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
-from dashboard.core.runtime import runtime
-from dashboard.digests.work import queue_digests
-from dashboard.mail.inbox_server import FolderHandler, received
-from dashboard.mail.sending import send_due
-from dashboard.preferences import store
+from noticebar.channels.email.work import queue_digests
+from noticebar.core.runtime import runtime
+from noticebar.outbox.inbox_server import FolderHandler, received
+from noticebar.outbox.sending import send_due
+from noticebar.preferences import store
 from tests.support.processes import free_port
 
 SITE = "https://notices.example.org"

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from werkzeug.test import Client
 
-from dashboard.overleaf.listener import overleaf_app
+from noticebar.overleaf.listener import overleaf_app
 
 DATA = Path(__file__).parents[1] / "overleaf" / "data"
 MIRA, RAVI, ODA = (f"64a1f0c2e4b0a1b2c3d4e50{number}" for number in (1, 2, 3))

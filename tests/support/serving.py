@@ -8,7 +8,7 @@ import requests
 from click.testing import CliRunner
 from websockets.sync.client import connect
 
-from dashboard.api import keys
+from noticebar.api import keys
 from tests.support.live import PATIENCE, Socket
 
 
@@ -46,7 +46,7 @@ def post_notice(url, key, user="ada", title="Hello", **fields):
 @pytest.fixture
 def command(monkeypatch):
     """command(site, "doctor") runs it in this process, which is quicker than `site.run`."""
-    from dashboard.site.cli import main
+    from noticebar.site.cli import main
 
     monkeypatch.setattr(os, "execve", lambda *_: pytest.fail("the server started"))
 

@@ -80,7 +80,7 @@ class _AppContext(ExitStack):
         self._config = config
 
     def __enter__(self):
-        from dashboard.site.factory import create_app
+        from noticebar.site.factory import create_app
 
         app = create_app(**self._config)
         self.callback(close_site, app)
@@ -95,7 +95,7 @@ def close_site(app):
 
 
 def add_user(name, admin=False):
-    from dashboard.site.accounts import people
+    from noticebar.site.accounts import people
 
     people.add(f"{name}@example.org", name.title(), user_id=name, is_admin=admin, password=PASSWORD)
 

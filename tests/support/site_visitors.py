@@ -5,9 +5,9 @@ from contextlib import ExitStack
 import pytest
 from bs4 import BeautifulSoup
 
-from dashboard.core import clock
-from dashboard.core.runtime import runtime
-from dashboard.notices import listing
+from noticebar.core import clock
+from noticebar.core.runtime import runtime
+from noticebar.notices import listing
 from tests.support.site import PASSWORD, add_user, close_site, csrf_token_in
 
 
@@ -67,8 +67,8 @@ def make_site_app(database_url, tmp_path, monkeypatch):
     """make_site_app(NOTICEBAR_…=…) gives the standalone app, with no context pushed."""
     from werkzeug.security import generate_password_hash
 
-    from dashboard.site.accounts import passwords
-    from dashboard.site.factory import create_app
+    from noticebar.site.accounts import passwords
+    from noticebar.site.factory import create_app
 
     # The real cost of a hash is a tenth of a second, and these tests make hundreds.
     monkeypatch.setattr(

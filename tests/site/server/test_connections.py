@@ -1,7 +1,7 @@
 """PostgreSQL's limit on connections."""
 
-from dashboard.core.runtime import runtime
-from dashboard.operations import connections, report
+from noticebar.core.runtime import runtime
+from noticebar.operations import connections, report
 
 
 def test_a_postgres_with_its_default_limit_has_room_for_four_busy_workers():
@@ -20,7 +20,7 @@ def test_serve_and_doctor_say_when_busy_processes_would_run_out(
 
     monkeypatch.setattr(connections, "most_for_one_process", lambda: 298)
     monkeypatch.setattr(
-        "dashboard.site.server.serve.run_server", lambda listener, *_, **__: listener.close()
+        "noticebar.site.server.serve.run_server", lambda listener, *_, **__: listener.close()
     )
 
     said = "can open 298 connections, and PostgreSQL allows 297"

@@ -11,16 +11,16 @@ import alembic.command
 import pytest
 import sqlalchemy as sa
 
-from dashboard import notify, notify_many
-from dashboard.api import keys
-from dashboard.core import feed
-from dashboard.core.runtime import runtime
-from dashboard.notices import inbox
-from dashboard.notices.models import events, notices, unread_counts
-from dashboard.operations.models import NODE_TABLES
-from dashboard.site.accounts.links import setup_link
-from dashboard.site.projects import invites, projects
-from dashboard.site.server.copies import SCHEMA
+from noticebar import notify, notify_many
+from noticebar.api import keys
+from noticebar.core.runtime import runtime
+from noticebar.db import feed
+from noticebar.notices import inbox
+from noticebar.notices.models import events, notices, unread_counts
+from noticebar.operations.models import NODE_TABLES
+from noticebar.site.accounts.links import setup_link
+from noticebar.site.projects import invites, projects
+from noticebar.site.server.copies import SCHEMA
 from tests.support.apps import HELLO, rows
 from tests.support.live import publish
 from tests.support.mail import prefer

@@ -2,8 +2,8 @@ import socket
 
 import pytest
 
-from dashboard.core.runtime import runtime
-from dashboard.operations import report
+from noticebar.core.runtime import runtime
+from noticebar.operations import report
 
 
 def findings(output):

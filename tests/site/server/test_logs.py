@@ -6,9 +6,9 @@ import pytest
 import sqlalchemy as sa
 from flask import Flask
 
-from dashboard.core.runtime import runtime
-from dashboard.core.settings import Settings
-from dashboard.site.server.logs import set_up_logging
+from noticebar.core.runtime import runtime
+from noticebar.core.settings import Settings
+from noticebar.site.server.logs import set_up_logging
 
 log = logging.getLogger("noticebar")
 # Not written where it is used, since a traceback quotes the source.

@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 import requests
 from playwright.sync_api import expect
 
-from dashboard import notify
-from dashboard.core import clock
+from noticebar import notify
+from noticebar.core import clock
 from tests.support.browser import wait_until_live
 from tests.support.live import publish
 from tests.support.mail import prefer, work

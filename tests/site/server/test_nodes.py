@@ -8,9 +8,9 @@ import pytest
 import requests
 import sqlalchemy as sa
 
-from dashboard.core.settings import SetupError
-from dashboard.operations.models import fingerprints
-from dashboard.site.server.start_up import claim_secret_if_served
+from noticebar.core.settings import SetupError
+from noticebar.operations.models import fingerprints
+from noticebar.site.server.start_up import claim_secret_if_served
 from tests.support.apps import html, rows
 from tests.support.processes import BIN, ROOT, free_port, program
 from tests.support.serving import bearer, post_notice

@@ -3,8 +3,8 @@ from urllib.parse import unquote
 import pytest
 from flask import Flask, request, session, url_for
 
-from dashboard.core.settings import Settings, SetupError
-from dashboard.site.server.proxy import behind_proxy
+from noticebar.core.settings import Settings, SetupError
+from noticebar.site.server.proxy import behind_proxy
 
 FORWARDED = {
     "X-Forwarded-For": "198.51.100.1, 203.0.113.9, 10.0.0.2",

@@ -1,7 +1,7 @@
 import pytest
 
-from dashboard.api import keys
-from dashboard.site.server.quick_posts import take_notices_directly
+from noticebar.api import keys
+from noticebar.site.server.quick_posts import take_notices_directly
 from tests.support.apps import HELLO
 from tests.support.databases import only_on
 

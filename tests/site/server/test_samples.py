@@ -7,10 +7,10 @@ import tomllib
 
 import pytest
 
-from dashboard.core.settings import PREFIX, Settings
-from dashboard.notices.models import notices
-from dashboard.operations.models import fingerprints
-from dashboard.site.server.serve import serve_command
+from noticebar.core.settings import PREFIX, Settings
+from noticebar.notices.models import notices
+from noticebar.operations.models import fingerprints
+from noticebar.site.server.serve import serve_command
 from tests.support.apps import rows
 from tests.support.docs import code_blocks
 from tests.support.processes import BIN, ROOT

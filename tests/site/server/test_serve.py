@@ -12,10 +12,10 @@ import psutil
 import pytest
 import requests
 
-from dashboard.core.runtime import runtime
-from dashboard.mail.models import outbox
-from dashboard.mail.trial import queue_test_mail
-from dashboard.site.server import listeners
+from noticebar.core.runtime import runtime
+from noticebar.outbox.models import outbox
+from noticebar.outbox.trial import queue_test_mail
+from noticebar.site.server import listeners
 from tests.support.apps import rows
 from tests.support.metrics import samples
 from tests.support.processes import BIN, free_port, is_listening, wait_until

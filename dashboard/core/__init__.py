@@ -1,1 +1,0 @@
-"""What every slice stands on: settings, database, clock, recipient and the change feed."""

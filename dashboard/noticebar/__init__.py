@@ -1,0 +1,33 @@
+"""Noticebar: notices, a notification centre, mail digests and broadcasts for a web app."""
+
+from noticebar.core.recipient import Recipient
+from noticebar.extension.noticebar import Noticebar
+from noticebar.notices.outcomes import Outcome, Status, Tally
+from noticebar.notices.send import (
+    disconnect,
+    erase_user,
+    mark_read,
+    notify,
+    notify_many,
+    resolve,
+    retract,
+)
+from noticebar.notices.signals import notice_created, notice_dismissed, notice_read
+
+__all__ = [
+    "Noticebar",
+    "Outcome",
+    "Recipient",
+    "Status",
+    "Tally",
+    "disconnect",
+    "erase_user",
+    "mark_read",
+    "notice_created",
+    "notice_dismissed",
+    "notice_read",
+    "notify",
+    "notify_many",
+    "resolve",
+    "retract",
+]

@@ -1,0 +1,63 @@
+"""The admins' page of API keys."""
+
+from typing import get_args
+
+from flask import redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from wtforms import Form, HiddenField, RadioField, StringField, ValidationError
+from wtforms.validators import Regexp
+
+from noticebar.api import keys
+from noticebar.core.access import admin_required
+from noticebar.core.ids import IdConverter, new_id
+from noticebar.core.web import confirm, pages_blueprint
+
+bp = pages_blueprint("keys")
+
+
+class KeyForm(Form):
+    # Chosen when the form is drawn, so that sending it twice names the same key.
+    key_id = HiddenField(
+        default=new_id,
+        validators=[Regexp(rf"{IdConverter.regex}\Z", message="Reload the page and try again.")],
+    )
+    name = StringField("Name")
+    scope = RadioField("Access", choices=get_args(keys.Scope), default="full")
+
+    def validate_name(self, field: StringField) -> None:
+        try:
+            field.data = keys.clean_name(field.data or "")
+        except ValueError as error:
+            raise ValidationError(str(error)) from None
+
+
+@bp.get("/admin/keys")
+@admin_required
+def index() -> ResponseReturnValue:
+    return _page(KeyForm())
+
+
+@bp.post("/admin/keys")
+@admin_required
+def add() -> ResponseReturnValue:
+    form = KeyForm(request.form)
+    if not form.validate():
+        return _page(form), 422
+    try:
+        secret = keys.add(form.name.data or "", form.scope.data, key_id=form.key_id.data)
+    except keys.AlreadyAdded:
+        return _page(KeyForm(), shown_before=True)
+    # No redirect: the secret would have to travel in a URL or a cookie.
+    return _page(KeyForm(), secret=secret, added=form.name.data), 201
+
+
+@bp.post("/admin/keys/<noticebar_id:key_id>/revoke")
+@admin_required
+def revoke(key_id: str) -> ResponseReturnValue:
+    name = keys.revoke(key_id)
+    confirm(f"“{name}” is revoked." if name else "That key was already revoked.")
+    return redirect(url_for(".index"), 303)
+
+
+def _page(form: KeyForm, **context: object) -> str:
+    return render_template("noticebar/api/keys.html", form=form, keys=keys.active(), **context)

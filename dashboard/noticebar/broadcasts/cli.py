@@ -1,0 +1,83 @@
+"""The `broadcast` command."""
+
+from datetime import datetime
+from typing import Any, get_args
+from zoneinfo import ZoneInfo
+
+import click
+from flask.cli import with_appcontext
+from pydantic import ValidationError
+from sqlalchemy.exc import DBAPIError
+
+from noticebar.broadcasts import store
+from noticebar.broadcasts.content import START_OF, TIMES, check_not_over, content_of
+from noticebar.broadcasts.models import Audience, Level
+from noticebar.broadcasts.typed_times import NoZone, UnclearTime, read_time
+from noticebar.core import clock
+from noticebar.core.fields import describe
+from noticebar.core.runtime import runtime
+from noticebar.db.failures import reason_of
+from noticebar.preferences.zones import zone_named
+
+_OPTIONS = {name: "--" + name.removesuffix("_at").replace("_", "-") for name in (*TIMES, "level")}
+
+
+def _zone(_context: object, _option: object, typed: str | None) -> ZoneInfo | None:
+    if name := zone_named(typed):
+        return ZoneInfo(name)
+    if typed:
+        raise click.BadParameter("it must be the name of a time zone, such as Europe/Berlin")
+    return None
+
+
+@click.command("broadcast")
+@click.argument("title")
+@click.option("--message", help="Markdown: emphasis, code and links.")
+@click.option(
+    "--level",
+    type=click.Choice(get_args(Level), case_sensitive=False),
+    help="[default: info, or maintenance with a window of work]",
+)
+@click.option(
+    "--audience",
+    type=click.Choice(get_args(Audience), case_sensitive=False),
+    help="[default: users]",
+)
+@click.option("--starts", "starts_at", metavar="TIME", help="When it appears. [default: now]")
+@click.option("--ends", "ends_at", metavar="TIME", help="When it goes.")
+@click.option("--work-starts", "work_starts_at", metavar="TIME", help="When the work starts.")
+@click.option("--work-ends", "work_ends_at", metavar="TIME", help="When it ends, and the bar goes.")
+@click.option("--timezone", "zone", metavar="NAME", callback=_zone, help="Such as Europe/Berlin.")
+@click.option("--dismissible/--not-dismissible", default=True, help="Whether readers can close it.")
+@with_appcontext
+def broadcast_command(zone: ZoneInfo | None, **options: Any) -> None:
+    """Publish a broadcast.
+
+    A TIME is "now", or has an offset, as in 2031-03-04T22:00+01:00, or is in the zone that
+    --timezone names, as in "4 Mar 2031 22:00".
+    """
+    if not runtime().settings.enabled:
+        raise click.ClickException("NOTICEBAR_ENABLED is false, so nothing was published.")
+    for name in TIMES:
+        options[name] = _instant(name, options[name], zone, options.get(START_OF.get(name, "")))
+    try:
+        new = store.NewBroadcast(**{key: each for key, each in options.items() if each is not None})
+        check_not_over(content_of(new), clock.now())
+        broadcast = store.create(new, timezone=zone.key if zone else None)
+    except ValidationError as error:
+        raise click.UsageError(describe(error)) from None
+    except store.InvalidBroadcast as error:
+        raise click.UsageError(error.worded(_OPTIONS)) from None
+    except DBAPIError as error:
+        raise click.ClickException(f"Nothing was published: {reason_of(error)}") from None
+    click.echo(f"{broadcast.state} {broadcast.id}")
+
+
+def _instant(
+    name: str, typed: str | None, zone: ZoneInfo | None, start: datetime | None
+) -> datetime | None:
+    try:
+        return read_time(typed, zone, start) if typed and typed.strip() else None
+    except UnclearTime as error:
+        advice = " Add an offset, such as Z or +01:00, or --timezone." * isinstance(error, NoZone)
+        raise click.BadParameter(f"{error}{advice}", param_hint=_OPTIONS[name]) from None

@@ -1,0 +1,144 @@
+"""What a broadcast may say, and which times go together."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
+
+from noticebar.broadcasts.models import NEVER, Audience, Broadcast, Level
+from noticebar.core.fields import UtcTime, folded, storable
+
+MAX_TITLE_LENGTH = 200
+MAX_MESSAGE_LENGTH = 2_000
+TIMES = ("starts_at", "ends_at", "work_starts_at", "work_ends_at")
+_ENDS = ("ends_at", "work_ends_at")
+START_OF = {"ends_at": "starts_at", "work_ends_at": "work_starts_at"}
+
+
+class InvalidBroadcast(ValueError):
+    """Fields that do not go together. `field` is the one to change."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+    def worded(self, names: Mapping[str, str]) -> str:
+        """The message, with the names that a form or a command has for the fields."""
+        return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), str(self))
+
+
+def _tidied(value: object) -> object:
+    # A browser sends a line break as two characters, and counted it as one.
+    return value.replace("\r\n", "\n").lstrip("\ufeff").strip() if isinstance(value, str) else value
+
+
+Title = Annotated[
+    str,
+    Field(min_length=1, max_length=MAX_TITLE_LENGTH),
+    BeforeValidator(_tidied),
+    AfterValidator(storable),
+]
+Message = Annotated[
+    str, Field(max_length=MAX_MESSAGE_LENGTH), BeforeValidator(_tidied), AfterValidator(storable)
+]
+
+
+class NewBroadcast(BaseModel):
+    """A broadcast to publish, or to keep as a draft."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    title: Title
+    message: Message = Field("", description="Markdown: emphasis, code and links.")
+    level: Annotated[Level, BeforeValidator(folded)] = Field(
+        "info", description="If left out beside a window of work, `maintenance`."
+    )
+    audience: Annotated[Audience, BeforeValidator(folded)] = "users"
+    dismissible: StrictBool = True
+    draft: StrictBool = False
+    starts_at: UtcTime | None = Field(None, description="Null means when it is published.")
+    ends_at: UtcTime | None = Field(None, description="It ends sooner if the work does.")
+    work_starts_at: UtcTime | None = None
+    work_ends_at: UtcTime | None = None
+    show_again: StrictBool | None = Field(
+        None,
+        description="Whether an edit returns it to those who dismissed it. "
+        "If left out, it does when the window of the work moves.",
+    )
+
+    def stated(self) -> dict[str, Any]:
+        """The content that the caller gave, with no defaults."""
+        stated = self.model_dump(exclude_unset=True, include=set(CONTENT))
+        return {"level": "maintenance"} | stated if self.work_starts_at else stated
+
+
+def _without_defaults(schema: dict[str, Any]) -> None:
+    for each in schema["properties"].values():
+        each.pop("default", None)
+
+
+class BroadcastPatch(NewBroadcast):
+    """The fields to change. One that is left out stays as it is; a time of null is cleared."""
+
+    model_config = ConfigDict(json_schema_extra=_without_defaults)
+
+    title: Title = ""
+    version: int | None = Field(
+        None, description="The version that was read. If it has changed since, nothing is saved."
+    )
+
+
+CONTENT = tuple(name for name in NewBroadcast.model_fields if name != "show_again")
+
+
+def content_of(source: Broadcast | NewBroadcast) -> dict[str, Any]:
+    return {name: getattr(source, name) for name in CONTENT}
+
+
+def gone_at(content: Mapping[str, Any]) -> datetime:
+    return min(content["ends_at"] or NEVER, content["work_ends_at"] or NEVER)
+
+
+def window_moved(old: Broadcast | NewBroadcast, content: Mapping[str, Any]) -> bool:
+    window = content["work_starts_at"], content["work_ends_at"]
+    return all(window) and window != (old.work_starts_at, old.work_ends_at)
+
+
+def check(content: Mapping[str, Any], old: Broadcast | NewBroadcast | None, now: datetime) -> None:
+    """Raise InvalidBroadcast unless `content` can be saved, in place of `old` if there is one."""
+    _check_window(content)
+    # Ending one early can leave it a span of no length, which must not block a change of wording.
+    if old is None or old.draft or any(content[name] != getattr(old, name) for name in TIMES):
+        _check_span(content, now)
+
+
+def _check_window(content: Mapping[str, Any]) -> None:
+    starts, ends = content["work_starts_at"], content["work_ends_at"]
+    if (starts or ends) and content["level"] != "maintenance":
+        raise InvalidBroadcast("level", "level must be maintenance for a window of work")
+    if starts and not ends:
+        raise InvalidBroadcast("work_ends_at", "work_ends_at is needed with work_starts_at")
+    if ends and not starts:
+        raise InvalidBroadcast("work_starts_at", "work_starts_at is needed with work_ends_at")
+    _check_order(content, "work_starts_at", "work_ends_at")
+
+
+def _check_span(content: Mapping[str, Any], now: datetime) -> None:
+    for end in _ENDS:
+        _check_order(content, "starts_at", end)
+    if content["starts_at"] is None:
+        check_not_over(content, now)
+
+
+def check_not_over(content: Mapping[str, Any], now: datetime) -> None:
+    for end in _ENDS:
+        if not content["draft"] and content[end] and content[end] <= now:
+            raise InvalidBroadcast(end, f"{end} is in the past, so nobody would see the broadcast")
+
+
+def _check_order(content: Mapping[str, Any], start: str, end: str) -> None:
+    if content[start] and content[end] and content[end] <= content[start]:
+        relation = "before" if content[end] < content[start] else "the same as"
+        raise InvalidBroadcast(end, f"{end} is {relation} {start}")

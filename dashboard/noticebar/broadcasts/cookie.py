@@ -1,0 +1,48 @@
+"""A visitor's dismissals, kept in a cookie: the time it was written, then the showings."""
+
+import re
+
+from flask import request
+from werkzeug import Response
+
+from noticebar.broadcasts.dismissing import Dismissals
+from noticebar.broadcasts.revisions import parse_tokens, token
+from noticebar.broadcasts.schedule import lineup_for
+from noticebar.core import clock
+from noticebar.core.runtime import runtime
+from noticebar.db.feed import Stamp
+
+COOKIE = "noticebar_dismissed"
+MAX_DISMISSALS = 50
+_LIFETIME_SECONDS = 400 * 86_400
+_SHAPE = re.compile(rf"([0-9]{{1,17}})((?:\.[0-9a-f]{{24}}-[0-9]{{1,9}}){{1,{MAX_DISMISSALS}}})")
+
+
+def in_this_browser() -> Dismissals:
+    match = _SHAPE.fullmatch(request.cookies.get(COOKIE, ""))
+    written, tokens = match.groups() if match else ("0", "")
+    return Dismissals(parse_tokens(tokens), Stamp.of(int(written), clock.now()))
+
+
+def with_dismissal(broadcast_id: str, showing: int) -> Dismissals:
+    """This browser's dismissals and one more, without those that are no longer live."""
+    old, now = in_this_browser(), clock.now()
+    live = {each.broadcast.id for each in lineup_for("visitors").showings}
+    kept = {key: number for key, number in old.dismissed.items() if key in live}
+    kept[broadcast_id] = max(showing, kept.pop(broadcast_id, 0))
+    version = max(old.stamp.version + 1, clock.to_microseconds(now))
+    return Dismissals(dict(list(kept.items())[-MAX_DISMISSALS:]), Stamp.of(version, now))
+
+
+def keep(dismissals: Dismissals, response: Response) -> None:
+    tokens = [token(*each) for each in dismissals.dismissed.items()]
+    public_url = runtime().settings.public_url or ""
+    response.set_cookie(
+        COOKIE,
+        ".".join([str(dismissals.stamp.version), *tokens]),
+        max_age=_LIFETIME_SECONDS,
+        path=request.script_root or "/",
+        secure=request.is_secure or public_url.startswith("https:"),
+        httponly=True,
+        samesite="Lax",
+    )

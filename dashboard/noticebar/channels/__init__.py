@@ -1,0 +1,1 @@
+"""The ways in which a notice reaches somebody who is not looking."""

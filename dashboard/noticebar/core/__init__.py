@@ -1,0 +1,1 @@
+"""What every slice stands on: settings, clock, recipient, rendering and jobs."""

@@ -1,0 +1,101 @@
+"""Requests from the embed. A signed token says who is asking, and cookies say nothing."""
+
+from typing import Annotated, NamedTuple, NoReturn
+from urllib.parse import urlsplit
+
+import jwt
+from flask import Response, abort, request
+from pydantic import BaseModel, Field, ValidationError
+
+from noticebar.core import clock
+from noticebar.core.fields import UserId, describe
+from noticebar.core.recipient import Recipient
+from noticebar.core.runtime import runtime
+from noticebar.core.settings import Settings
+
+#: What a token opens: the reader's own notices and broadcasts, and nothing of the host's.
+BLUEPRINTS = frozenset(
+    f"noticebar.{name}" for name in ("notices", "centre", "broadcasts", "live", "socket")
+)
+#: A browser cannot add a header to a socket, so there the token follows this subprotocol.
+SUBPROTOCOL = "noticebar"
+SWITCHED_OFF = "Embedding is off. Set NOTICEBAR_EMBED_ORIGINS to switch it on."
+_NO_TOKEN = "none"
+_KEY = "noticebar.embed"
+
+
+class Admission(NamedTuple):
+    recipient: Recipient | None
+    #: When the token runs out, in seconds since 1970.
+    ends_at: float
+
+
+class _Claims(BaseModel):
+    sub: UserId
+    exp: Annotated[float, Field(allow_inf_nan=False)]
+
+
+def admission() -> Admission | None:
+    """Whom `admit` let in, if this request is the embed's."""
+    admitted: Admission | None = request.environ.get(_KEY)
+    return admitted
+
+
+def admit() -> None:
+    """If this request is the embed's, check it, and remember whom its token names."""
+    token = _token_sent()
+    if token is None:
+        return
+    settings = runtime().settings
+    if not settings.embed_origins:
+        refuse(403, SWITCHED_OFF)
+    if request.origin is not None and not is_from_an_embedding_site():
+        refuse(403, "This page's origin is not in NOTICEBAR_EMBED_ORIGINS.")
+    if request.blueprint not in BLUEPRINTS:
+        refuse(403, "An embed token does not open this page.")
+    visitor = Admission(None, float("inf"))
+    request.environ[_KEY] = visitor if token == _NO_TOKEN else _verified(token, settings)
+
+
+def is_from_an_embedding_site() -> bool:
+    return request.origin in map(origin_of, runtime().settings.embed_origins)
+
+
+def origin_of(url: str) -> str:
+    """As a browser spells it: with no path, and no port if that is the usual one."""
+    scheme, address, *_ = urlsplit(url.lower())
+    return f"{scheme}://{address.removesuffix(':443' if scheme == 'https' else ':80')}"
+
+
+def refuse(status: int, reason: str) -> NoReturn:
+    """Answer a script in plain words. The host's error page would be drawn for nobody."""
+    abort(Response(reason, status, mimetype="text/plain"))
+
+
+def _token_sent() -> str | None:
+    environ = request.environ
+    name, _, token = environ.get("HTTP_SEC_WEBSOCKET_PROTOCOL", "").partition(",")
+    sent: str | None = token if name == SUBPROTOCOL else environ.get("HTTP_X_NOTICEBAR_TOKEN")
+    return sent and sent.strip()
+
+
+def _verified(token: str, settings: Settings) -> Admission:
+    if settings.token_secret is None:
+        refuse(401, "Tokens are not accepted: NOTICEBAR_TOKEN_SECRET is not set.")
+    try:
+        claims = _Claims.model_validate(
+            jwt.decode(
+                token,
+                settings.token_secret.get_secret_value(),
+                algorithms=["HS256"],
+                # `sub` may be a number, and the signer's clock may be a little ahead.
+                options={"verify_sub": False, "verify_exp": False, "verify_iat": False},
+            )
+        )
+    except jwt.InvalidTokenError:
+        refuse(401, "The token is not valid: sign it with HS256 and NOTICEBAR_TOKEN_SECRET.")
+    except ValidationError as error:
+        refuse(401, f"The token is not valid: {describe(error)}.")
+    if claims.exp <= clock.now().timestamp():
+        refuse(401, "The token has expired. Reload the page.")
+    return Admission(Recipient(claims.sub), claims.exp)

@@ -1,0 +1,131 @@
+"""Background work: small jobs that repeat, and that any number of processes may run at once."""
+
+import atexit
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from noticebar.core import clock
+from noticebar.core.runtime import Runtime
+
+log = logging.getLogger("noticebar")
+
+# One failure is a restart of the database, or a moment's lock.
+FAILURES_IN_A_ROW = 3
+LONGEST_SILENCE = timedelta(minutes=15)
+_SECONDS_TO_FINISH_A_STEP = 1.2
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    every_seconds: float
+    run: Callable[[], object]
+    #: It also runs in a serving process that leaves the background work to others.
+    in_every_process: bool = False
+
+
+@dataclass
+class _Pulse:
+    failures: int = 0
+    silent_since: datetime | None = None
+    #: Only a job that repeats has one.
+    stop: threading.Event | None = None
+
+    def is_well(self, now: datetime) -> bool:
+        if self.silent_since and now - self.silent_since > LONGEST_SILENCE:
+            return False
+        return self.failures < (FAILURES_IN_A_ROW if self.stop else 1)
+
+
+class _Stopped(BaseException):
+    """Ends a job between two steps."""
+
+
+_running: ContextVar[_Pulse | None] = ContextVar("noticebar_job", default=None)
+
+
+def still_working() -> None:
+    """A job calls this between the steps of a backlog, or it would count as stuck.
+
+    If the process is ending, so does the job, here.
+    """
+    if pulse := _running.get():
+        if pulse.stop and pulse.stop.is_set():
+            raise _Stopped
+        pulse.silent_since = clock.now()
+
+
+def _pulses(_runtime: Runtime) -> dict[str, _Pulse]:
+    return {}
+
+
+def wellness(runtime: Runtime, *, repeating_only: bool = False) -> dict[str, bool]:
+    """For each job that this process runs, whether it is neither failing nor stuck."""
+    now = clock.now()
+    return {
+        name: pulse.is_well(now)
+        for name, pulse in list(runtime.service(_pulses).items())
+        if pulse.stop or not repeating_only
+    }
+
+
+def run_once(runtime: Runtime, job: Job) -> bool:
+    """Say whether it went well. A job that fails is tried again at its next turn."""
+    pulse = runtime.service(_pulses).setdefault(job.name, _Pulse())
+    pulse.silent_since = clock.now()
+    running = _running.set(pulse)
+    try:
+        with runtime.app.app_context():
+            job.run()
+    except _Stopped:
+        return True
+    except Exception:
+        pulse.failures += 1
+        runtime.counts["job_failures", job.name] += 1
+        # An outage would otherwise write the same traceback every second.
+        if pulse.failures.bit_count() == 1:
+            log.exception("The background job %r failed (%d in a row)", job.name, pulse.failures)
+        return False
+    finally:
+        _running.reset(running)
+        pulse.silent_since = None
+    if pulse.failures:
+        log.info("The background job %r works again", job.name)
+    pulse.failures = 0
+    return True
+
+
+def start(runtime: Runtime, jobs: Sequence[Job]) -> threading.Event:
+    """Run each job in a thread of its own, so that a hanging mail server holds up no other.
+
+    Set the returned event to stop them.
+    """
+    stop = threading.Event()
+
+    def repeat(job: Job) -> None:
+        while not stop.is_set():
+            run_once(runtime, job)
+            stop.wait(job.every_seconds)
+
+    runtime.service(_pulses).update({job.name: _Pulse(stop=stop) for job in jobs})
+    atexit.register(wind_down, runtime)
+    for job in jobs:
+        name = f"noticebar-{job.name}"
+        threading.Thread(target=repeat, args=[job], name=name, daemon=True).start()
+    return stop
+
+
+def wind_down(runtime: Runtime) -> None:
+    """Stop the jobs, and give each a moment to finish its step: a mail cut off may go twice."""
+    pulses = list(runtime.service(_pulses).values())
+    for pulse in pulses:
+        if pulse.stop:
+            pulse.stop.set()
+    deadline = time.monotonic() + _SECONDS_TO_FINISH_A_STEP
+    while any(pulse.silent_since for pulse in pulses) and time.monotonic() < deadline:
+        time.sleep(0.01)

@@ -1,0 +1,52 @@
+"""What Noticebar keeps for one Flask app."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from flask import Flask, current_app
+from flask_sqlalchemy import SQLAlchemy
+
+from noticebar.core.recipient import Recipient
+from noticebar.core.settings import Settings
+from noticebar.db.database import Database
+
+EXTENSION_NAME = "noticebar"
+T = TypeVar("T")
+
+
+@dataclass
+class Hooks:
+    """What a host tells Noticebar."""
+
+    current_recipient: Callable[[], Recipient | None] = lambda: None
+    find_recipient: Callable[[str], Recipient | None] = lambda user_id: None
+    #: Turns what an admin typed, such as an address, into a user id, or raises LookupError.
+    user_id_for: Callable[[str], str] = lambda typed: typed
+
+
+@dataclass(eq=False)
+class Runtime:
+    app: Flask
+    db: SQLAlchemy
+    settings: Settings
+    database: Database
+    hooks: Hooks
+    #: The categories of all kinds, for the slices that may not import notices.
+    categories: Callable[[], Sequence[str]]
+    #: This process's counters, by metric and label.
+    counts: Counter[tuple[str, str]] = field(default_factory=Counter)
+    _services: dict[object, Any] = field(default_factory=dict)
+
+    def service(self, make: Callable[["Runtime"], T]) -> T:
+        """This app's one instance of a slice's long-lived object, made on first use."""
+        if make not in self._services:
+            self._services.setdefault(make, make(self))
+        service: T = self._services[make]
+        return service
+
+
+def runtime() -> Runtime:
+    current: Runtime = current_app.extensions[EXTENSION_NAME]
+    return current

@@ -1,0 +1,111 @@
+"""The NOTICEBAR_… settings, from the environment or a host's Flask config."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from platformdirs import user_data_path
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    DirectoryPath,
+    Field,
+    SecretStr,
+    ValidationError,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from noticebar.core.fields import folded
+
+PREFIX = "NOTICEBAR_"
+
+
+class SetupError(Exception):
+    """Noticebar cannot start as it is set up. The message says what to change."""
+
+
+def _split(value: object) -> object:
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.fragment:
+        raise ValueError(
+            "must be an address such as https://example.org or https://example.org/path"
+        )
+    return parts._replace(netloc=parts.netloc.lower()).geturl().rstrip("/")
+
+
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+Words = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
+Switch = Annotated[bool, BeforeValidator(folded)]
+MailChoice = Literal["off", "immediate", "daily", "weekly"]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_ignore_empty=True, str_strip_whitespace=True, frozen=True
+    )
+
+    enabled: Switch = True
+    public_url: WebAddress | None = None
+    templates_dir: DirectoryPath | None = None
+    base_template: str = "noticebar/base.html"
+    retention_days: int = Field(default=90, ge=1, le=36_500)
+    database_wait_seconds: float = Field(default=3, gt=0, le=600)
+    background_work: Switch = True
+
+    # The standalone app
+    data_dir: Path = Field(default_factory=lambda: user_data_path("noticebar"))
+    database_url: SecretStr | None = None
+    secret_key: SecretStr | None = None
+    trusted_proxies: Words = ()
+    log_format: Annotated[Literal["text", "json"], BeforeValidator(folded)] = "text"
+
+    # Preferences and mail
+    default_in_app: Switch = True
+    default_email: Annotated[MailChoice, BeforeValidator(folded)] = "daily"
+    required_categories: Words = ()
+    smtp_url: SecretStr | None = None
+    mail_from: str | None = None
+    mails_per_minute: int = Field(default=600, ge=1)
+
+    # Live updates and the embed
+    sockets_per_user: int = Field(default=20, ge=0)
+    sockets_per_worker: int = Field(default=10_000, ge=0)
+    token_secret: SecretStr | None = None
+    embed_origins: Annotated[tuple[WebAddress, ...], NoDecode, BeforeValidator(_split)] = ()
+
+    # Producers
+    api_requests_per_second: int = Field(default=5_000, ge=1)
+    overleaf_url: WebAddress | None = None
+    overleaf_hosts: Words = ()
+
+    @property
+    def retention(self) -> timedelta:
+        return timedelta(days=self.retention_days)
+
+
+def load_settings(config: Mapping[str, Any]) -> Settings:
+    """Read the settings. A name in `config` wins over the environment."""
+    given = {
+        name.removeprefix(PREFIX).lower(): value
+        for name, value in config.items()
+        if name.startswith(PREFIX)
+    }
+    try:
+        return Settings(**given)
+    except ValidationError as error:
+        problems = [
+            f"{PREFIX}{str(problem['loc'][0]).upper()}: "
+            + (
+                "there is no such setting"
+                if problem["type"] == "extra_forbidden"
+                else problem["msg"].removeprefix("Value error, ")
+            )
+            for problem in error.errors()
+        ]
+        raise SetupError("; ".join(problems)) from None

@@ -1,0 +1,20 @@
+"""What a slice adds to an app. Each says so in its `wiring.py`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import click
+from flask import Blueprint
+
+from noticebar.core.jobs import Job
+from noticebar.core.runtime import Runtime
+
+
+@dataclass(frozen=True)
+class Slice:
+    blueprints: Sequence[Blueprint] = ()
+    jobs: Sequence[Job] = ()
+    #: Offered by both `flask noticebar` and `noticebar`.
+    commands: Sequence[click.Command] = ()
+    #: Runs once for each app. It must not need the database.
+    set_up: Callable[[Runtime], None] = lambda runtime: None

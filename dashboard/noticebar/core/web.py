@@ -1,0 +1,88 @@
+"""What Noticebar's pages, fragments and actions have in common."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from flask import Blueprint, abort, current_app, redirect, request, session
+from htmx_flask.requests import HtmxHeaders
+from jinja2 import Environment
+from markupsafe import Markup
+from werkzeug import Response
+
+from noticebar.core import csrf, embedding
+from noticebar.core.links import local_path
+from noticebar.core.runtime import Runtime, runtime
+
+MAX_BODY_BYTES = 1024 * 1024
+_CONFIRMATION = "noticebar_confirmation"
+
+
+def pages_blueprint(name: str) -> Blueprint:
+    """A blueprint for browsers: checked for CSRF, never cached, and off when Noticebar is."""
+    blueprint = Blueprint(name, __name__)
+
+    @blueprint.before_request
+    def guard() -> None:
+        if not runtime().settings.enabled:
+            abort(404, "Notifications are switched off on this site.")
+        request.max_content_length = MAX_BODY_BYTES
+        embedding.admit()
+        csrf.check()
+
+    blueprint.after_request(keep_private)
+    return blueprint
+
+
+def keep_private(response: Any) -> Any:
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
+def is_htmx() -> bool:
+    """Whether the request wants a partial. A host's boosted link or form wants the whole page."""
+    htmx = HtmxHeaders(request.headers)
+    return bool(htmx) and not htmx.boosted and not htmx.history_restore_request
+
+
+def render_fragment(template: str, **context: Any) -> Markup:
+    """Render without the host's context processors: a fragment is also drawn with no reader."""
+    return Markup(current_app.jinja_env.get_template(template).render(context))
+
+
+def flatten_globals(environment: Environment) -> Environment:
+    """Copy the globals as each template loads: Jinja's ChainMap of them outweighs a small one."""
+    shared = environment.globals
+    environment.make_globals = lambda d: {**shared, **(d or {})}  # type: ignore[method-assign]
+    return environment
+
+
+def redirect_back(fallback: str) -> Response:
+    """Answer a plain form: return to the page of this site that it was on."""
+    page = urlsplit(request.referrer or "")
+    path = page._replace(scheme="", netloc="").geturl() if page.netloc == request.host else None
+    return redirect(local_path(path) or fallback, 303)
+
+
+def confirm(message: str) -> None:
+    """Say on the next Noticebar page that an action worked. The host's flashes are its own."""
+    session[_CONFIRMATION] = message
+
+
+def take_confirmation() -> str | None:
+    message: str | None = session.pop(_CONFIRMATION, None)
+    return message
+
+
+@contextmanager
+def request_at(current: Runtime, base_url: str) -> Iterator[None]:
+    """A request from nobody, in which pushes and mail can call url_for()."""
+    context = current.app.test_request_context(base_url=base_url)
+    context.push()
+    try:
+        yield
+    finally:
+        # A host's teardown hook may count on its before_request hooks, which have not run.
+        with suppress(Exception):
+            context.pop()

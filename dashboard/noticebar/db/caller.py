@@ -1,0 +1,156 @@
+"""The transaction of whoever calls notify(): when to join it, and how to do it no harm."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakSet
+
+from flask_sqlalchemy import SQLAlchemy
+from sqlalchemy import Connection, event
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+from sqlalchemy.orm import Session, SessionTransaction, SessionTransactionOrigin
+
+from noticebar.db.dialects import DIALECTS, SQLITE, dialect_of
+
+_KEY = "noticebar"
+# Not event.contains(): it goes by id(), and so can mistake a new session for one that is gone.
+_watched: WeakSet[object] = WeakSet()
+
+
+@dataclass
+class _Work:
+    """What is known of a session's outermost transaction."""
+
+    probes: dict[Connection, Any] = field(default_factory=dict)
+    flushed: bool = False
+    committed: bool = False
+    on_commit: Callable[[list[str]], None] | None = None
+    entry_ids: list[str] = field(default_factory=list)
+    on_end: list[Callable[[], object]] = field(default_factory=list)
+
+
+def watch(db: SQLAlchemy) -> None:
+    if db.session not in _watched:
+        _watched.add(db.session)
+        event.listen(db.session, "after_begin", _began)
+        event.listen(db.session, "after_flush", _flushed)
+        # First, so that a host's own after_commit listener may call notify().
+        event.listen(db.session, "after_commit", _committed, insert=True)
+        event.listen(db.session, "after_transaction_end", _ended)
+
+
+def session_with_open_work(db: SQLAlchemy) -> Session | None:
+    """The caller's session, if it has uncommitted writes or an explicit begin().
+
+    A session is "in a transaction" after a mere read too, but nobody will commit that one.
+    """
+    if not db.session.registry.has():
+        return None
+    session = db.session()
+    transaction = session.get_transaction()
+    if transaction is None or _work(session).committed:
+        return None
+    has_open_work = (
+        transaction.origin is not SessionTransactionOrigin.AUTOBEGIN
+        or session.in_nested_transaction()
+        or _work(session).flushed
+        or session.new
+        or session.deleted
+        or any(session.is_modified(instance) for instance in session.dirty)
+        or any(_has_written(*probed) for probed in _work(session).probes.items())
+    )
+    return session if has_open_work else None
+
+
+def sqlite_reader(db: SQLAlchemy) -> Connection | None:
+    """The SQLite connection on which the caller has been reading, if there is one.
+
+    It may be in the middle of a result. A commit from another connection would then have to wait
+    for it or, in WAL mode, make its next write fail.
+    """
+    if db.session.registry.has() and not (work := _work(db.session())).committed:
+        for connection in work.probes:
+            if connection.engine is db.engine and dialect_of(connection) is SQLITE:
+                return connection
+    return None
+
+
+def on_end(db: SQLAlchemy, callback: Callable[[], object]) -> None:
+    """Call back when the caller's transaction is over, however it ends."""
+    _work(db.session()).on_end.append(callback)
+
+
+@contextmanager
+def savepoint(db: SQLAlchemy, session: Session, wait: float) -> Iterator[Connection]:
+    """Write in the caller's transaction. An error undoes this block, and only this block."""
+    # Session.begin_nested() would flush the caller's objects, whose errors are not ours.
+    connection = session.connection(bind_arguments={"bind": db.engine})
+    dialect = dialect_of(connection)
+    dialect.ensure_begun(connection)
+    try:
+        connection.exec_driver_sql("SAVEPOINT noticebar")
+    except DBAPIError:
+        # Inside a savepoint of their own, the caller can still recover.
+        if not session.in_nested_transaction():
+            _make_the_commit_raise(connection)
+        raise
+    try:
+        with dialect.bounded_lock_wait(connection, wait):
+            yield connection
+        connection.exec_driver_sql("RELEASE SAVEPOINT noticebar")
+    except Exception:
+        try:
+            connection.exec_driver_sql("ROLLBACK TO SAVEPOINT noticebar")
+            connection.exec_driver_sql("RELEASE SAVEPOINT noticebar")
+        except SQLAlchemyError:
+            _make_the_commit_raise(connection)
+        raise
+
+
+def on_commit(session: Session, callback: Callable[[list[str]], None], entry_id: str) -> None:
+    """After the commit, call back once with every id that was given during the transaction."""
+    work = _work(session)
+    work.on_commit = callback
+    work.entry_ids.append(entry_id)
+
+
+def _make_the_commit_raise(connection: Connection) -> None:
+    # The database has dropped the caller's earlier writes. Their later ones must not commit alone.
+    connection.invalidate()
+
+
+def _has_written(connection: Connection, probe: Any) -> bool:
+    try:
+        return dialect_of(connection).has_written(connection, probe)
+    except DBAPIError:
+        _make_the_commit_raise(connection)
+        raise
+
+
+def _work(session: Session) -> _Work:
+    work: _Work = session.info.get(_KEY) or session.info.setdefault(_KEY, _Work())
+    return work
+
+
+def _began(session: Session, _transaction: SessionTransaction, connection: Connection) -> None:
+    probes = _work(session).probes
+    if connection.dialect.name in DIALECTS and connection not in probes:
+        probes[connection] = dialect_of(connection).write_probe(connection)
+
+
+def _flushed(session: Session, _context: object) -> None:
+    _work(session).flushed = True
+
+
+def _committed(session: Session) -> None:
+    if not session.in_nested_transaction():
+        _work(session).committed = True
+
+
+def _ended(session: Session, transaction: SessionTransaction) -> None:
+    work = session.info.pop(_KEY, None) if transaction.parent is None else None
+    for callback in work.on_end if work else ():
+        callback()
+    if work and work.committed and work.on_commit:
+        work.on_commit(work.entry_ids)

@@ -1,0 +1,127 @@
+"""The change feed: a version per user, and one for the broadcasts.
+
+Every write for a user starts by touching that user's row here. That one step locks out the user's
+other writers until the commit, numbers the change, and tells every process's hub about it.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from hashlib import blake2b
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+from blinker import Signal
+from sqlalchemy import ColumnElement, Connection
+
+from noticebar.core import clock
+from noticebar.core.runtime import runtime
+from noticebar.db.database import after_commit
+from noticebar.db.dialects import Dialect, dialect_of
+from noticebar.db.prepared import Prepared, as_rows, param
+from noticebar.db.tables import SERIAL, metadata
+
+BROADCASTS = 0
+
+feed = sa.Table(
+    "noticebar_feed",
+    metadata,
+    sa.Column("topic", SERIAL, primary_key=True, autoincrement=False),
+    sa.Column("version", sa.BigInteger, nullable=False),
+    sa.Column("disconnects", sa.BigInteger, nullable=False),
+    sa.Column("mark", sa.BigInteger, nullable=False),
+    sa.Index("noticebar_feed_by_mark", "mark"),
+)
+
+#: Sent, with the engine as its sender, after this process has committed a change.
+changed = Signal()
+
+
+class Stamp(NamedTuple):
+    """When a state was read. Of two states of one topic, the greater stamp is the newer."""
+
+    version: int
+    microseconds: int
+
+    @classmethod
+    def of(cls, version: int | None, now: datetime) -> "Stamp":
+        return cls(version or 0, clock.to_microseconds(now))
+
+    def __str__(self) -> str:
+        return f"{self.version}-{self.microseconds}"
+
+
+class Change(NamedTuple):
+    topic: int
+    version: int
+    #: Goes up when the user's sockets must close.
+    disconnects: int
+
+
+def topic_of(user_id: str) -> int:
+    # A hash, so that the version can outlive the erasure of its user and never goes back.
+    return int.from_bytes(blake2b(user_id.encode(), digest_size=8).digest(), signed=True) | 1
+
+
+def version_of(topic: ColumnElement[int] | int) -> sa.ScalarSelect[int]:
+    return sa.select(feed.c.version).where(feed.c.topic == topic).scalar_subquery()
+
+
+def mark_changed(
+    connection: Connection, user_ids: Iterable[str], *, disconnect: bool = False
+) -> dict[str, int]:
+    """Lock and mark the users, and give each one's new version. Call it before other writes."""
+    topics = {user_id: topic_of(user_id) for user_id in user_ids}
+    versions = _mark_topics(connection, topics.values(), disconnect)
+    return {user_id: versions[topic] for user_id, topic in topics.items()}
+
+
+def mark_broadcasts_changed(connection: Connection) -> int:
+    return _mark_topics(connection, [BROADCASTS], disconnect=False)[BROADCASTS]
+
+
+def position(connection: Connection) -> Any:
+    return dialect_of(connection).feed_position(connection, feed.c.mark)
+
+
+def changes_since(connection: Connection, old: Any) -> tuple[Sequence[Change], Any]:
+    """What changed after the position `old`, and the position now. A change may come twice."""
+    new = position(connection)
+    if new == old:
+        return [], new
+    marked = dialect_of(connection).marked_between(feed.c.mark, old, new)
+    rows = connection.execute(sa.select(*feed.c[Change._fields]).where(marked))
+    return [Change(*row) for row in rows], new
+
+
+def _mark_topics(connection: Connection, topics: Iterable[int], disconnect: bool) -> dict[int, int]:
+    rows = _bump(
+        connection,
+        # Everyone locks in the same order, so nobody deadlocks.
+        topics=as_rows(zip(sorted(set(topics)))),
+        at_least=clock.to_microseconds(clock.now()),
+        disconnects=int(disconnect),
+    )
+    engine = runtime().database.engine
+    after_commit(connection, lambda: changed.send(engine))
+    return dict(rows)
+
+
+@Prepared
+def _bump(sql: Dialect) -> sa.Executable:
+    given = sql.rows(param("topics", sa.Text), topic=sa.BigInteger())
+    # A version is also a time, so that imported notices can take their place among the others.
+    source = sa.select(
+        given.c.topic,
+        param("at_least", sa.BigInteger),
+        param("disconnects", sa.BigInteger),
+        sql.commit_mark(feed.c.mark),
+    ).where(sa.true())
+    insert = sql.insert(feed).from_select(list(feed.c), source)
+    return insert.on_conflict_do_update(
+        index_elements=[feed.c.topic],
+        set_={
+            "version": sql.greatest(feed.c.version + 1, insert.excluded.version),
+            "disconnects": feed.c.disconnects + insert.excluded.disconnects,
+            "mark": insert.excluded.mark,
+        },
+    ).returning(feed.c.topic, feed.c.version)

@@ -1,0 +1,101 @@
+"""The Flask extension."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from flask import Blueprint, Flask
+from flask_sqlalchemy import SQLAlchemy
+
+from noticebar.core import assets, csrf
+from noticebar.core.folders import TEMPLATES
+from noticebar.core.ids import IdConverter
+from noticebar.core.recipient import Recipient
+from noticebar.core.runtime import EXTENSION_NAME, Hooks, Runtime
+from noticebar.core.settings import SetupError, load_settings
+from noticebar.db import caller
+from noticebar.db.database import Database
+from noticebar.extension import background, cli, host_migrations
+from noticebar.extension.slices import SLICES
+from noticebar.extension.widgets import Widgets
+from noticebar.notices.kinds import categories
+
+Asker = TypeVar("Asker", bound=Callable[[], Recipient | None])
+Finder = TypeVar("Finder", bound=Callable[[str], Recipient | None])
+Namer = TypeVar("Namer", bound=Callable[[str], str])
+
+
+class Noticebar:
+    """Notices, broadcasts and their pages, in an app that has its own users and database.
+
+    noticebar = Noticebar(app, db)
+    """
+
+    def __init__(
+        self,
+        app: Flask | None = None,
+        db: SQLAlchemy | None = None,
+        *,
+        url_prefix: str = "/noticebar",
+    ) -> None:
+        self._db, self._url_prefix, self._hooks = db, url_prefix, Hooks()
+        if app is not None:
+            self.init_app(app)
+
+    def init_app(
+        self, app: Flask, db: SQLAlchemy | None = None, *, url_prefix: str | None = None
+    ) -> None:
+        current = self._runtime_for(app, db or self._db)
+        app.extensions[EXTENSION_NAME] = current
+        caller.watch(current.db)
+        _mount(current, self._url_prefix if url_prefix is None else url_prefix)
+        app.jinja_env.globals["noticebar"] = Widgets(current)
+        app.cli.add_command(cli.group)
+        host_migrations.hide_our_tables()
+        background.start_with_first_request(current)
+        for each in SLICES:
+            each.set_up(current)
+
+    def current_recipient(self, asker: Asker) -> Asker:
+        """Register the function that says who is looking: a Recipient, or None for a visitor."""
+        self._hooks.current_recipient = asker
+        return asker
+
+    def find_recipient(self, finder: Finder) -> Finder:
+        """Register the function that looks up a user id's Recipient, for the address of mail."""
+        self._hooks.find_recipient = finder
+        return finder
+
+    def user_id_for(self, namer: Namer) -> Namer:
+        """Register the function that turns what an admin typed, such as an address, into an id.
+
+        It raises LookupError, with a message, if there is no such user.
+        """
+        self._hooks.user_id_for = namer
+        return namer
+
+    def _runtime_for(self, app: Flask, db: SQLAlchemy | None) -> Runtime:
+        if EXTENSION_NAME in app.extensions:
+            raise SetupError("This app already has Noticebar")
+        if db is None or "sqlalchemy" not in app.extensions:
+            raise SetupError("Noticebar needs the app's SQLAlchemy object, after db.init_app(app)")
+        settings = load_settings(app.config)
+        connect_args = app.config["SQLALCHEMY_ENGINE_OPTIONS"].get("connect_args", {})
+        with app.app_context():
+            if None not in db.engines:
+                raise SetupError("Noticebar uses the default database: set SQLALCHEMY_DATABASE_URI")
+            database = Database(db.engine, connect_args, settings.database_wait_seconds)
+        return Runtime(app, db, settings, database, self._hooks, categories)
+
+
+def _mount(current: Runtime, url_prefix: str) -> None:
+    app = current.app
+    app.url_map.converters["noticebar_id"] = IdConverter
+    # Flask searches the app's templates first, then each blueprint's in this order.
+    if overrides := current.settings.templates_dir:
+        folder = overrides.resolve()
+        app.register_blueprint(Blueprint("noticebar_templates", __name__, template_folder=folder))
+    parent = Blueprint("noticebar", __name__, template_folder=TEMPLATES, cli_group=None)
+    csrf.exempt_from_the_hosts_check(parent)
+    for blueprint in [assets.bp, *(blueprint for each in SLICES for blueprint in each.blueprints)]:
+        parent.register_blueprint(blueprint)
+    app.register_blueprint(parent, url_prefix=url_prefix.rstrip("/"))

@@ -1,0 +1,111 @@
+"""`noticebar` in templates."""
+
+import logging
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from flask import request
+from markupsafe import Markup
+from sqlalchemy.exc import SQLAlchemyError
+
+from noticebar.broadcasts.bar import bar_in_page, live_for_reading
+from noticebar.core import assets, clock, csrf, shelf_life, times, web
+from noticebar.core.access import current_recipient
+from noticebar.core.runtime import Runtime
+from noticebar.db.failures import reason_of
+from noticebar.extension import page_assets
+from noticebar.live.head import head_tags
+from noticebar.notices.fragments import Waiting, waiting_for
+
+log = logging.getLogger("noticebar")
+_WAITING, _FAILED = "noticebar.waiting", "noticebar.failed"
+_ADMIN_SECTIONS = [
+    ("noticebar.composer", "Broadcasts"),
+    ("site_people", "People"),
+    ("noticebar.log", "Delivery log"),
+    ("noticebar.gallery", "Kinds"),
+    ("noticebar.keys", "API keys"),
+]
+
+
+def _widget(draw: Callable[..., Markup]) -> Callable[..., Markup]:
+    """The host's page renders even when Noticebar is off, or its tables are out of reach."""
+
+    @wraps(draw)
+    def guarded(widgets: "Widgets", *arguments: Any, **options: Any) -> Markup:
+        if not widgets.enabled or not request or _FAILED in request.environ:
+            return Markup()
+        try:
+            return draw(widgets, *arguments, **options)
+        except SQLAlchemyError as error:
+            request.environ[_FAILED] = True
+            shelf_life.ends_at(clock.now())
+            widgets.runtime.counts["render_failures", draw.__name__] += 1
+            log.error(
+                "noticebar.%s() is left out: %s. If a table is missing, run "
+                "`flask noticebar upgrade`.",
+                draw.__name__,
+                reason_of(error),
+            )
+            return Markup()
+
+    return guarded
+
+
+class Widgets:
+    # For Noticebar's own templates, and a host's overrides of them.
+    asset = staticmethod(assets.asset_url)
+    csrf_field = staticmethod(csrf.field)
+    local_time = staticmethod(times.local_time)
+    relative_time = staticmethod(times.relative_time)
+    script = staticmethod(page_assets.script)
+    styles = staticmethod(page_assets.styles)
+    take_confirmation = staticmethod(web.take_confirmation)
+    current_recipient = staticmethod(current_recipient)
+
+    def __init__(self, current: Runtime) -> None:
+        self.runtime = current
+        self.enabled = current.settings.enabled
+        self.base_template = current.settings.base_template
+
+    def admin_sections(self) -> list[tuple[str, str]]:
+        """The blueprint and label of each admin page that this app has."""
+        return [
+            (name, label)
+            for name, label in _ADMIN_SECTIONS
+            if name in self.runtime.app.blueprints
+            and (self.enabled or not name.startswith("noticebar."))
+        ]
+
+    @_widget
+    def head(self, nonce: str | None = None) -> Markup:
+        page_assets.remember_nonce(nonce)
+        return head_tags(current_recipient(), nonce)
+
+    @_widget
+    def broadcasts(self) -> Markup:
+        return bar_in_page(current_recipient())
+
+    @_widget
+    def live_broadcasts(self) -> Markup:
+        return live_for_reading(current_recipient())
+
+    @_widget
+    def banner(self) -> Markup:
+        waiting = _waiting()
+        return waiting.banner(in_page=True) if waiting else Markup()
+
+    @_widget
+    def bell(self) -> Markup:
+        waiting = _waiting()
+        return waiting.bell() if waiting else Markup()
+
+
+def _waiting() -> Waiting | None:
+    """Read once, so that a page's banner and bell agree."""
+    if _WAITING not in request.environ:
+        recipient = current_recipient()
+        request.environ[_WAITING] = recipient and waiting_for(recipient.id, announce=False)
+    waiting: Waiting | None = request.environ[_WAITING]
+    return waiting

@@ -1,0 +1,42 @@
+"""The tags that a page needs in its head."""
+
+from urllib.parse import urlsplit
+
+from flask import request, url_for
+from markupsafe import Markup
+
+from noticebar.core import csrf
+from noticebar.core.assets import asset_url
+from noticebar.core.recipient import Recipient
+from noticebar.live import servers
+from noticebar.live.state import reader_of
+
+# Only the small script for times holds up the first paint: rewriting them later would shift text.
+_TAGS = Markup(
+    '<link rel="stylesheet" href="{styles}"{nonce}>'
+    '<script type="module" async blocking="render" src="{times}"{nonce}></script>'
+    '<script type="module" src="{main}" data-nb-page data-reader="{reader}" data-poll="{poll}" '
+    'data-socket="{socket}" data-csrf="{csrf}" data-csrf-url="{csrf_url}"{nonce}></script>'
+)
+
+
+def head_tags(recipient: Recipient | None, nonce: str | None = None) -> Markup:
+    return _TAGS.format(
+        styles=asset_url("noticebar.css"),
+        times=asset_url("js/times.js"),
+        main=asset_url("js/main.js"),
+        reader=reader_of(recipient),
+        poll=url_for("noticebar.live.poll"),
+        socket=socket_path(),
+        # A visitor's script asks for one when it needs it, so that a public page sets no cookie.
+        csrf=csrf.token() if recipient else "",
+        csrf_url=url_for("noticebar.live.csrf_token"),
+        nonce=Markup(' nonce="{}"').format(nonce) if nonce else "",
+    )
+
+
+def socket_path() -> str:
+    """Empty where the page must poll. The browser knows its scheme and host better than we do."""
+    if servers.socket_key(request.environ) is None:
+        return ""
+    return urlsplit(url_for("noticebar.socket.connect")).path

@@ -1,0 +1,186 @@
+"""The hub: reads the change feed, draws what changed once, and sends it to the tabs it concerns."""
+
+import atexit
+import logging
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy.exc import SQLAlchemyError
+
+from noticebar.core.runtime import Runtime
+from noticebar.core.web import request_at
+from noticebar.db import feed
+from noticebar.db.failures import named_reason_of
+from noticebar.live import state, watch
+from noticebar.live.channels import Channel, Channels
+from noticebar.live.socket_loop import Switchboard
+from noticebar.live.tab import Close, Tab, text_frame
+
+log = logging.getLogger("noticebar")
+#: The feed is read this often even if nothing says so, as behind PgBouncer nothing does.
+_SLOW_POLL_SECONDS = 1
+_RETRY_SECONDS = 1
+# Pushes and resyncs take turns of this length, and let requests in between.
+_SHARE_SECONDS = 0.02
+_BREATH_SECONDS = 0.002
+
+
+def open_sockets(current: Runtime) -> int:
+    return len(current.service(Hub).switchboard.tabs)
+
+
+def close_all(current: Runtime) -> None:
+    """For a process that is about to end: close every socket with 1001, and any that comes."""
+    current.service(Hub).shut()
+
+
+class Hub:
+    """One for each app in a process. Its threads start with the first socket."""
+
+    def __init__(self, current: Runtime) -> None:
+        self.switchboard = Switchboard(current.settings, self._on_close)
+        self._runtime = current
+        self._channels = Channels()
+        self._position: Any = None
+        self._arrived: deque[Tab] = deque()
+        self._left: deque[Tab] = deque()
+        self._wake, self._started = threading.Event(), threading.Lock()
+
+    def add(self, tab: Tab, handshake: bytes) -> None:
+        if not self.switchboard.add(tab, handshake):
+            return
+        self._arrived.append(tab)
+        self._wake.set()
+        if self._started.acquire(blocking=False):
+            self._start()
+
+    def shut(self) -> None:
+        self.switchboard.shut()
+        atexit.unregister(self.shut)
+
+    def _on_close(self, tab: Tab) -> None:
+        self._left.append(tab)
+
+    def _on_commit(self, _sender: object = None) -> None:
+        if self.switchboard.tabs:
+            self._wake.set()
+
+    # The threads
+
+    def _start(self) -> None:
+        database = self._runtime.database
+        feed.changed.connect(self._on_commit, database.engine)
+        atexit.register(self.shut)
+        loops = {"sockets": self.switchboard.turn, "hub": self._turn}
+        if watch.can_be_watched(database):
+            loops["listener"] = self._listen
+        for name, turn in loops.items():
+            threading.Thread(
+                target=self._repeat, args=[name, turn], name=f"noticebar-{name}", daemon=True
+            ).start()
+
+    def _repeat(self, name: str, turn: Callable[[], None]) -> None:
+        reported_at = float("-inf")
+        while not self.switchboard.is_shut:
+            try:
+                turn()
+            except Exception as error:
+                self._runtime.counts["live_failures", name] += 1
+                if time.monotonic() - reported_at > 60:
+                    reported_at = time.monotonic()
+                    cause = named_reason_of(error)
+                    log.error("Live updates (%s) failed, and will keep trying: %s", name, cause)
+                time.sleep(_RETRY_SECONDS)
+
+    def _listen(self) -> None:
+        for has_news in watch.commits(self._runtime.database):
+            if has_news:
+                self._on_commit()
+            if self.switchboard.is_shut:
+                return
+
+    def _turn(self) -> None:
+        """Nothing leaves a queue until it is done, so an outage only delays it."""
+        if not self._arrived:
+            self._wake.wait(self._channels.seconds_until_due(_SLOW_POLL_SECONDS))
+        self._wake.clear()
+        while self._left:
+            self._channels.leave(self._left.popleft())
+        if not self._channels and not self._arrived:
+            self._position = None
+            return
+        self._read_feed()
+        for channel, _ in zip(self._channels.due(), _one_share(), strict=False):
+            self._push(channel)
+        for _ in _one_share():
+            if not self._arrived:
+                break
+            self._resync(self._arrived[0])
+            self._arrived.popleft()
+        time.sleep(_BREATH_SECONDS)
+
+    # The work
+
+    def _read_feed(self) -> None:
+        with self._runtime.database.read() as connection:
+            if self._position is None:
+                self._position = feed.position(connection)
+                return
+            changes, self._position = feed.changes_since(connection, self._position)
+        for change in changes:
+            for channel in self._channels.on(change.topic):
+                self._channels.changed(channel, change.version)
+                if not channel.is_bar:
+                    self._disconnect(channel.tabs, change.disconnects)
+
+    def _disconnect(self, tabs: Iterable[Tab], disconnects: int) -> None:
+        for tab in tabs:
+            if tab.disconnects < disconnects:
+                self.switchboard.close(tab, Close.PROVE_AGAIN)
+
+    def _push(self, channel: Channel) -> None:
+        draw = state.shared_regions if channel.is_bar else state.own_regions
+        changes_at = None
+        with self._drawing_for(channel.tabs, channel.base_url):
+            regions = draw(channel.recipient)
+            self.switchboard.send(channel.tabs, text_frame(state.change_message(regions)))
+            changes_at = regions.changes_at
+        self._channels.sent(channel, changes_at)
+
+    def _resync(self, tab: Tab) -> None:
+        if tab not in self.switchboard.tabs:
+            return
+        recipient = tab.recipient
+        with self._drawing_for([tab], tab.base_url):
+            versions = state.versions_of(recipient)
+            # The feed may have told of a disconnect while this tab was in the queue.
+            self._disconnect([tab], versions.disconnects)
+            own, shared = state.own_regions(recipient), state.shared_regions(recipient)
+            self.switchboard.send([tab], text_frame(state.resync_message(recipient, own, shared)))
+            for channel in self._channels.join(tab, versions):
+                self._channels.expect(channel, (shared if channel.is_bar else own).changes_at)
+
+    @contextmanager
+    def _drawing_for(self, tabs: Iterable[Tab], base_url: str) -> Iterator[None]:
+        """A template that fails costs these tabs their sockets, and holds up no others."""
+        try:
+            with request_at(self._runtime, base_url):
+                yield
+        except SQLAlchemyError:
+            raise
+        except Exception:
+            self._runtime.counts["live_failures", "drawing"] += 1
+            log.exception("A live update could not be drawn")
+            for tab in tabs:
+                self.switchboard.close(tab, Close.FAULT)
+
+
+def _one_share() -> Iterator[None]:
+    deadline = time.monotonic() + _SHARE_SECONDS
+    yield
+    while time.monotonic() < deadline:
+        yield

@@ -1,0 +1,73 @@
+"""What a tab is sent: JSON, with the current HTML of some regions."""
+
+import json
+from datetime import datetime
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from noticebar.broadcasts.bar import audience_of, bar_for, dismissals_region
+from noticebar.core import clock
+from noticebar.core.recipient import Recipient
+from noticebar.core.runtime import runtime
+from noticebar.db import feed
+from noticebar.db.dialects import Dialect
+from noticebar.db.prepared import Prepared, param
+from noticebar.notices.fragments import waiting_for
+
+
+class Regions(NamedTuple):
+    html: str
+    #: When the clock alone will make this out of date.
+    changes_at: datetime | None
+
+
+class Versions(NamedTuple):
+    own: int
+    broadcasts: int
+    disconnects: int
+
+
+def own_regions(recipient: Recipient | None) -> Regions:
+    """Banner, bell and dismissals. A visitor's dismissals stay with their page."""
+    if recipient is None:
+        return Regions("", None)
+    waiting = waiting_for(recipient.id)
+    return Regions(waiting.regions() + dismissals_region(recipient), waiting.summary.changes_at)
+
+
+def shared_regions(recipient: Recipient | None) -> Regions:
+    """The bar, which is the same for all of the recipient's audience."""
+    bar = bar_for(audience_of(recipient))
+    return Regions(bar.html, bar.changes_at)
+
+
+def reader_of(recipient: Recipient | None) -> str:
+    """Lets a tab notice that its browser is now signed in as somebody else, or as nobody."""
+    return str(feed.topic_of(recipient.id)) if recipient else ""
+
+
+def change_message(regions: Regions) -> str:
+    return _message(regions.html)
+
+
+def resync_message(recipient: Recipient | None, own: Regions, shared: Regions) -> str:
+    return _message(own.html + shared.html, reader=reader_of(recipient))
+
+
+def _message(html: str, **more: str) -> str:
+    return json.dumps({"html": html, "now": clock.to_microseconds(clock.now()) // 1000, **more})
+
+
+def versions_of(recipient: Recipient | None) -> Versions:
+    topic = feed.topic_of(recipient.id) if recipient else None
+    with runtime().database.read() as connection:
+        ((own, broadcasts, disconnects),) = _versions(connection, topic=topic)
+    return Versions(own or 0, broadcasts or 0, disconnects or 0)
+
+
+@Prepared
+def _versions(sql: Dialect) -> sa.Executable:
+    topic, columns = param("topic", sa.BigInteger), feed.feed.c
+    disconnects = sa.select(columns.disconnects).where(columns.topic == topic).scalar_subquery()
+    return sa.select(feed.version_of(topic), feed.version_of(feed.BROADCASTS), disconnects)

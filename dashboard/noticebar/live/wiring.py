@@ -1,0 +1,32 @@
+"""What this slice adds to an app."""
+
+import logging
+
+from flask import Flask
+from flask_login import user_logged_out
+
+from noticebar.core.runtime import Runtime, runtime
+from noticebar.core.slices import Slice
+from noticebar.live import embed, handshake, polling
+from noticebar.notices.send import disconnect
+
+log = logging.getLogger("noticebar")
+
+
+def _set_up(current: Runtime) -> None:
+    embed.set_up(current)
+    user_logged_out.connect(_close_their_sockets, current.app)
+
+
+def _close_their_sockets(_app: Flask, **_details: object) -> None:
+    # Flask-Login's id need not be the recipient's. While it signals, the user is still current.
+    try:
+        recipient = runtime().hooks.current_recipient()
+    except Exception:
+        log.exception("current_recipient failed at a sign-out, so the user's sockets stay open")
+        return
+    if recipient:
+        disconnect(recipient.id)
+
+
+SLICE = Slice(blueprints=[polling.bp, handshake.bp, embed.bp], set_up=_set_up)

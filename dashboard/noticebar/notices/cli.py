@@ -1,0 +1,58 @@
+"""The `notify` command."""
+
+import json
+from typing import Any
+
+import click
+from flask.cli import with_appcontext
+
+from noticebar.core.links import safe_link
+from noticebar.core.runtime import runtime
+from noticebar.notices.kinds import LEVELS
+from noticebar.notices.outcomes import Status
+from noticebar.notices.send import notify
+
+
+def _json_object(_context: object, _option: object, text: str) -> dict[str, Any]:
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise click.BadParameter(f"it is not JSON: {error}") from None
+    if not isinstance(data, dict):
+        raise click.BadParameter('it must be a JSON object, such as {"projectName": "Thesis"}')
+    return data
+
+
+def _link(_context: object, _option: object, url: str | None) -> str | None:
+    if url and not safe_link(url):
+        raise click.BadParameter("a link starts with http://, https://, mailto: or a single /")
+    return url
+
+
+@click.command("notify")
+@click.argument("user")
+@click.argument("title", required=False)
+@click.option("--body", help="Plain text under the title.")
+@click.option("--url", callback=_link, help="Where the notice leads.")
+@click.option("--level", type=click.Choice(LEVELS, case_sensitive=False))
+@click.option("--key", help="Names a condition, of which the user is told once.")
+@click.option("--force", is_flag=True, help="Rewrite the notice that holds --key.")
+@click.option("--group-key", help="Names a burst, which collapses into one notice.")
+@click.option("--dedupe-key", help="Names one event, which counts once.")
+@click.option("--kind", default="message", show_default=True)
+@click.option("--data", default="{}", callback=_json_object, help="The payload, as JSON.")
+@with_appcontext
+def notify_command(user: str, kind: str, data: dict[str, Any], **options: Any) -> None:
+    """Send USER, an id or an account's e-mail address, a notice."""
+    given = {name: options.pop(name) for name in ("title", "body", "url", "level")}
+    data |= {name: value for name, value in given.items() if value}
+    if kind == "message" and not str(data.get("title", "")).strip():
+        raise click.UsageError("A message needs a TITLE.")
+    try:
+        user_id = runtime().hooks.user_id_for(user.strip())
+    except LookupError as error:
+        raise click.BadParameter(str(error), param_hint="USER") from None
+    outcome = notify(user_id, kind, data, **options)
+    if outcome.status in (Status.INVALID, Status.FAILED):
+        raise click.ClickException(f"{outcome.status}: {outcome.reason}")
+    click.echo(f"{outcome.status} {outcome.id or ''}".strip())

@@ -1,0 +1,57 @@
+"""The banner and the bell. Pages, action responses, pushes and polls all get them from here."""
+
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from noticebar.core import clock, csrf, shelf_life
+from noticebar.core.runtime import runtime
+from noticebar.notices import unread
+from noticebar.notices.models import Notice
+from noticebar.notices.rendering import actions_url, draw, latest_events
+from noticebar.notices.wording import wording_of
+
+_ANNOUNCED_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """What waits for one user, read at one moment."""
+
+    summary: unread.Summary
+    in_banner: list[Notice]
+    #: What a screen reader is told, if it is newer than the tab's state.
+    newest: Notice | None
+
+    def banner(self, *, in_page: bool = False) -> Markup:
+        # Only a page's own forms carry the token. The script adds it to those that come later.
+        return draw(
+            "banner.html",
+            summary=self.summary,
+            shown=[(each, wording_of(each), latest_events(each)) for each in self.in_banner],
+            actions_url=actions_url() if self.in_banner else None,
+            csrf_field=csrf.field() if in_page and self.in_banner else "",
+        )
+
+    def bell(self) -> Markup:
+        newest = self.newest
+        return draw(
+            "bell.html",
+            summary=self.summary,
+            newest=newest,
+            newest_title=wording_of(newest).plain_title[:_ANNOUNCED_LENGTH] if newest else None,
+        )
+
+    def regions(self) -> Markup:
+        return self.banner() + self.bell()
+
+
+def waiting_for(user_id: str, *, announce: bool = True) -> Waiting:
+    with runtime().database.snapshot() as connection:
+        now = clock.now()
+        summary = unread.summary(connection, user_id, now)
+        shelf_life.ends_at(summary.changes_at)
+        if not summary.unread:
+            return Waiting(summary, [], None)
+        newest = unread.newest(connection, user_id, now) if announce else None
+        return Waiting(summary, unread.for_banner(connection, user_id, now), newest)

@@ -1,0 +1,73 @@
+"""What each change of state does to a notice. Callers hold the user's lock (`feed.mark_changed`)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+from blinker import NamedSignal
+from sqlalchemy import ColumnElement, Connection
+
+from noticebar.core import clock
+from noticebar.db.prepared import NOW, values_for
+from noticebar.notices import history, signals
+from noticebar.notices.models import (
+    EARLIER,
+    NOT_DISMISSED,
+    SNOOZED,
+    UNEXPIRED,
+    UNREAD,
+    State,
+    in_state,
+    n,
+    notices,
+)
+
+
+@dataclass(frozen=True)
+class Transition:
+    outcome: str
+    applies_to: ColumnElement[bool]
+    changes: dict[str, Any]
+    signal: NamedSignal | None = None
+
+    def apply(
+        self, connection: Connection, *which: ColumnElement[bool], **changes: Any
+    ) -> Sequence[Any]:
+        """Change the notices `which`, and return `history.SUBJECT` of each."""
+        chosen, now = sa.and_(self.applies_to, UNEXPIRED, *which), values_for(now=clock.now())
+        update = notices.update().where(chosen).values(self.changes | changes)
+        if "key" in self.changes:
+            # The log is searched by key, and RETURNING cannot give one that was just cleared.
+            changed = connection.execute(sa.select(*history.SUBJECT).where(chosen), now).all()
+            connection.execute(update, now)
+        else:
+            changed = connection.execute(update.returning(*history.SUBJECT), now).all()
+        history.record(connection, changed, self.outcome)
+        if self.signal:
+            signals.send_after_commit(connection, self.signal, changed)
+        return changed
+
+
+NO_PAYLOAD: dict[str, Any] = dict.fromkeys(("data", *EARLIER))
+_SETTLED = {"settled_at": NOW, "open_group": None, "snoozed_until": None, "mail_due_at": None}
+_REPLAN = sa.case((n.mail_due_at.is_not(None), NOW))
+
+READ = Transition("read", UNREAD, _SETTLED | {"state": State.READ}, signals.notice_read)
+MARK_UNREAD = Transition(
+    "unread", in_state(State.READ), {"state": State.UNREAD, "settled_at": None}
+)
+# The payload may hold an invite token, so it goes. The row stays, to hold the key.
+DISMISS = Transition(
+    "dismissed",
+    NOT_DISMISSED,
+    _SETTLED
+    | NO_PAYLOAD
+    | {"state": State.DISMISSED, "key": sa.case((~in_state(State.RESOLVED), n.key))},
+    signals.notice_dismissed,
+)
+SNOOZE = Transition("snoozed", UNREAD, {"open_group": None, "mail_due_at": _REPLAN})
+WAKE = Transition("woken", UNREAD & SNOOZED, {"snoozed_until": NOW, "mail_due_at": _REPLAN})
+RESOLVE = Transition("resolved", NOT_DISMISSED, _SETTLED | {"state": State.RESOLVED})
+# A dismissed notice stays hidden; it only lets go of its key.
+FREE_KEY = Transition("resolved", in_state(State.DISMISSED), {"key": None, "settled_at": NOW})

@@ -1,0 +1,85 @@
+"""What waits for one user: the bell's count and the banner's notices."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from noticebar.db import feed
+from noticebar.db.dialects import Dialect
+from noticebar.db.feed import Stamp
+from noticebar.db.prepared import NOW, USER, Prepared, param
+from noticebar.notices.models import (
+    COUNTED,
+    EXPIRED,
+    NOTICE_COLUMNS,
+    SNOOZED,
+    UNEXPIRED,
+    WAITING,
+    Notice,
+    Priority,
+    n,
+    unread_counts,
+)
+
+BANNER_PLACES = 3
+_THEIRS = n.user_id == USER
+
+
+class Summary(NamedTuple):
+    stamp: Stamp
+    unread: int
+    #: When a notice next expires or wakes. With the version, it identifies the user's state.
+    changes_at: datetime | None
+
+
+def summary(connection: Connection, user_id: str, now: datetime) -> Summary:
+    ((version, counted, expired, snoozed, *moments),) = _summary(
+        connection, user_id=user_id, topic=feed.topic_of(user_id), now=now
+    )
+    unread = (counted or 0) - expired - snoozed
+    return Summary(Stamp.of(version, now), unread, min(filter(None, moments), default=None))
+
+
+def for_banner(connection: Connection, user_id: str, now: datetime) -> list[Notice]:
+    return [Notice.from_row(row) for row in _for_banner(connection, user_id=user_id, now=now)]
+
+
+def newest(connection: Connection, user_id: str, now: datetime) -> Notice | None:
+    rows = _newest(connection, user_id=user_id, now=now)
+    return Notice.from_row(rows[0]) if rows else None
+
+
+@Prepared
+def _summary(sql: Dialect) -> sa.Executable:
+    def of_theirs(value: Any, *where: Any) -> Any:
+        return sa.select(value).where(_THEIRS, *where).scalar_subquery()
+
+    # The condition is summed, not in the WHERE, so that no planner picks the index of all unread.
+    def count(condition: Any) -> Any:
+        return sa.func.count(sa.case((condition, 1)))
+
+    return sa.select(
+        feed.version_of(param("topic", sa.BigInteger)),
+        sa.select(unread_counts.c.unread).where(unread_counts.c.user_id == USER).scalar_subquery(),
+        of_theirs(count(COUNTED), EXPIRED),
+        of_theirs(count(COUNTED & UNEXPIRED), SNOOZED),
+        of_theirs(sa.func.min(n.expires_at), n.expires_at > NOW),
+        of_theirs(sa.func.min(n.snoozed_until), SNOOZED),
+    )
+
+
+@Prepared
+def _for_banner(sql: Dialect) -> sa.Executable:
+    return (
+        sa.select(*NOTICE_COLUMNS)
+        .where(_THEIRS, WAITING, n.priority > Priority.NONE.value)
+        .order_by(n.priority.desc(), n.version.desc())
+        .limit(BANNER_PLACES)
+    )
+
+
+@Prepared
+def _newest(sql: Dialect) -> sa.Executable:
+    return sa.select(*NOTICE_COLUMNS).where(_THEIRS, WAITING).order_by(n.version.desc()).limit(1)

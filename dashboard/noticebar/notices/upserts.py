@@ -1,0 +1,167 @@
+"""The statements of delivery. A unique index decides each conflict, so no race can."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from noticebar.db.dialects import Dialect
+from noticebar.db.prepared import NOW, Prepared, among_users, param
+from noticebar.db.tables import NAME, Instant
+from noticebar.notices.history import SUBJECT
+from noticebar.notices.models import (
+    EARLIER,
+    EXPIRED,
+    GROUP_IS_OPEN,
+    HOLDS_KEY,
+    State,
+    events,
+    n,
+    notices,
+)
+
+#: An upsert gives each user's notice: the new one, or the one that was in its way.
+_HOLDER = (n.user_id, n.id)
+
+
+def _insert_event(sql: Dialect) -> Any:
+    rows = sql.rows(param("rows", sa.Text), user_id=NAME, notice_id=NAME)
+    # SQLite needs a WHERE to tell ON CONFLICT from a join's ON.
+    source = sa.select(rows, param("dedupe_key"), NOW).where(sa.true())
+    return sql.insert(events).from_select(["user_id", "notice_id", "dedupe_key", "at"], source)
+
+
+@Prepared
+def claim_dedupe_key(sql: Dialect) -> Any:
+    """Returns each user's notice for the event: the offered one, if the event is new."""
+    insert = _insert_event(sql)
+    forgotten = events.c.at <= param("forgotten_before", Instant)
+    return insert.on_conflict_do_update(
+        index_elements=events.primary_key,
+        set_={
+            name: sa.case((forgotten, insert.excluded[name]), else_=events.c[name])
+            for name in ("notice_id", "at")
+        },
+    ).returning(events.c.user_id, events.c.notice_id)
+
+
+@Prepared
+def repoint_dedupe_key(sql: Dialect) -> Any:
+    insert = _insert_event(sql)
+    return insert.on_conflict_do_update(
+        index_elements=events.primary_key, set_={"notice_id": insert.excluded.notice_id}
+    )
+
+
+@Prepared
+def release_expired_key(sql: Dialect) -> Any:
+    holds_it = HOLDS_KEY & (n.key == param("key")) & among_users(sql, n.user_id)
+    return notices.delete().where(holds_it, EXPIRED).returning(*SUBJECT)
+
+
+@Prepared
+def close_stale_group(sql: Dialect) -> Any:
+    shown_to = sa.select(sql.rows(param("shown_to", sa.Text), user_id=NAME))
+    return (
+        notices.update()
+        .where(among_users(sql, n.user_id), n.open_group == param("group_key"))
+        .where(n.kind == param("kind"))
+        .where(
+            EXPIRED
+            | (n.updated_at <= param("window_start", Instant))
+            # An event that is only to be mailed never joins one that is shown, nor the reverse.
+            | (n.in_app != n.user_id.in_(shown_to))
+        )
+        .values(open_group=None)
+    )
+
+
+def _insert_notice(sql: Dialect) -> Any:
+    rows = sql.rows(
+        param("rows", sa.Text),
+        user_id=NAME,
+        id=NAME,
+        version=sa.BigInteger(),
+        in_app=sa.Boolean(),
+        mail=sa.Boolean(),
+    )
+    columns = {
+        **{name: rows.c[name] for name in ("user_id", "id", "version", "in_app")},
+        **{
+            name: param(name, n[name].type)
+            for name in ("kind", "category", "priority", "origin", "data", "key", "expires_at")
+        },
+        "group_key": param("group_key"),
+        "open_group": param("group_key"),
+        "state": sa.literal(State.UNREAD.value),
+        "count": sa.literal(1),
+        "created_at": NOW,
+        "updated_at": NOW,
+        "mail_due_at": sa.case((rows.c.mail, NOW)),
+        # Nobody will ever read a notice that is only mailed, so its retention starts at once.
+        "settled_at": sa.case((rows.c.mail & ~rows.c.in_app, NOW)),
+    }
+    source = sa.select(*(value.label(name) for name, value in columns.items())).where(sa.true())
+    return sql.insert(notices).from_select(list(columns), source)
+
+
+insert = Prepared(_insert_notice)
+
+
+def _on_held_key(statement: Any, changes: dict[str, Any]) -> Any:
+    return statement.on_conflict_do_update(
+        index_elements=[n.key, n.user_id], index_where=HOLDS_KEY, set_=changes
+    ).returning(*_HOLDER)
+
+
+def _newest(statement: Any, *names: str) -> dict[str, Any]:
+    always = ("data", "version", "updated_at", "category", "priority", "settled_at")
+    return {name: statement.excluded[name] for name in (*always, *names)}
+
+
+@Prepared
+def keep_key_holder(sql: Dialect) -> Any:
+    # It changes nothing, but unlike DO NOTHING it returns the holder.
+    return _on_held_key(_insert_notice(sql), {"count": n["count"]})
+
+
+@Prepared
+def rewrite_key_holder(sql: Dialect) -> Any:
+    statement = _insert_notice(sql)
+    new = statement.excluded
+    keeps_expiry = (new.origin == "overleaf") & new.expires_at.is_(None)
+    return _on_held_key(
+        statement,
+        _newest(statement, "kind", "state", "origin", "in_app", "snoozed_until")
+        | {
+            "expires_at": sa.case((keeps_expiry, n.expires_at), else_=new.expires_at),
+            # It wakes, so its mail no longer waits for the snooze to end.
+            "mail_due_at": sa.case(
+                (n.snoozed_until.is_(None), _mail_due(new)), else_=new.mail_due_at
+            ),
+        },
+    )
+
+
+@Prepared
+def collapse_into_group(sql: Dialect) -> Any:
+    statement = _insert_notice(sql)
+    new = statement.excluded
+    displaced = "[" + sa.cast(n.updated_at, sa.Text) + "," + n.data + "]"
+    shifted = [displaced, *(n[name] for name in EARLIER[:-1])]
+    both_expire = n.expires_at.is_not(None) & new.expires_at.is_not(None)
+    return statement.on_conflict_do_update(
+        index_elements=[n.user_id, n.open_group, n.kind],
+        index_where=GROUP_IS_OPEN,
+        set_=_newest(statement)
+        | dict(zip(EARLIER, shifted, strict=True))
+        | {
+            "count": n["count"] + 1,
+            "expires_at": sa.case((both_expire, sql.greatest(n.expires_at, new.expires_at))),
+            "mail_due_at": _mail_due(new),
+        },
+    ).returning(*_HOLDER)
+
+
+def _mail_due(new: Any) -> Any:
+    # A mail that is already planned keeps its time, so that a steady stream cannot put it off.
+    return sa.case((new.mail_due_at.is_not(None), sa.func.coalesce(n.mail_due_at, new.mail_due_at)))

@@ -1,0 +1,131 @@
+"""A user's actions on their notices."""
+
+import re
+
+from flask import abort, current_app, request, url_for
+from flask.typing import ResponseReturnValue
+from htmx_flask import make_response
+from markupsafe import Markup
+from werkzeug.exceptions import NotFound
+
+from noticebar.core import clock
+from noticebar.core.access import recipient_required
+from noticebar.core.recipient import Recipient
+from noticebar.core.runtime import runtime
+from noticebar.core.web import confirm, is_htmx, pages_blueprint, redirect_back
+from noticebar.db.feed import Stamp
+from noticebar.notices import inbox, listing
+from noticebar.notices.days import Calendar
+from noticebar.notices.fragments import waiting_for
+from noticebar.notices.models import Notice
+from noticebar.notices.selection import selection_in
+from noticebar.notices.snoozing import Snooze, wakes_at
+from noticebar.notices.wording import wording_of
+from noticebar.preferences import muting
+from noticebar.preferences.reader_zone import reader_zone
+
+bp = pages_blueprint("notices")
+_TOAST = Markup("<p hidden data-nb-toast>{}</p>")
+
+
+@bp.post("/notices/<noticebar_id:notice_id>/read")
+@recipient_required
+def read(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
+    inbox.read(recipient.id, notice_id, seen_version())
+    return regions_or_redirect(recipient)
+
+
+@bp.post("/notices/<noticebar_id:notice_id>/unread")
+@recipient_required
+def mark_unread(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
+    inbox.mark_unread(recipient.id, notice_id)
+    return regions_or_redirect(recipient)
+
+
+@bp.post("/notices/<noticebar_id:notice_id>/dismiss")
+@recipient_required
+def dismiss(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
+    inbox.dismiss(recipient.id, notice_id, seen_version())
+    return regions_or_redirect(recipient)
+
+
+@bp.post("/notices/<noticebar_id:notice_id>/snooze")
+@recipient_required
+def snooze(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
+    if (until := request.form.get("until", "")) not in list(Snooze):
+        abort(400, f"until must be one of {', '.join(Snooze)}.")
+    with runtime().database.read() as connection:
+        calendar = Calendar(clock.now(), reader_zone(connection, recipient.id).info)
+    wakes = wakes_at(Snooze(until), calendar)
+    if not inbox.snooze(recipient.id, notice_id, wakes, seen_version()):
+        return regions_or_redirect(recipient, "That notice has changed, so it was not snoozed.")
+    return regions_or_redirect(recipient, f"Snoozed until {calendar.moment(wakes)}.")
+
+
+@bp.post("/notices/<noticebar_id:notice_id>/wake")
+@recipient_required
+def wake(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
+    inbox.wake(recipient.id, notice_id)
+    return regions_or_redirect(recipient, "It is back among your unread notices.")
+
+
+@bp.post("/notices/<noticebar_id:notice_id>/mute")
+@recipient_required
+def mute(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
+    notice = _theirs(recipient, notice_id)
+    try:
+        muting.mute(recipient.id, notice.group_key, notice.category, wording_of(notice).plain_title)
+    except muting.CannotMute as refusal:
+        abort(409, str(refusal))
+    return regions_or_redirect(recipient, "Muted. Nothing new from this group will reach you.")
+
+
+@bp.post("/notices/<noticebar_id:notice_id>/unmute")
+@recipient_required
+def unmute(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
+    if group_key := _theirs(recipient, notice_id).group_key:
+        muting.unmute(recipient.id, group_key)
+    return regions_or_redirect(recipient, "The group is unmuted.")
+
+
+@bp.post("/notices/read-all")
+@recipient_required
+def read_all(recipient: Recipient) -> ResponseReturnValue:
+    seen = Stamp(*_seen(r"(\d{1,18})-(\d{1,18})"))
+    inbox.read_all(recipient.id, seen, selection_in(request.form).category)
+    return regions_or_redirect(recipient)
+
+
+@bp.errorhandler(inbox.NoSuchNotice)
+def no_such_notice(_error: inbox.NoSuchNotice) -> ResponseReturnValue:
+    return current_app.handle_http_exception(NotFound("That notice is no longer there."))
+
+
+def seen_version() -> int:
+    return _seen(r"(\d{1,18})")[0]
+
+
+def _seen(pattern: str) -> list[int]:
+    match = re.fullmatch(pattern, request.values.get("seen", ""))
+    if match is None:
+        abort(400, "The form does not say which state it showed. Reload the page.")
+    return [int(number) for number in match.groups()]
+
+
+def _theirs(recipient: Recipient, notice_id: str) -> Notice:
+    with runtime().database.read() as connection:
+        notice = listing.find(connection, recipient.id, notice_id, clock.now())
+    if notice is None:
+        raise inbox.NoSuchNotice(notice_id)
+    return notice
+
+
+def regions_or_redirect(recipient: Recipient, confirmation: str = "") -> ResponseReturnValue:
+    if not is_htmx():
+        if confirmation:
+            confirm(confirmation)
+        return redirect_back(url_for("noticebar.centre.index"))
+    answer = waiting_for(recipient.id).regions() + (confirmation and _TOAST.format(confirmation))
+    # The script places each region itself, so that an older state never replaces a newer one.
+    response: ResponseReturnValue = make_response(answer, reswap="none")
+    return response

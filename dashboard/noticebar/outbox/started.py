@@ -1,0 +1,43 @@
+"""When mail was first set up: the start of the first process that had the settings."""
+
+from datetime import datetime
+
+from noticebar.core import clock
+from noticebar.core.runtime import Runtime, runtime
+from noticebar.db import feed
+from noticebar.outbox import health
+from noticebar.outbox.models import outbox_state
+
+
+class _Start:
+    def __init__(self, current: Runtime) -> None:
+        self._database = current.database
+        self._at = clock.now()
+        self._stored = False
+
+    def store(self, _engine: object = None) -> None:
+        if self._stored:
+            return
+        stored = outbox_state.c.set_up_at
+        is_first = stored.is_(None) | (stored > self._at)
+        with self._database.read() as connection:
+            needs_storing = connection.execute(outbox_state.select().where(is_first)).first()
+        if needs_storing:
+            with self._database.write() as connection:
+                connection.execute(outbox_state.update().where(is_first).values(set_up_at=self._at))
+        self._stored = True
+        feed.changed.disconnect(self.store)
+
+
+def note_start(current: Runtime) -> None:
+    # The tables may not exist yet, and a command never runs a job: its first write stores it.
+    feed.changed.connect(current.service(_Start).store, current.database.engine)
+
+
+def set_up_at() -> datetime:
+    """For a process that has the mail settings."""
+    current = runtime()
+    current.service(_Start).store()
+    with current.database.read() as connection:
+        at: datetime = health.read(connection).set_up_at
+    return at

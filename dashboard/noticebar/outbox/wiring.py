@@ -1,0 +1,27 @@
+"""What this slice adds to an app."""
+
+import logging
+
+from noticebar.core.jobs import Job
+from noticebar.core.runtime import Runtime
+from noticebar.core.slices import Slice
+from noticebar.outbox import outbox, sending, started, trial
+from noticebar.outbox.setup import mail_setup
+
+log = logging.getLogger("noticebar")
+
+
+def _set_up(current: Runtime) -> None:
+    outbox.register(trial.PURPOSE, trial.CALLBACKS)
+    if not current.settings.enabled:
+        return
+    if mail_setup(current.settings):
+        started.note_start(current)
+    elif current.settings.mail_from:
+        log.warning("NOTICEBAR_MAIL_FROM is set but NOTICEBAR_SMTP_URL is not: no mail is sent")
+
+
+SLICE = Slice(
+    jobs=[Job("outbox", 2, sending.send_due), Job("outbox-purge", 600, outbox.purge)],
+    set_up=_set_up,
+)

@@ -1,0 +1,81 @@
+"""A user's preferences, and a change to them, as the page and the API both see them."""
+
+from typing import Annotated, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    field_validator,
+    model_validator,
+)
+
+from noticebar.core.fields import Name, folded
+from noticebar.core.runtime import runtime
+from noticebar.core.settings import MailChoice
+from noticebar.preferences.wishes import is_required
+from noticebar.preferences.zones import ZoneName
+
+MAX_MUTED_GROUPS = 1000
+
+Hour = Annotated[int, Field(strict=True, ge=0, le=23)]
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class QuietHours(_Model):
+    """Mail is held from the hour `start` until the hour `end`, in the user's time zone."""
+
+    start: Hour
+    end: Hour
+
+    @model_validator(mode="after")
+    def _leave_time_for_mail(self) -> Self:
+        if self.start == self.end:
+            raise ValueError("quiet hours must start and end at different hours")
+        return self
+
+
+class Channels(_Model):
+    in_app: bool
+    email: MailChoice
+
+
+class Preferences(_Model):
+    categories: dict[str, Channels]
+    timezone: str | None = Field(description="Null until one is chosen. Mail then goes by UTC.")
+    digest_hour: int
+    quiet_hours: QuietHours | None
+    muted_groups: list[str]
+
+
+class ChannelsPatch(_Model):
+    in_app: StrictBool | None = None
+    email: Annotated[MailChoice, BeforeValidator(folded)] | None = None
+
+
+class PreferencesPatch(_Model):
+    """What is left out stays as it is. Null goes back to the default."""
+
+    categories: dict[Name, ChannelsPatch] = {}
+    timezone: ZoneName | None = None
+    digest_hour: Hour | None = None
+    quiet_hours: QuietHours | None = None
+    muted_groups: Annotated[list[Name], Field(max_length=MAX_MUTED_GROUPS)] | None = Field(
+        default=None, description="Replaces the whole list."
+    )
+
+    @field_validator("categories")
+    @classmethod
+    def _may_be_chosen(cls, categories: dict[str, ChannelsPatch]) -> dict[str, ChannelsPatch]:
+        known = runtime().categories()
+        for category, channels in categories.items():
+            if category not in known:
+                raise ValueError(f"there is no category {category!r}, only {', '.join(known)}")
+            if channels.in_app is False and is_required(category):
+                raise ValueError(f"{category} is required, so it cannot be turned off in the app")
+        return categories

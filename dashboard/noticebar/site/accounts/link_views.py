@@ -1,0 +1,34 @@
+"""The pages behind one-time links."""
+
+from flask import request
+from flask.typing import ResponseReturnValue
+
+from noticebar.site.accounts import links, session
+from noticebar.site.accounts.forms import ResetForm, SetUpForm
+from noticebar.site.web import done, site_blueprint
+
+bp = site_blueprint("links")
+
+
+@bp.route("/setup", methods=["GET", "POST"])
+def set_up() -> ResponseReturnValue:
+    token = request.args.get("token", "")
+    links.check_set_up(token)
+    form = SetUpForm()
+    if form.was_sent():
+        with form.showing_refusals():
+            session.begin(links.set_up(token, form.email.data, form.name.data, form.password.data))
+            return done("You are this site's admin. Add others under People, in your menu.")
+    return form.page("accounts/set_up.html")
+
+
+@bp.route("/reset", methods=["GET", "POST"])
+def reset() -> ResponseReturnValue:
+    token = request.args.get("token", "")
+    email = links.user_to_reset(token).email
+    form = ResetForm()
+    if form.was_sent():
+        with form.showing_refusals():
+            session.begin(links.reset(token, form.password.data))
+            return done("Your password is set.")
+    return form.page("accounts/reset.html", email=email)

@@ -1,0 +1,142 @@
+"""Adding, finding and removing accounts."""
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+from pydantic import ValidationError
+from sqlalchemy.orm import Session
+
+from noticebar import Recipient, disconnect, erase_user
+from noticebar.core import clock
+from noticebar.core.fields import describe, user_id_text
+from noticebar.core.ids import new_id
+from noticebar.core.runtime import runtime
+from noticebar.db.prepared import USER, Prepared, param
+from noticebar.site.accounts import passwords
+from noticebar.site.database import db, transaction
+from noticebar.site.fields import MAX_NAME_LENGTH, Refused, display_name, email_address, text
+from noticebar.site.models import User
+from noticebar.site.projects import invites, projects
+
+RECIPIENT = (User.id, User.email, User.name, User.is_admin)
+_BY_ID = Prepared(lambda sql: sa.select(*RECIPIENT).where(User.id == USER))
+_ID_BY_EMAIL = Prepared(lambda sql: sa.select(User.id).where(User.email == param("email")))
+
+
+def add(
+    email: str,
+    name: str = "",
+    *,
+    user_id: str | None = None,
+    is_admin: bool = False,
+    password: str | None = None,
+) -> User:
+    user = draft(email, name, user_id=user_id, is_admin=is_admin, password=password)
+    with transaction() as session:
+        enrol(session, user)
+    return user
+
+
+def draft(
+    email: str, name: str, *, user_id: str | None = None, is_admin: bool, password: str | None
+) -> User:
+    """A checked account that is not stored yet. Hashing is slow, so it precedes the transaction."""
+    address = email_address(email)
+    try:
+        user_id = new_id() if user_id is None else user_id_text(user_id.strip())
+    except ValidationError as error:
+        raise Refused(f"That id will not do: {describe(error)}.") from None
+    return User(
+        id=user_id,
+        email=address,
+        name=display_name(name.strip() or address.partition("@")[0][:MAX_NAME_LENGTH]),
+        password_hash=None if password is None else passwords.hash_of(password),
+        is_admin=is_admin,
+        created_at=clock.now(),
+    )
+
+
+def enrol(session: Session, user: User) -> None:
+    if with_email(user.email):
+        raise Refused(f"{user.email} already has an account.", "email")
+    if session.get(User, user.id):
+        raise Refused(f"Another account has the id {user.id}.")
+    session.add(user)
+    invites.deliver_waiting(user)
+
+
+def set_admin(user_id: str, is_admin: bool) -> User:
+    with transaction():
+        user = get(user_id)
+        if not is_admin:
+            _spare_the_last_admin(user)
+        user.is_admin = is_admin
+        # Open tabs reconnect, and so join the right audience of broadcasts.
+        disconnect(user.id)
+    return user
+
+
+def remove(user_id: str, removed_by: str | None = None) -> None:
+    """Projects that have no other member go to the admin who asked, or else the earliest admin."""
+    with transaction() as session:
+        user = get(user_id)
+        _spare_the_last_admin(user)
+        admins = _other_admins(user).order_by(User.id != (removed_by or ""), User.created_at)
+        projects.hand_on(user, fallback=session.scalar(admins))
+        invites.forget_those_to(user)
+        session.flush()
+        session.delete(user)
+        if failure := erase_user(user_id).reason:
+            raise Refused(f"Their notices could not be erased: {failure}", status=503)
+
+
+def _spare_the_last_admin(user: User) -> None:
+    if user.is_admin and db.session.scalar(_other_admins(user)) is None:
+        raise Refused(f"{user.email} is the last admin. Make somebody else one first.", status=409)
+
+
+def _other_admins(user: User) -> sa.Select[User]:
+    return sa.select(User).where(User.is_admin, User.id != user.id).limit(1)
+
+
+def has_admin() -> bool:
+    return bool(db.session.scalar(sa.select(sa.exists().where(User.is_admin))))
+
+
+def get(user_id: str) -> User:
+    user = db.session.get(User, text(user_id, "id"))
+    if user is None:
+        raise Refused("That account is no longer there.", status=404)
+    return user
+
+
+def with_email(address: str) -> User | None:
+    return db.session.scalar(sa.select(User).where(User.email == address))
+
+
+def listed(search: str = "", after: str = "", limit: int | None = None) -> Sequence[User]:
+    """In the order of their addresses, starting after one."""
+    search = text(search, "search").strip()
+    found = User.email.icontains(search.lower(), autoescape=True)
+    found |= User.name.icontains(search, autoescape=True)
+    query = sa.select(User).where(found, User.email > text(after, "address"))
+    return db.session.scalars(query.order_by(User.email).limit(limit)).all()
+
+
+def find_recipient(user_id: str) -> Recipient | None:
+    with runtime().database.read() as connection:
+        rows = _BY_ID(connection, user_id=user_id)
+    return Recipient(*rows[0]) if rows else None
+
+
+def user_id_for(typed: str) -> str:
+    """An account's address stands for its id. Anything that is no address is an id already."""
+    try:
+        address = email_address(typed)
+    except Refused:
+        return typed
+    with runtime().database.read() as connection:
+        rows = _ID_BY_EMAIL(connection, email=address) or _BY_ID(connection, user_id=typed)
+    if not rows:
+        raise LookupError(f"No account has the address {address}.")
+    return str(rows[0].id)

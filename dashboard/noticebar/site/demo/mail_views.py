@@ -1,0 +1,61 @@
+"""What the demo's own mail server has received."""
+
+from flask import abort, request
+from flask.typing import ResponseReturnValue
+
+from noticebar import Recipient
+from noticebar.channels.email.schedule import after_quiet_hours
+from noticebar.channels.email.work import send_now
+from noticebar.core import clock
+from noticebar.core.runtime import runtime
+from noticebar.outbox.inbox_server import Received, received
+from noticebar.outbox.preview import preview_response
+from noticebar.preferences.store import profile_of
+from noticebar.site.accounts.session import account_required
+from noticebar.site.web import done, render_page, site_blueprint
+
+MAIL_FOLDER = "mail"
+bp = site_blueprint("mail")
+
+
+@bp.get("/demo/mail")
+@account_required
+def index(me: Recipient) -> ResponseReturnValue:
+    mails = _mails()
+    shown = _chosen(mails) if mails else None
+    return render_page("demo/mail.html", mails=mails, shown=shown)
+
+
+@bp.get("/demo/mail/html")
+@account_required
+def html(me: Recipient) -> ResponseReturnValue:
+    return preview_response(_chosen(_mails()).html)
+
+
+@bp.post("/demo/mail/digest")
+@account_required
+def digest(me: Recipient) -> ResponseReturnValue:
+    before = len(_mails())
+    # The background work may be the one that sends it.
+    if send_now(me.id) or len(_mails()) > before:
+        return done("Your digest has arrived.", ".index")
+    if _is_quiet_for(me):
+        return done("It is your quiet hours, so any digest waits until they end.", ".index")
+    return done("Nothing was sent: no unread notice is waiting to be mailed.", ".index")
+
+
+def _is_quiet_for(me: Recipient) -> bool:
+    now = clock.now()
+    with runtime().database.read() as connection:
+        return after_quiet_hours(now, profile_of(connection, me.id)) > now
+
+
+def _mails() -> list[Received]:
+    return received(runtime().settings.data_dir / MAIL_FOLDER)
+
+
+def _chosen(mails: list[Received]) -> Received:
+    """The mail that the query names, or else the newest."""
+    wanted = request.args.get("mail")
+    found = next((mail for mail in mails if wanted in (None, mail.id)), None)
+    return found or abort(404, "There is no such mail.")

@@ -1,0 +1,79 @@
+"""Error pages. They read neither the database nor the session, since either may be the fault."""
+
+import logging
+
+from flask import Flask, Response, request
+from sqlalchemy import exc
+from werkzeug.exceptions import HTTPException, ServiceUnavailable
+
+from noticebar.core.web import MAX_BODY_BYTES, is_htmx, render_fragment
+from noticebar.db.failures import reason_of
+from noticebar.site.web import comes_from_this_site
+
+log = logging.getLogger("noticebar")
+
+_WORDING = {
+    400: ("That did not work", "The request was not understood. Go back, then try again."),
+    401: ("You are signed out", "Sign in, then try again."),
+    403: ("This is not yours to open", "Your account has no access to this page."),
+    404: ("There is no such page", "Check the address, or start from your projects."),
+    405: ("That cannot be done here", "This address belongs to a button. Use it from its page."),
+    413: ("That is too large", "A request can hold at most 1 MiB."),
+    429: ("Too many tries", "Wait a little, then try again."),
+    500: ("Something went wrong", "The fault is ours, and it is in the server's log."),
+    503: ("Back in a moment", "The database is busy or out of reach. Try again shortly."),
+}
+#: The forms' hidden fields and buttons.
+_NOT_TYPED = {
+    *("action", "csrf_token", "key_id", "next", "nonce", "original", "phase", "seen"),
+    *("show_again_offered", "shown", "user", "version"),
+}
+
+
+def draw_errors(app: Flask) -> None:
+    # By class and not by status, so that a blueprint's own handler comes first.
+    app.register_error_handler(HTTPException, _explain)
+    for fault in (exc.OperationalError, exc.InterfaceError, exc.TimeoutError):
+        app.register_error_handler(fault, _database_is_away)
+
+
+def _database_is_away(error: exc.SQLAlchemyError) -> Response | HTTPException:
+    reason = reason_of(error)
+    log.error("%s %s failed in the database: %s", request.method, request.url_rule, reason)
+    return _explain(ServiceUnavailable(retry_after=5))
+
+
+def _explain(error: HTTPException) -> Response | HTTPException:
+    status = error.code or 500
+    if error.response or status < 400 or request.path.startswith("/api/v1/"):
+        return error
+    title, advice = _WORDING.get(status, _WORDING[400 if status < 500 else 500])
+    message = vars(error).get("description") or advice
+    if is_htmx():
+        return Response(message, status, error.get_headers(), mimetype="text/plain")
+    page = render_fragment(
+        "noticebar/site/error.html",
+        status=status,
+        title=title,
+        message=message,
+        typed=_typed(),
+        # Not url_for(): a request with a bad Host has no URL adapter.
+        root=request.script_root,
+    )
+    return Response(page, status, [*error.get_headers(), ("Cache-Control", "no-store")])
+
+
+def _typed() -> list[tuple[str, str]]:
+    """What the failed form held, so that nobody has to write it twice."""
+    if not comes_from_this_site():
+        return []
+    request.max_content_length = MAX_BODY_BYTES
+    try:
+        form = request.form
+    except HTTPException:
+        return []
+    return [
+        (name.replace("_", " ").replace("email", "e-mail").capitalize(), value)
+        for name, value in form.items()
+        if value.strip() and name not in _NOT_TYPED and "password" not in name
+    ]

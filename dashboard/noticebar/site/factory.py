@@ -1,0 +1,53 @@
+"""The standalone app: accounts and projects, with Noticebar as in any other host."""
+
+from typing import Any
+
+from flask import Flask
+
+from noticebar import Noticebar
+from noticebar.core.settings import load_settings
+from noticebar.core.web import flatten_globals
+from noticebar.site import cookies, database, errors, headers, storage
+from noticebar.site.accounts import link_views, people, people_views, session, views
+from noticebar.site.projects import invite_views
+from noticebar.site.projects import views as project_views
+from noticebar.site.quick_polls import answer_unchanged_polls
+from noticebar.site.server.logs import set_up_logging
+from noticebar.site.server.proxy import behind_proxy
+
+
+def create_app(**config: Any) -> Flask:
+    """The app, on a database that is up to date. `config` wins over the environment."""
+    app = build_app(**config)
+    with app.app_context():
+        database.upgrade()
+    return app
+
+
+def build_app(**config: Any) -> Flask:
+    """The app, without a connection to its database."""
+    app = Flask("noticebar", static_folder=None, template_folder=None)
+    app.config.update(cookies.CONFIG, NOTICEBAR_BASE_TEMPLATE="noticebar/site/base.html")
+    app.config.update(config)
+    settings = load_settings(app.config)
+    set_up_logging(settings)
+    database.connect(app, settings)
+    app.secret_key = storage.secret_key(settings)
+    app.session_interface = sessions = cookies.Sessions(app)
+    session.manage_sign_ins(app)
+
+    noticebar = Noticebar(app, database.db, url_prefix="")
+    noticebar.current_recipient(session.signed_in_recipient)
+    noticebar.find_recipient(people.find_recipient)
+    noticebar.user_id_for(people.user_id_for)
+    database.checkpoint_seldom(app)
+
+    for pages in (views, link_views, people_views, project_views, invite_views):
+        app.register_blueprint(pages.bp)
+    app.after_request(headers.secure)
+    errors.draw_errors(app)
+    flatten_globals(app.jinja_env)
+    if settings.enabled:
+        answer_unchanged_polls(app, sessions)
+    behind_proxy(app, settings)
+    return app

@@ -1,0 +1,59 @@
+"""Addresses and names as people type them, and the answer to one that will not do."""
+
+import unicodedata
+
+import email_validator
+
+from noticebar.core.fields import storable
+
+MAX_NAME_LENGTH = 150
+_MAX_TYPED_ADDRESS = 500
+
+# Many company networks give their people addresses under .local.
+email_validator.SPECIAL_USE_DOMAIN_NAMES.remove("local")
+
+
+class Refused(Exception):
+    """What was asked cannot be done. The message says why, and `field` names the cause."""
+
+    def __init__(self, message: str, field: str | None = None, status: int = 422) -> None:
+        super().__init__(message)
+        self.field, self.status = field, status
+
+
+def email_address(typed: str) -> str:
+    """The one form in which an address is stored and compared."""
+    typed = text(typed, "email").replace("\ufeff", "").strip()
+    if not typed:
+        raise Refused("Give an e-mail address.", "email")
+    if len(typed) > _MAX_TYPED_ADDRESS:
+        raise Refused("An e-mail address has at most 254 characters.", "email")
+    try:
+        address = email_validator.validate_email(
+            typed, check_deliverability=False, test_environment=True, allow_display_name=True
+        )
+    except email_validator.EmailNotValidError as error:
+        raise Refused(_as_we_spell_it(str(error)), "email") from None
+    return address.normalized.lower()
+
+
+def display_name(typed: str) -> str:
+    """A person's or a project's name, on one line."""
+    words = " ".join(text(typed, "name").replace("\ufeff", "").split())
+    name = "".join(letter for letter in words if unicodedata.category(letter) != "Cc")
+    if not name:
+        raise Refused("Give a name.", "name")
+    if len(name) > MAX_NAME_LENGTH:
+        raise Refused(f"A name has at most {MAX_NAME_LENGTH} characters.", "name")
+    return name
+
+
+def text(typed: str, field: str) -> str:
+    try:
+        return storable(typed)
+    except ValueError as error:
+        raise Refused(_as_we_spell_it(f"The {field} {error}."), field) from None
+
+
+def _as_we_spell_it(message: str) -> str:
+    return message.replace(" email", " e-mail")

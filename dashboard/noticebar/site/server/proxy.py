@@ -1,0 +1,110 @@
+"""Makes a request that came through a proxy look as the browser sent it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
+from ipaddress import ip_address
+from urllib.parse import SplitResult, quote, unquote, urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from flask import Flask
+from werkzeug.exceptions import HTTPException, NotFound
+from werkzeug.middleware.proxy_fix import ProxyFix
+
+from noticebar.core.settings import Settings
+from noticebar.site.server.networks import Network, parse_networks
+
+_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
+
+
+def behind_proxy(app: Flask, settings: Settings) -> None:
+    """Wrap `app.wsgi_app`, and set the cookie's path and Secure flag, as the settings ask."""
+    wsgi: WSGIApplication = app.wsgi_app
+    if settings.public_url:
+        public = urlsplit(settings.public_url)
+        wsgi = _at_public_origin(wsgi, public)
+        if public.path:
+            wsgi = _under_path(wsgi, app, public.path)
+        app.config["SESSION_COOKIE_PATH"] = quote(public.path, safe="/%") or "/"
+        app.config["SESSION_COOKIE_SECURE"] = public.scheme == "https"
+    if proxies := parse_networks(settings.trusted_proxies, "NOTICEBAR_TRUSTED_PROXIES"):
+        wsgi = _trusting(wsgi, proxies)
+    app.wsgi_app = wsgi  # type: ignore[method-assign, assignment]
+
+
+def _at_public_origin(wsgi: WSGIApplication, public: SplitResult) -> WSGIApplication:
+    host = public.netloc.removesuffix(_DEFAULT_PORTS[public.scheme])
+    origin = f"{public.scheme}://{host}"
+    own_pages = f"{origin}/"
+
+    def over_https(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        environ["wsgi.url_scheme"], environ["HTTP_HOST"] = "https", host
+        return wsgi(environ, start)
+
+    def over_http(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        # A plain site may be reached by other names too, so the browser's word decides.
+        if environ.get("HTTP_HOST") != host and (
+            environ.get("HTTP_ORIGIN") == origin
+            or environ.get("HTTP_REFERER", "").startswith(own_pages)
+        ):
+            environ["HTTP_HOST"] = host
+        return wsgi(environ, start)
+
+    return over_https if public.scheme == "https" else over_http
+
+
+def _under_path(wsgi: WSGIApplication, app: Flask, path: str) -> WSGIApplication:
+    root = unquote(path).encode().decode("latin-1")
+    is_route = _route_finder(app, root)
+
+    def under_path(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        asked = environ["PATH_INFO"]
+        if f"{asked}/".startswith(f"{root}/") and not is_route(asked):
+            environ["PATH_INFO"] = asked.removeprefix(root) or "/"
+        environ["SCRIPT_NAME"] = root
+        return wsgi(environ, start)
+
+    return under_path
+
+
+def _route_finder(app: Flask, root: str) -> Callable[[str], bool]:
+    """Under a root such as /notifications, a path that the proxy has stripped starts so again."""
+
+    @cache
+    def has_routes_named_like_the_root() -> bool:
+        return any(f"{rule.rule}/".startswith(f"{root}/") for rule in app.url_map.iter_rules())
+
+    def is_route(path: str) -> bool:
+        if not has_routes_named_like_the_root():
+            return False
+        try:
+            app.url_map.bind("").match(path)
+        except HTTPException as refusal:
+            return not isinstance(refusal, NotFound)
+        return True
+
+    return is_route
+
+
+def _trusting(wsgi: WSGIApplication, proxies: Sequence[Network]) -> WSGIApplication:
+    forwarded = ProxyFix(wsgi, x_for=0, x_proto=1, x_host=1)
+
+    @lru_cache(maxsize=1024)
+    def is_proxy(address: str) -> bool:
+        try:
+            parsed = ip_address(address)
+        except ValueError:
+            return False
+        parsed = getattr(parsed, "ipv4_mapped", None) or parsed
+        return any(parsed in network for network in proxies)
+
+    def trusting(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
+        if not is_proxy(environ.get("REMOTE_ADDR", "")):
+            return wsgi(environ, start)
+        # Each proxy appends its caller. What comes before the last stranger is that one's claim.
+        for hop in reversed(environ.get("HTTP_X_FORWARDED_FOR", "").replace(",", " ").split()):
+            environ["REMOTE_ADDR"] = hop
+            if not is_proxy(hop):
+                break
+        return forwarded(environ, start)
+
+    return trusting

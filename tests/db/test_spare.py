@@ -1,0 +1,65 @@
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from noticebar import notify
+from noticebar.core.runtime import runtime
+from noticebar.db.feed import feed
+from tests.support.apps import HELLO, connections_in_use, rows
+from tests.support.databases import only_on
+
+pytestmark = only_on("sqlite")
+
+
+def test_one_connection_serves_use_after_use_but_never_two_at_once(app):
+    database = runtime().database
+    with database.read() as first:
+        pass
+    with database.snapshot() as again, database.write() as other:
+        assert first is again is not other
+        assert connections_in_use() == 2
+
+    assert (connections_in_use(), len(database.spare.idle)) == (0, 1)
+
+
+def test_a_failed_write_leaves_nothing_to_the_next_use(app):
+    with suppress(KeyboardInterrupt), runtime().database.write() as connection:
+        connection.execute(feed.delete())
+        raise KeyboardInterrupt
+
+    assert len(rows(feed)) == 1
+    assert notify("ada", "message", HELLO).status == "created"
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_child_inherits_no_open_file_of_ours(app):
+    notify("ada", "message", HELLO)
+    app.db.engine.dispose()
+
+    if (child := os.fork()) == 0:
+        verdict = 1
+        try:
+            files = [file.path for file in psutil.Process().open_files()]
+            assert app.db.engine.url.database not in files
+            assert notify("ada", "message", HELLO).status == "created"
+            verdict = 0
+        finally:
+            os._exit(verdict)
+
+    assert os.waitpid(child, 0)[1] == 0
+
+
+def test_closing_the_database_closes_it_too(app):
+    database = runtime().database
+    with database.read() as connection:
+        connection.exec_driver_sql("PRAGMA journal_mode=WAL").all()
+    notify("ada", "message", HELLO)
+    log = Path(f"{database.engine.url.database}-wal")
+    assert log.exists()
+
+    app.db.engine.dispose()
+    database.close()
+    assert not log.exists()
