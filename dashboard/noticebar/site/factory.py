@@ -6,12 +6,10 @@ from flask import Flask
 
 from noticebar import Noticebar
 from noticebar.core.settings import load_settings
-from noticebar.core.web import flatten_globals
 from noticebar.site import cookies, database, errors, headers, storage
 from noticebar.site.accounts import link_views, people, people_views, session, views
 from noticebar.site.projects import invite_views
 from noticebar.site.projects import views as project_views
-from noticebar.site.quick_polls import answer_unchanged_polls
 from noticebar.site.server.logs import set_up_logging
 from noticebar.site.server.proxy import behind_proxy
 
@@ -33,7 +31,7 @@ def build_app(**config: Any) -> Flask:
     set_up_logging(settings)
     database.connect(app, settings)
     app.secret_key = storage.secret_key(settings)
-    app.session_interface = sessions = cookies.Sessions(app)
+    app.session_interface = cookies.Sessions()
     session.manage_sign_ins(app)
 
     noticebar = Noticebar(app, database.db, url_prefix="")
@@ -46,8 +44,5 @@ def build_app(**config: Any) -> Flask:
         app.register_blueprint(pages.bp)
     app.after_request(headers.secure)
     errors.draw_errors(app)
-    flatten_globals(app.jinja_env)
-    if settings.enabled:
-        answer_unchanged_polls(app, sessions)
     behind_proxy(app, settings)
     return app

@@ -4,11 +4,8 @@ from flask import request
 from flask.typing import ResponseReturnValue
 
 from noticebar import Recipient
-from noticebar.core.runtime import runtime
 from noticebar.core.web import render_fragment
-from noticebar.live.state import versions_of
 from noticebar.site.accounts.session import account_required
-from noticebar.site.kept_pages import kept_or_drawn
 from noticebar.site.projects import access, invites, projects
 from noticebar.site.projects.overview import Overview, overview_for
 from noticebar.site.web import Form, Text, done, email_field, render_page, site_blueprint
@@ -29,11 +26,7 @@ class InviteForm(Form):
 @bp.get("/")
 @account_required
 def index(me: Recipient) -> ResponseReturnValue:
-    # The versions are read first, so that a kept page is never older than they say.
-    versions = versions_of(me) if runtime().settings.enabled else None
-    listed = _overview(me)
-    facts = (me, versions, listed.projects, listed.invites, listed.has_more)
-    return kept_or_drawn(facts, lambda: render_page("projects/index.html", me=me, overview=listed))
+    return render_page("projects/index.html", me=me, overview=_overview(me))
 
 
 @bp.get("/projects/overview")

@@ -12,7 +12,6 @@ import sys
 import time
 from functools import partial
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 import gevent
@@ -21,7 +20,6 @@ from gevent.server import StreamServer
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 from gunicorn.glogging import Logger
-from gunicorn.http import wsgi
 from gunicorn.workers.ggevent import GeventWorker
 
 _TICK_SECONDS = 0.2
@@ -41,21 +39,6 @@ _OPTIONS = {
     "secure_scheme_headers": {},
     "control_socket_disable": True,
 }
-
-
-class Response(wsgi.Response):  # type: ignore[misc]
-    """Sends the headers with the start of the body: a second send costs as much as a query."""
-
-    sock: Any
-
-    def write(self, data: bytes) -> None:
-        client, parts = self.sock, list[bytes]()
-        self.sock = SimpleNamespace(sendall=parts.append)
-        try:
-            super().write(data)
-        finally:
-            self.sock = client
-        client.sendall(b"".join(parts))
 
 
 class Worker(GeventWorker):  # type: ignore[misc]
@@ -163,7 +146,6 @@ def main(plan: dict[str, Any]) -> None:
     log_lines["log_to_stderr"](plan["log_format"])
     # gunicorn would mount the app at this path, which is NOTICEBAR_PUBLIC_URL's to say.
     os.environ.pop("SCRIPT_NAME", None)
-    wsgi.Response = Response
     Master(Application(plan)).run()
 
 

@@ -16,14 +16,12 @@ from noticebar.extension import background
 from noticebar.live import hub
 from noticebar.operations import report
 from noticebar.overleaf.listener import overleaf_app
-from noticebar.site.server.quick_posts import take_notices_directly
 
 
 class Served:
     def __init__(self, factory: str) -> None:
         self.app: Flask = resolve_name(factory)()
         self._runtime: Runtime = self.app.extensions[EXTENSION_NAME]
-        take_notices_directly(self.app)
         # What is loaded by now stays, so the collector need not walk it again and again.
         gc.freeze()
         background.start(self._runtime)
