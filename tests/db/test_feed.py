@@ -1,3 +1,6 @@
+import pytest
+from sqlalchemy.exc import OperationalError
+
 from noticebar import erase_user, notify
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
@@ -48,3 +51,16 @@ def test_a_version_never_goes_back_even_if_the_clock_does_or_the_user_is_erased(
 
     (after,) = follow().values()
     assert after > before
+
+
+@pytest.mark.parametrize("user_id", ["ada", "never-notified"])
+def test_a_lock_keeps_other_writers_out_and_is_no_change(app, user_id):
+    notify("ada", "message", HELLO)
+    follow = follower()
+    database = runtime().database
+    with database.write() as holder:
+        feed.lock_users(holder, [user_id])
+        with pytest.raises(OperationalError, match="lock"), database.write(wait=0.05) as other:
+            feed.mark_changed(other, [user_id])
+
+    assert follow() == {}

@@ -1,7 +1,7 @@
 """The change feed: a version per user, and one for the broadcasts.
 
-Every write for a user starts by touching that user's row here. That one step locks out the user's
-other writers until the commit, numbers the change, and tells every process's hub about it.
+Every write for a user starts at that user's row here. `lock_users` keeps the user's other writers
+out until the commit. `mark_changed` does that too, numbers the change, and has it pushed.
 """
 
 from collections.abc import Iterable, Sequence
@@ -66,6 +66,11 @@ def version_of(topic: ColumnElement[int] | int) -> sa.ScalarSelect[int]:
     return sa.select(feed.c.version).where(feed.c.topic == topic).scalar_subquery()
 
 
+def lock_users(connection: Connection, user_ids: Iterable[str]) -> None:
+    """Keep the users' other writers out until the commit. No version changes, nothing is pushed."""
+    _lock(connection, topics=_in_lock_order(map(topic_of, user_ids)))
+
+
 def mark_changed(
     connection: Connection, user_ids: Iterable[str], *, disconnect: bool = False
 ) -> dict[str, int]:
@@ -96,14 +101,29 @@ def changes_since(connection: Connection, old: Any) -> tuple[Sequence[Change], A
 def _mark_topics(connection: Connection, topics: Iterable[int], disconnect: bool) -> dict[int, int]:
     rows = _bump(
         connection,
-        # Everyone locks in the same order, so nobody deadlocks.
-        topics=as_rows(zip(sorted(set(topics)))),
+        topics=_in_lock_order(topics),
         at_least=clock.to_microseconds(clock.now()),
         disconnects=int(disconnect),
     )
     engine = runtime().database.engine
     after_commit(connection, lambda: changed.send(engine))
     return dict(rows)
+
+
+def _in_lock_order(topics: Iterable[int]) -> str:
+    # Everyone locks in the same order, so nobody deadlocks.
+    return as_rows(zip(sorted(set(topics))))
+
+
+@Prepared
+def _lock(sql: Dialect) -> sa.Executable:
+    given = sql.rows(param("topics", sa.Text), topic=sa.BigInteger())
+    source = sa.select(given.c.topic, sa.literal(0), sa.literal(0), sa.literal(0)).where(sa.true())
+    insert = sql.insert(feed).from_select(list(feed.c), source)
+    # PostgreSQL locks a conflicting row even when the condition leaves it as it is.
+    return insert.on_conflict_do_update(
+        index_elements=[feed.c.topic], set_={"mark": feed.c.mark}, where=sa.false()
+    )
 
 
 @Prepared
