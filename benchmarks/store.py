@@ -23,7 +23,7 @@ from noticebar import notify_many
 from noticebar.api import keys
 from noticebar.core import clock
 from noticebar.core.runtime import runtime
-from noticebar.notices.models import n, notices
+from noticebar.notices.models import NoticeRow, notices
 from noticebar.site.accounts.passwords import digest_of
 from noticebar.site.database import db
 from noticebar.site.factory import create_app
@@ -153,10 +153,10 @@ class Store:
 
     def _multiply(self) -> None:
         with self.app():
-            originals = n.user_id.endswith("0") & (n.user_id != BUSY_USER)
+            originals = NoticeRow.user_id.endswith("0") & (NoticeRow.user_id != BUSY_USER)
             for digit in "123456789":
-                user_id = sa.func.substr(n.user_id, 1, 23).concat(digit)
-                notice_id = sa.literal(digit * 2).concat(sa.func.substr(n.id, 3))
+                user_id = sa.func.substr(NoticeRow.user_id, 1, 23).concat(digit)
+                notice_id = sa.literal(digit * 2).concat(sa.func.substr(NoticeRow.id, 3))
                 _copy_notices(originals, user_id=user_id, id=notice_id)
 
     def _settle(self) -> None:
@@ -196,16 +196,16 @@ def _execute(statement: sa.Executable) -> None:
 
 
 def _copy_notices(which: Any, **changes: Any) -> None:
-    columns = {column.name: column for column in notices.c if column is not n.serial} | changes
+    columns = {column.name: column for column in notices.c if column.name != "serial"} | changes
     source = sa.select(*(value.label(name) for name, value in columns.items())).where(which)
     _execute(notices.insert().from_select(list(columns), source))
 
 
 def _add_the_busy_user() -> None:
     """100,000 unread notices, of which five have a key, as any other user has."""
-    notice_id = sa.literal("ff").concat(sa.func.substr(n.id, 3))
-    busy = {"user_id": sa.literal(BUSY_USER), "version": n.serial, "key": sa.null()}
-    _copy_notices(n.key == "key-9", id=notice_id, **busy)
+    notice_id = sa.literal("ff").concat(sa.func.substr(NoticeRow.id, 3))
+    busy = {"user_id": sa.literal(BUSY_USER), "version": NoticeRow.serial, "key": sa.null()}
+    _copy_notices(NoticeRow.key == "key-9", id=notice_id, **busy)
     for number in range(5):
         notify_many([BUSY_USER], "message", PAYLOAD, key=f"key-{number}")
 

@@ -12,7 +12,7 @@ from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.live import state
 from noticebar.notices import inbox
-from noticebar.notices.models import n, notices
+from noticebar.notices.models import NoticeRow, notices
 from noticebar.notices.purge import purge
 from noticebar.overleaf.listener import overleaf_app
 from noticebar.site.accounts.people import find_recipient
@@ -83,7 +83,7 @@ def paths(site_app, join):
         "notify_many": (4, call(notify_many, CROWD[:50], "message", HELLO)),
         "key": (6, call(notify, "ada", "message", HELLO, key="k0", force=True)),
         "group": (8, call(notify, "ada", "message", HELLO, group_key="g", dedupe_key="new")),
-        "dismiss": (4, call(inbox.dismiss, "ada", notice.id)),
+        "dismiss": (5, call(inbox.dismiss, "ada", notice.id)),
         "mark_read": (4, call(mark_read, "ada", group_key="g")),
         "resolve": (7, call(resolve, "k1", user_id="ada")),
         "retract": (5, call(retract, "k0", user_id="ada")),
@@ -118,13 +118,15 @@ def test_each_hot_path_makes_few_queries_and_scans_no_large_table(site_app, path
 
 def make_busy(connection, user_id):
     """Give the user a copy of one notice of everybody's, without its key."""
-    columns = {column.name: column for column in notices.c if column is not n.serial} | {
-        "id": sa.func.substr(sa.func.md5(n.id + user_id), 1, 24),
+    columns = {column.name: column for column in notices.c if column.name != "serial"} | {
+        "id": sa.func.substr(sa.func.md5(NoticeRow.id + user_id), 1, 24),
         "user_id": sa.literal(user_id),
-        "version": n.serial,
+        "version": NoticeRow.serial,
         "key": sa.null(),
     }
-    source = sa.select(*columns.values()).where(n.user_id.startswith("user-"), n.key == "k0")
+    source = sa.select(*columns.values()).where(
+        NoticeRow.user_id.startswith("user-"), NoticeRow.key == "k0"
+    )
     connection.execute(notices.insert().from_select(list(columns), source))
 
 

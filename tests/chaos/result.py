@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from noticebar.broadcasts.models import b, dismissals
 from noticebar.core import clock
-from noticebar.notices.models import events, n, unread_counts
+from noticebar.notices.models import events, notices, unread_counts
 from noticebar.notices.queue import queue
 from noticebar.outbox import health
 from noticebar.outbox.models import o
@@ -18,7 +18,7 @@ from tests.chaos.host_process import orders
 from tests.chaos.ledger import Ledger
 from tests.chaos.tabs import View
 
-_NOTICE = n[
+_NOTICE = notices.c[
     "id", "user_id", "state", "version", "priority", "count", "key", "group_key", "data",
     "mail_due_at", "mailed_at",
 ]  # fmt: skip

@@ -92,7 +92,7 @@ def test_a_long_job_is_stuck_only_while_it_shows_no_progress(app, clock, repeat)
     def backlog():
         began.set()
         step.wait()
-        jobs.still_working()
+        jobs.pause_between_batches()
         release.wait()
 
     repeat(backlog)

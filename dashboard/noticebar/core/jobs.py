@@ -18,6 +18,8 @@ log = logging.getLogger("noticebar")
 FAILURES_IN_A_ROW = 3
 LONGEST_SILENCE = timedelta(minutes=15)
 _SECONDS_TO_FINISH_A_STEP = 1.2
+# Other writers look for SQLite's lock this often, and other greenlets need the CPU.
+_PAUSE_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -49,15 +51,16 @@ class _Stopped(BaseException):
 _running: ContextVar[_Pulse | None] = ContextVar("noticebar_job", default=None)
 
 
-def still_working() -> None:
-    """A job calls this between the steps of a backlog, or it would count as stuck.
+def pause_between_batches() -> None:
+    """Long work calls this between its transactions, so that requests are served meanwhile.
 
-    If the process is ending, so does the job, here.
+    It also shows that a job is not stuck. If the process is ending, so does the job, here.
     """
     if pulse := _running.get():
         if pulse.stop and pulse.stop.is_set():
             raise _Stopped
         pulse.silent_since = clock.now()
+    time.sleep(_PAUSE_SECONDS)
 
 
 def _pulses(_runtime: Runtime) -> dict[str, _Pulse]:

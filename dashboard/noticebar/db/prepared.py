@@ -96,5 +96,5 @@ def as_users(user_ids: Iterable[str]) -> str:
     return as_rows(zip(user_ids))
 
 
-def among_users(sql: Dialect, column: ColumnElement[str]) -> ColumnElement[bool]:
+def among_users(sql: Dialect, column: sa.SQLColumnExpression[str]) -> ColumnElement[bool]:
     return column.in_(sa.select(sql.rows(param("users", sa.Text), user_id=NAME)))

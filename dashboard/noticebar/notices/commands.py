@@ -17,7 +17,7 @@ from noticebar.db.database import after_commit
 from noticebar.db.prepared import values_for
 from noticebar.notices import history, queue_table, transitions
 from noticebar.notices.event import Event
-from noticebar.notices.models import HOLDS_KEY, NOT_DISMISSED, UNEXPIRED, UNREAD, n, notices
+from noticebar.notices.models import HOLDS_KEY, NOT_DISMISSED, UNEXPIRED, UNREAD, NoticeRow, notices
 from noticebar.notices.outcomes import Outcome
 from noticebar.notices.payload import encode_payload
 from noticebar.notices.store import deliver
@@ -73,8 +73,12 @@ class MarkRead(Change):
         return self
 
     def which(self) -> ColumnElement[bool]:
-        named = HOLDS_KEY & (n.key == self.key) if self.key else n.group_key == self.group_key
-        return UNREAD & (n.user_id == self.user_id) & named
+        named = (
+            HOLDS_KEY & (NoticeRow.key == self.key)
+            if self.key
+            else NoticeRow.group_key == self.group_key
+        )
+        return UNREAD & (NoticeRow.user_id == self.user_id) & named
 
     def _change(self, connection: Connection) -> int:
         feed.mark_changed(connection, [self.user_id])
@@ -93,17 +97,17 @@ class _ByKey(Change):
         return self
 
     def which(self) -> ColumnElement[bool]:
-        holders = HOLDS_KEY & (n.key == self.key)
-        return holders if self.all_users else holders & (n.user_id == self.user_id)
+        holders = HOLDS_KEY & (NoticeRow.key == self.key)
+        return holders if self.all_users else holders & (NoticeRow.user_id == self.user_id)
 
     def _lock_holders(self, connection: Connection) -> Iterator[ColumnElement[bool]]:
         """Lock them all, then name their notices some at a time, to keep each statement short."""
-        holders = list(connection.scalars(sa.select(n.user_id).where(self.which())))
+        holders = list(connection.scalars(sa.select(NoticeRow.user_id).where(self.which())))
         holders.sort(key=feed.topic_of)
         for start in range(0, len(holders), _USERS_PER_STATEMENT):
             some = holders[start : start + _USERS_PER_STATEMENT]
             feed.mark_changed(connection, some)
-            yield self.which() & n.user_id.in_(some)
+            yield self.which() & NoticeRow.user_id.in_(some)
 
 
 class Resolve(_ByKey):
@@ -155,7 +159,7 @@ class EraseUser(Change):
     user_id: UserId
 
     def which(self) -> ColumnElement[bool]:
-        return n.user_id == self.user_id
+        return NoticeRow.user_id == self.user_id
 
     def _change(self, connection: Connection) -> int:
         count = self.foresee(connection)

@@ -25,7 +25,7 @@ class Calendar:
     def by_day(self, notices: Iterable[Notice]) -> dict[date, list[Notice]]:
         days: dict[date, list[Notice]] = {}
         for notice in notices:
-            days.setdefault(self.day_of(notice.updated_at), []).append(notice)
+            days.setdefault(self.day_of(notice.listed_at(self.now)), []).append(notice)
         return days
 
     def name(self, day: date) -> str:

@@ -10,7 +10,7 @@ from noticebar.core import clock
 from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import NOW, Prepared, as_rows, param
 from noticebar.db.tables import NAME, PUBLIC_ID, SERIAL, Instant, metadata
-from noticebar.notices.models import n
+from noticebar.notices.models import NoticeRow
 
 history = sa.Table(
     "noticebar_history",
@@ -37,7 +37,7 @@ for _key in history.c["key", "group_key", "dedupe_key"]:
     )
 
 #: What `record` needs to know of a notice. Select or return these.
-SUBJECT = (n.user_id, n.id, n.kind, n.key, n.group_key)
+SUBJECT = (NoticeRow.user_id, NoticeRow.id, NoticeRow.kind, NoticeRow.key, NoticeRow.group_key)
 
 
 def record(

@@ -1,16 +1,22 @@
-"""What a user does with their own notices."""
+"""What a user does with their own notices.
 
-from datetime import datetime
-from typing import Any
+Each action says whether it changed the notice. It does not if it already had, or if the notice has
+news that the user has not seen.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
+from sqlalchemy import ColumnElement, Connection
 
 from noticebar.core import clock
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.db.feed import Stamp
-from noticebar.notices import transitions
-from noticebar.notices.models import COUNTED, UNREAD, n
+from noticebar.notices import transitions, undo
+from noticebar.notices.models import COUNTED, UNREAD, NoticeRow
 
 
 class NoSuchNotice(LookupError):
@@ -18,23 +24,50 @@ class NoSuchNotice(LookupError):
 
 
 def read(user_id: str, notice_id: str, seen_version: int | None = None) -> bool:
-    return _change(transitions.READ, user_id, notice_id, seen_version)
+    with _locked(user_id, notice_id) as (connection, notice, _):
+        return bool(transitions.READ.apply(connection, notice, _has_no_news(seen_version)))
 
 
 def mark_unread(user_id: str, notice_id: str) -> bool:
-    return _change(transitions.MARK_UNREAD, user_id, notice_id, None)
+    with _locked(user_id, notice_id) as (connection, notice, _):
+        return bool(transitions.MARK_UNREAD.apply(connection, notice))
 
 
-def dismiss(user_id: str, notice_id: str, seen_version: int | None = None) -> bool:
-    return _change(transitions.DISMISS, user_id, notice_id, seen_version)
+def dismiss(
+    user_id: str, notice_id: str, seen_version: int | None = None, *, undoable: bool = False
+) -> bool:
+    with _locked(user_id, notice_id) as (connection, notice, _):
+        changes = undo.set_aside(connection, notice) if undoable else {}
+        if transitions.DISMISS.apply(connection, notice, _has_no_news(seen_version), **changes):
+            return True
+        if not undoable:
+            undo.cancel(connection, notice)
+        return False
+
+
+def undo_dismiss(user_id: str, notice_id: str) -> bool:
+    """It fails once the offer has lapsed, or the producer has changed the notice."""
+    with _locked(user_id, notice_id) as (connection, notice, _):
+        as_it_was = undo.take_back(connection, notice)
+        return bool(transitions.UNDO_DISMISSAL.apply(connection, notice, **as_it_was))
 
 
 def snooze(user_id: str, notice_id: str, until: datetime, seen_version: int | None = None) -> bool:
-    return _change(transitions.SNOOZE, user_id, notice_id, seen_version, snoozed_until=until)
+    with _locked(user_id, notice_id) as (connection, notice, _):
+        # The time of waking orders the list, so no two of a user's notices may share it.
+        same_second = NoticeRow.snoozed_until.between(until - timedelta(seconds=1), until)
+        others = sa.select(sa.func.min(NoticeRow.snoozed_until)).where(
+            NoticeRow.user_id == user_id, ~notice
+        )
+        if taken := connection.scalar(others.where(same_second)):
+            until = taken - timedelta(microseconds=1)
+        seen = _has_no_news(seen_version)
+        return bool(transitions.SNOOZE.apply(connection, notice, seen, snoozed_until=until))
 
 
 def wake(user_id: str, notice_id: str) -> bool:
-    return _change(transitions.WAKE, user_id, notice_id, None)
+    with _locked(user_id, notice_id) as (connection, notice, version):
+        return bool(transitions.WAKE.apply(connection, notice, version=version))
 
 
 def read_all(user_id: str, seen: Stamp | None = None, category: str | None = None) -> int:
@@ -42,33 +75,29 @@ def read_all(user_id: str, seen: Stamp | None = None, category: str | None = Non
     now = clock.to_microseconds(clock.now())
     looked_at = clock.from_microseconds(min(seen.microseconds, now) if seen else now)
     which = [
-        n.user_id == user_id,
+        NoticeRow.user_id == user_id,
         COUNTED,
-        n.snoozed_until.is_(None) | (n.snoozed_until <= looked_at),
+        NoticeRow.snoozed_until.is_(None) | (NoticeRow.snoozed_until <= looked_at),
     ]
     if seen:
-        which.append(n.version <= seen.version)
+        which.append(NoticeRow.version <= seen.version)
     if category is not None:
-        which.append(n.category == category)
+        which.append(NoticeRow.category == category)
     with runtime().database.write() as connection:
         feed.mark_changed(connection, [user_id])
         return len(transitions.READ.apply(connection, *which))
 
 
-def _change(
-    transition: transitions.Transition,
-    user_id: str,
-    notice_id: str,
-    seen_version: int | None,
-    **changes: Any,
-) -> bool:
-    """Say whether it changed. It does not if it already had, or has news the user has not seen."""
-    theirs = sa.and_(n.id == notice_id, n.user_id == user_id, n.in_app)
-    seen = sa.true() if seen_version is None else ~UNREAD | (n.version <= seen_version)
+@contextmanager
+def _locked(user_id: str, notice_id: str) -> Iterator[tuple[Connection, ColumnElement[bool], int]]:
+    """Give a transaction, the condition that names the notice, and the user's new version."""
+    theirs = sa.and_(NoticeRow.id == notice_id, NoticeRow.user_id == user_id, NoticeRow.in_app)
     with runtime().database.write() as connection:
-        feed.mark_changed(connection, [user_id])
-        if transition.apply(connection, theirs, seen, **changes):
-            return True
+        version = feed.mark_changed(connection, [user_id])[user_id]
         if not connection.scalar(sa.select(sa.exists().where(theirs))):
             raise NoSuchNotice(notice_id)
-        return False
+        yield connection, theirs, version
+
+
+def _has_no_news(seen_version: int | None) -> ColumnElement[bool]:
+    return sa.true() if seen_version is None else ~UNREAD | (NoticeRow.version <= seen_version)

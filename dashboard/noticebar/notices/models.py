@@ -8,10 +8,11 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 from sqlalchemy import ColumnElement
+from sqlalchemy.orm import Mapped, mapped_column
 
 from noticebar.core import clock
 from noticebar.db.prepared import NOW
-from noticebar.db.tables import NAME, PUBLIC_ID, SERIAL, Instant, metadata
+from noticebar.db.tables import NAME, PUBLIC_ID, SERIAL, Instant, Model, metadata
 
 Origin = Literal["app", "overleaf"]
 
@@ -36,59 +37,72 @@ class Priority(IntEnum):
 #: Columns rather than a list, so that one upsert can shift them along.
 EARLIER = ("earlier_1", "earlier_2", "earlier_3", "earlier_4")
 
-notices = sa.Table(
-    "noticebar_notices",
-    metadata,
-    sa.Column("serial", SERIAL, primary_key=True),
-    sa.Column("id", PUBLIC_ID, nullable=False),
-    sa.Column("user_id", NAME, nullable=False),
-    sa.Column("state", sa.String(16), nullable=False),
-    # The user's feed version at the last event: the sort order, and what an action has seen.
-    sa.Column("version", sa.BigInteger, nullable=False),
-    sa.Column("kind", NAME, nullable=False),
-    sa.Column("category", NAME, nullable=False),
-    sa.Column("priority", sa.SmallInteger, nullable=False),
-    sa.Column("origin", sa.String(16), nullable=False),
-    sa.Column("in_app", sa.Boolean, nullable=False),
-    sa.Column("count", sa.BigInteger, nullable=False),
-    sa.Column("key", NAME),
-    sa.Column("group_key", NAME),
-    # The group key again, for as long as new events collapse into this row.
-    sa.Column("open_group", NAME),
-    sa.Column("created_at", Instant, nullable=False),
-    sa.Column("updated_at", Instant, nullable=False),
-    sa.Column("expires_at", Instant),
-    sa.Column("snoozed_until", Instant),
-    # When its retention time began. NULL keeps it: it is unread in the app, or a tombstone.
-    sa.Column("settled_at", Instant),
-    # When the digests should next look at it. NULL: there is nothing to mail.
-    sa.Column("mail_due_at", Instant),
-    sa.Column("mailed_at", Instant),
-    sa.Column("mailed_fingerprint", sa.String(64)),
-    # JSON as text: PostgreSQL's own type would reorder keys and refuse \u0000.
-    sa.Column("data", sa.Text),
-    *(sa.Column(name, sa.Text) for name in EARLIER),
-)
-n = notices.c
+
+class NoticeRow(Model):
+    """A notice as it is stored. `Notice` is what the rest of the code, and a kind, sees of it."""
+
+    __tablename__ = "noticebar_notices"
+
+    serial: Mapped[int] = mapped_column(SERIAL, primary_key=True)
+    id: Mapped[str] = mapped_column(PUBLIC_ID)
+    user_id: Mapped[str]
+    state: Mapped[str] = mapped_column(sa.String(16))
+    #: The user's feed version at the last event: the sort order, and what an action has seen.
+    version: Mapped[int]
+    kind: Mapped[str]
+    category: Mapped[str]
+    priority: Mapped[int] = mapped_column(sa.SmallInteger)
+    origin: Mapped[str] = mapped_column(sa.String(16))
+    in_app: Mapped[bool]
+    count: Mapped[int]
+    key: Mapped[str | None]
+    group_key: Mapped[str | None]
+    #: The group key again, for as long as new events collapse into this row.
+    open_group: Mapped[str | None]
+    created_at: Mapped[datetime]
+    updated_at: Mapped[datetime]
+    expires_at: Mapped[datetime | None]
+    #: It stays set after the notice has woken, for as long as that is unread.
+    snoozed_until: Mapped[datetime | None]
+    #: When its retention time began. NULL keeps it: it is unread in the app, or a tombstone.
+    settled_at: Mapped[datetime | None]
+    #: When the digests should next look at it. NULL: there is nothing to mail.
+    mail_due_at: Mapped[datetime | None]
+    mailed_at: Mapped[datetime | None]
+    mailed_fingerprint: Mapped[str | None] = mapped_column(sa.String(64))
+    #: JSON as text: PostgreSQL's own type would reorder keys and refuse \u0000.
+    data: Mapped[str | None] = mapped_column(sa.Text)
+    earlier_1: Mapped[str | None] = mapped_column(sa.Text)
+    earlier_2: Mapped[str | None] = mapped_column(sa.Text)
+    earlier_3: Mapped[str | None] = mapped_column(sa.Text)
+    earlier_4: Mapped[str | None] = mapped_column(sa.Text)
+    #: What a dismissal on a page took away, as JSON, for as long as Undo is offered.
+    undo: Mapped[str | None] = mapped_column(sa.Text)
+    undo_until: Mapped[datetime | None]
+
+
+notices = NoticeRow.__table__
 
 
 def in_state(state: State) -> ColumnElement[bool]:
     # A literal, because a planner cannot match a parameter to a partial index.
-    return n.state == sa.literal_column(f"'{state}'")
+    return NoticeRow.state == sa.literal_column(f"'{state}'")
 
 
 UNREAD = in_state(State.UNREAD)
-HOLDS_KEY = n.key.is_not(None) & ~in_state(State.RESOLVED)
-GROUP_IS_OPEN = n.open_group.is_not(None)
+HOLDS_KEY = NoticeRow.key.is_not(None) & ~in_state(State.RESOLVED)
+GROUP_IS_OPEN = NoticeRow.open_group.is_not(None)
 #: What `unread_counts` counts.
-COUNTED = UNREAD & n.in_app
+COUNTED = UNREAD & NoticeRow.in_app
 NOT_DISMISSED = ~in_state(State.DISMISSED)
-EXPIRED = n.expires_at <= NOW
-UNEXPIRED = n.expires_at.is_(None) | ~EXPIRED
-SNOOZED = n.snoozed_until > NOW
-AWAKE = n.snoozed_until.is_(None) | ~SNOOZED
+EXPIRED = NoticeRow.expires_at <= NOW
+UNEXPIRED = NoticeRow.expires_at.is_(None) | ~EXPIRED
+SNOOZED = NoticeRow.snoozed_until > NOW
+AWAKE = NoticeRow.snoozed_until.is_(None) | ~SNOOZED
+WOKEN = NoticeRow.snoozed_until <= NOW
 #: In the banner, the bell and the centre's unread list.
 WAITING = COUNTED & UNEXPIRED & AWAKE
+NO_UNDO: dict[str, Any] = {"undo": None, "undo_until": None}
 
 
 def _index(name: str, *columns: Any, where: Any = None, unique: bool = False) -> None:
@@ -96,19 +110,55 @@ def _index(name: str, *columns: Any, where: Any = None, unique: bool = False) ->
     sa.Index(name, *columns, unique=unique, sqlite_where=where, postgresql_where=where)
 
 
-_index("by_id", n.id, unique=True)
-_index("by_key", n.key, n.user_id, where=HOLDS_KEY, unique=True)
-_index("by_open_group", n.user_id, n.open_group, n.kind, where=GROUP_IS_OPEN, unique=True)
-_index("by_user", n.user_id, n.state, n.in_app, n.version)
-_index("by_category", n.user_id, n.category, n.state, n.in_app, n.version)
-_index("by_priority", n.user_id, n.priority, n.version, where=COUNTED)
-_index("by_creation", n.user_id, n.created_at, n.serial, where=UNREAD & n.key.is_not(None))
-_index("by_group", n.user_id, n.group_key, where=UNREAD & n.group_key.is_not(None))
-_index("by_user_expiry", n.user_id, n.expires_at, where=n.expires_at.is_not(None))
-_index("by_snooze", n.user_id, n.snoozed_until, where=n.snoozed_until.is_not(None))
-_index("by_expiry", n.expires_at, where=n.expires_at.is_not(None))
-_index("by_settling", n.settled_at, where=n.settled_at.is_not(None))
-_index("by_mail_due", n.mail_due_at, where=n.mail_due_at.is_not(None))
+_index("by_id", NoticeRow.id, unique=True)
+_index("by_key", NoticeRow.key, NoticeRow.user_id, where=HOLDS_KEY, unique=True)
+_index(
+    "by_open_group",
+    NoticeRow.user_id,
+    NoticeRow.open_group,
+    NoticeRow.kind,
+    where=GROUP_IS_OPEN,
+    unique=True,
+)
+_index("by_user", NoticeRow.user_id, NoticeRow.state, NoticeRow.in_app, NoticeRow.version)
+_index(
+    "by_category",
+    NoticeRow.user_id,
+    NoticeRow.category,
+    NoticeRow.state,
+    NoticeRow.in_app,
+    NoticeRow.version,
+)
+_index("by_priority", NoticeRow.user_id, NoticeRow.priority, NoticeRow.version, where=COUNTED)
+_index(
+    "by_creation",
+    NoticeRow.user_id,
+    NoticeRow.created_at,
+    NoticeRow.serial,
+    where=UNREAD & NoticeRow.key.is_not(None),
+)
+_index(
+    "by_group",
+    NoticeRow.user_id,
+    NoticeRow.group_key,
+    where=UNREAD & NoticeRow.group_key.is_not(None),
+)
+_index(
+    "by_user_expiry",
+    NoticeRow.user_id,
+    NoticeRow.expires_at,
+    where=NoticeRow.expires_at.is_not(None),
+)
+_index(
+    "by_snooze",
+    NoticeRow.user_id,
+    NoticeRow.snoozed_until,
+    where=NoticeRow.snoozed_until.is_not(None),
+)
+_index("by_expiry", NoticeRow.expires_at, where=NoticeRow.expires_at.is_not(None))
+_index("by_settling", NoticeRow.settled_at, where=NoticeRow.settled_at.is_not(None))
+_index("by_undo", NoticeRow.undo_until, where=NoticeRow.undo_until.is_not(None))
+_index("by_mail_due", NoticeRow.mail_due_at, where=NoticeRow.mail_due_at.is_not(None))
 
 #: Kept by triggers on `notices`, so the bell costs the same however many there are.
 unread_counts = sa.Table(
@@ -152,6 +202,11 @@ class Notice:
     #: The time and payload of up to four events before the newest, latest first.
     earlier: list[tuple[datetime, dict[str, Any] | None]]
 
+    def listed_at(self, now: datetime) -> datetime:
+        """The time of its last event, or of its return from a snooze."""
+        woke = self.snoozed_until
+        return woke if woke and self.updated_at < woke <= now else self.updated_at
+
     @classmethod
     def from_row(cls, row: Any) -> "Notice":
         """Build one from a row that starts with NOTICE_COLUMNS."""
@@ -169,4 +224,4 @@ class Notice:
 
 
 _FIELDS = [field.name for field in fields(Notice) if field.name != "earlier"]
-NOTICE_COLUMNS = [n[name] for name in (*_FIELDS, *EARLIER)]
+NOTICE_COLUMNS = [notices.c[name] for name in (*_FIELDS, *EARLIER)]

@@ -10,7 +10,7 @@ from noticebar.core import clock, jobs
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.notices import history
-from noticebar.notices.models import HOLDS_KEY, UNREAD, State, events, n, notices
+from noticebar.notices.models import HOLDS_KEY, UNREAD, NoticeRow, State, events, notices
 from noticebar.notices.transitions import NO_PAYLOAD
 
 _BATCH = 500
@@ -19,10 +19,12 @@ _BATCH = 500
 def purge() -> None:
     now = clock.now()
     too_old = now - runtime().settings.retention
-    _purge_notices(n.expires_at <= now, _delete_expired)
+    _purge_notices(NoticeRow.expires_at <= now, _delete_expired)
     # A notice that only mail can show is kept while it waits for its digest.
-    needs_no_mail = n.in_app | (sa.func.coalesce(n.mail_due_at, n.settled_at) <= too_old)
-    _purge_notices((n.settled_at <= too_old) & needs_no_mail, _forget)
+    needs_no_mail = NoticeRow.in_app | (
+        sa.func.coalesce(NoticeRow.mail_due_at, NoticeRow.settled_at) <= too_old
+    )
+    _purge_notices((NoticeRow.settled_at <= too_old) & needs_no_mail, _forget)
     _purge_events(too_old)
     _purge_history(too_old)
 
@@ -34,14 +36,14 @@ def _purge_notices(
     while True:
         with database.read() as connection:
             batch = connection.execute(
-                sa.select(n.serial, n.user_id).where(due).limit(_BATCH)
+                sa.select(NoticeRow.serial, NoticeRow.user_id).where(due).limit(_BATCH)
             ).all()
         if not batch:
             return
         with database.write() as connection:
             feed.mark_changed(connection, {row.user_id for row in batch})
-            remove(connection, due & n.serial.in_([row.serial for row in batch]))
-        jobs.still_working()
+            remove(connection, due & NoticeRow.serial.in_([row.serial for row in batch]))
+        jobs.pause_between_batches()
 
 
 def _delete_expired(connection: Connection, which: ColumnElement[bool]) -> None:
@@ -80,4 +82,4 @@ def _delete_while_any(batch: sa.SelectBase, delete: sa.Delete) -> None:
                 return
         with database.write() as connection:
             connection.execute(delete)
-        jobs.still_working()
+        jobs.pause_between_batches()

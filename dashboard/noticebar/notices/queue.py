@@ -58,7 +58,7 @@ def apply_leftovers() -> None:
         waiting = _WAITING(connection)
     for (entry_id,) in waiting:
         _apply(entry_id)
-        jobs.still_working()
+        jobs.pause_between_batches()
 
 
 def _apply(entry_id: str) -> None:

@@ -1,4 +1,4 @@
-"""What each change of state does to a notice. Callers hold the user's lock (`feed.mark_changed`)."""
+"""What each change of state does to a notice. Callers hold the user's lock."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,13 +13,14 @@ from noticebar.db.prepared import NOW, values_for
 from noticebar.notices import history, signals
 from noticebar.notices.models import (
     EARLIER,
+    NO_UNDO,
     NOT_DISMISSED,
     SNOOZED,
     UNEXPIRED,
     UNREAD,
+    NoticeRow,
     State,
     in_state,
-    n,
     notices,
 )
 
@@ -51,7 +52,7 @@ class Transition:
 
 NO_PAYLOAD: dict[str, Any] = dict.fromkeys(("data", *EARLIER))
 _SETTLED = {"settled_at": NOW, "open_group": None, "snoozed_until": None, "mail_due_at": None}
-_REPLAN = sa.case((n.mail_due_at.is_not(None), NOW))
+_REPLAN = sa.case((NoticeRow.mail_due_at.is_not(None), NOW))
 
 READ = Transition("read", UNREAD, _SETTLED | {"state": State.READ}, signals.notice_read)
 MARK_UNREAD = Transition(
@@ -63,11 +64,14 @@ DISMISS = Transition(
     NOT_DISMISSED,
     _SETTLED
     | NO_PAYLOAD
-    | {"state": State.DISMISSED, "key": sa.case((~in_state(State.RESOLVED), n.key))},
+    | {"state": State.DISMISSED, "key": sa.case((~in_state(State.RESOLVED), NoticeRow.key))},
     signals.notice_dismissed,
 )
+UNDO_DISMISSAL = Transition("restored", NoticeRow.undo_until > NOW, NO_UNDO)
 SNOOZE = Transition("snoozed", UNREAD, {"open_group": None, "mail_due_at": _REPLAN})
 WAKE = Transition("woken", UNREAD & SNOOZED, {"snoozed_until": NOW, "mail_due_at": _REPLAN})
 RESOLVE = Transition("resolved", NOT_DISMISSED, _SETTLED | {"state": State.RESOLVED})
 # A dismissed notice stays hidden; it only lets go of its key.
-FREE_KEY = Transition("resolved", in_state(State.DISMISSED), {"key": None, "settled_at": NOW})
+FREE_KEY = Transition(
+    "resolved", in_state(State.DISMISSED), NO_UNDO | {"key": None, "settled_at": NOW}
+)

@@ -10,6 +10,7 @@ from noticebar.db import feed
 from noticebar.db.dialects import Dialect
 from noticebar.db.feed import Stamp
 from noticebar.db.prepared import NOW, USER, Prepared, param
+from noticebar.notices.listing import never_snoozed, woken
 from noticebar.notices.models import (
     COUNTED,
     EXPIRED,
@@ -18,13 +19,13 @@ from noticebar.notices.models import (
     UNEXPIRED,
     WAITING,
     Notice,
+    NoticeRow,
     Priority,
-    n,
     unread_counts,
 )
 
 BANNER_PLACES = 3
-_THEIRS = n.user_id == USER
+_THEIRS = NoticeRow.user_id == USER
 
 
 class Summary(NamedTuple):
@@ -65,21 +66,29 @@ def _summary(sql: Dialect) -> sa.Executable:
         sa.select(unread_counts.c.unread).where(unread_counts.c.user_id == USER).scalar_subquery(),
         of_theirs(count(COUNTED), EXPIRED),
         of_theirs(count(COUNTED & UNEXPIRED), SNOOZED),
-        of_theirs(sa.func.min(n.expires_at), n.expires_at > NOW),
-        of_theirs(sa.func.min(n.snoozed_until), SNOOZED),
+        of_theirs(sa.func.min(NoticeRow.expires_at), NoticeRow.expires_at > NOW),
+        of_theirs(sa.func.min(NoticeRow.snoozed_until), SNOOZED),
     )
 
 
 @Prepared
 def _for_banner(sql: Dialect) -> sa.Executable:
-    return (
-        sa.select(*NOTICE_COLUMNS)
-        .where(_THEIRS, WAITING, n.priority > Priority.NONE.value)
-        .order_by(n.priority.desc(), n.version.desc())
+    which = WAITING, NoticeRow.priority > Priority.NONE.value
+    first = (
+        never_snoozed(*which)
+        .order_by(NoticeRow.priority.desc(), NoticeRow.version.desc())
         .limit(BANNER_PLACES)
     )
+    merged = sa.union_all(first.subquery().select(), woken(sql, *which)).subquery()
+    query = merged.select().order_by(merged.c.priority.desc(), merged.c.place.desc())
+    return query.limit(BANNER_PLACES)
 
 
 @Prepared
 def _newest(sql: Dialect) -> sa.Executable:
-    return sa.select(*NOTICE_COLUMNS).where(_THEIRS, WAITING).order_by(n.version.desc()).limit(1)
+    return (
+        sa.select(*NOTICE_COLUMNS)
+        .where(_THEIRS, WAITING)
+        .order_by(NoticeRow.version.desc())
+        .limit(1)
+    )

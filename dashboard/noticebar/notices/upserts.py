@@ -13,14 +13,15 @@ from noticebar.notices.models import (
     EXPIRED,
     GROUP_IS_OPEN,
     HOLDS_KEY,
+    NO_UNDO,
+    NoticeRow,
     State,
     events,
-    n,
     notices,
 )
 
 #: An upsert gives each user's notice: the new one, or the one that was in its way.
-_HOLDER = (n.user_id, n.id)
+_HOLDER = (NoticeRow.user_id, NoticeRow.id)
 
 
 def _insert_event(sql: Dialect) -> Any:
@@ -54,7 +55,7 @@ def repoint_dedupe_key(sql: Dialect) -> Any:
 
 @Prepared
 def release_expired_key(sql: Dialect) -> Any:
-    holds_it = HOLDS_KEY & (n.key == param("key")) & among_users(sql, n.user_id)
+    holds_it = HOLDS_KEY & (NoticeRow.key == param("key")) & among_users(sql, NoticeRow.user_id)
     return notices.delete().where(holds_it, EXPIRED).returning(*SUBJECT)
 
 
@@ -63,13 +64,13 @@ def close_stale_group(sql: Dialect) -> Any:
     shown_to = sa.select(sql.rows(param("shown_to", sa.Text), user_id=NAME))
     return (
         notices.update()
-        .where(among_users(sql, n.user_id), n.open_group == param("group_key"))
-        .where(n.kind == param("kind"))
+        .where(among_users(sql, NoticeRow.user_id), NoticeRow.open_group == param("group_key"))
+        .where(NoticeRow.kind == param("kind"))
         .where(
             EXPIRED
-            | (n.updated_at <= param("window_start", Instant))
+            | (NoticeRow.updated_at <= param("window_start", Instant))
             # An event that is only to be mailed never joins one that is shown, nor the reverse.
-            | (n.in_app != n.user_id.in_(shown_to))
+            | (NoticeRow.in_app != NoticeRow.user_id.in_(shown_to))
         )
         .values(open_group=None)
     )
@@ -87,7 +88,7 @@ def _insert_notice(sql: Dialect) -> Any:
     columns = {
         **{name: rows.c[name] for name in ("user_id", "id", "version", "in_app")},
         **{
-            name: param(name, n[name].type)
+            name: param(name, notices.c[name].type)
             for name in ("kind", "category", "priority", "origin", "data", "key", "expires_at")
         },
         "group_key": param("group_key"),
@@ -109,7 +110,7 @@ insert = Prepared(_insert_notice)
 
 def _on_held_key(statement: Any, changes: dict[str, Any]) -> Any:
     return statement.on_conflict_do_update(
-        index_elements=[n.key, n.user_id], index_where=HOLDS_KEY, set_=changes
+        index_elements=[NoticeRow.key, NoticeRow.user_id], index_where=HOLDS_KEY, set_=changes
     ).returning(*_HOLDER)
 
 
@@ -121,7 +122,7 @@ def _newest(statement: Any, *names: str) -> dict[str, Any]:
 @Prepared
 def keep_key_holder(sql: Dialect) -> Any:
     # It changes nothing, but unlike DO NOTHING it returns the holder.
-    return _on_held_key(_insert_notice(sql), {"count": n["count"]})
+    return _on_held_key(_insert_notice(sql), {"count": NoticeRow.count})
 
 
 @Prepared
@@ -132,11 +133,12 @@ def rewrite_key_holder(sql: Dialect) -> Any:
     return _on_held_key(
         statement,
         _newest(statement, "kind", "state", "origin", "in_app", "snoozed_until")
+        | NO_UNDO
         | {
-            "expires_at": sa.case((keeps_expiry, n.expires_at), else_=new.expires_at),
+            "expires_at": sa.case((keeps_expiry, NoticeRow.expires_at), else_=new.expires_at),
             # It wakes, so its mail no longer waits for the snooze to end.
             "mail_due_at": sa.case(
-                (n.snoozed_until.is_(None), _mail_due(new)), else_=new.mail_due_at
+                (NoticeRow.snoozed_until.is_(None), _mail_due(new)), else_=new.mail_due_at
             ),
         },
     )
@@ -146,17 +148,19 @@ def rewrite_key_holder(sql: Dialect) -> Any:
 def collapse_into_group(sql: Dialect) -> Any:
     statement = _insert_notice(sql)
     new = statement.excluded
-    displaced = "[" + sa.cast(n.updated_at, sa.Text) + "," + n.data + "]"
-    shifted = [displaced, *(n[name] for name in EARLIER[:-1])]
-    both_expire = n.expires_at.is_not(None) & new.expires_at.is_not(None)
+    displaced = "[" + sa.cast(NoticeRow.updated_at, sa.Text) + "," + NoticeRow.data + "]"
+    shifted = [displaced, *(notices.c[name] for name in EARLIER[:-1])]
+    both_expire = NoticeRow.expires_at.is_not(None) & new.expires_at.is_not(None)
     return statement.on_conflict_do_update(
-        index_elements=[n.user_id, n.open_group, n.kind],
+        index_elements=[NoticeRow.user_id, NoticeRow.open_group, NoticeRow.kind],
         index_where=GROUP_IS_OPEN,
         set_=_newest(statement)
         | dict(zip(EARLIER, shifted, strict=True))
         | {
-            "count": n["count"] + 1,
-            "expires_at": sa.case((both_expire, sql.greatest(n.expires_at, new.expires_at))),
+            "count": NoticeRow.count + 1,
+            "expires_at": sa.case(
+                (both_expire, sql.greatest(NoticeRow.expires_at, new.expires_at))
+            ),
             "mail_due_at": _mail_due(new),
         },
     ).returning(*_HOLDER)
@@ -164,4 +168,6 @@ def collapse_into_group(sql: Dialect) -> Any:
 
 def _mail_due(new: Any) -> Any:
     # A mail that is already planned keeps its time, so that a steady stream cannot put it off.
-    return sa.case((new.mail_due_at.is_not(None), sa.func.coalesce(n.mail_due_at, new.mail_due_at)))
+    return sa.case(
+        (new.mail_due_at.is_not(None), sa.func.coalesce(NoticeRow.mail_due_at, new.mail_due_at))
+    )

@@ -147,7 +147,7 @@ def purge() -> None:
             return
         with database.write() as connection:
             connection.execute(outbox.delete().where(too_old, o.id.in_(batch)))
-        jobs.still_working()
+        jobs.pause_between_batches()
 
 
 def _longest_due(now: datetime) -> sa.Select[Any]:

@@ -41,7 +41,7 @@ def send_due() -> int:
         while setup and _is_worth_connecting():
             with smtp.connected(setup) as client:
                 while smtp.is_open(client):
-                    jobs.still_working()
+                    jobs.pause_between_batches()
                     if (mail := outbox.claim()) is None:
                         _note_that_it_works(unless_mail_is_due=True)
                         return sent

@@ -13,10 +13,10 @@ from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import USER, Prepared, values_for
 from noticebar.notices import transitions
 from noticebar.notices.commands import Notify, Retract
-from noticebar.notices.models import HOLDS_KEY, UNEXPIRED, UNREAD, State, n
+from noticebar.notices.models import HOLDS_KEY, UNEXPIRED, UNREAD, NoticeRow, State
 from noticebar.notices.send import apply_now
 
-_FIRST_CREATED = (n.created_at, n.serial)
+_FIRST_CREATED = (NoticeRow.created_at, NoticeRow.serial)
 
 
 def unread_of(user_id: str) -> Sequence[Any]:
@@ -33,8 +33,8 @@ def _unread(sql: Dialect) -> sa.Executable:
     # If PostgreSQL's planner sees that this user has very many notices, it reads them all.
     anyone = sa.select(USER).scalar_subquery()
     return (
-        sa.select(n.id, n.key, n.kind, n.data, n.expires_at)
-        .where(n.user_id == anyone, UNREAD, n.key.is_not(None), UNEXPIRED)
+        sa.select(NoticeRow.id, NoticeRow.key, NoticeRow.kind, NoticeRow.data, NoticeRow.expires_at)
+        .where(NoticeRow.user_id == anyone, UNREAD, NoticeRow.key.is_not(None), UNEXPIRED)
         .order_by(*_FIRST_CREATED)
     )
 
@@ -45,27 +45,31 @@ def add(notice: Notify) -> None:
 
 
 def dismiss_by_id(user_id: str, notice_id: str) -> None:
-    _dismiss_oldest((n.user_id == user_id) & (n.id == notice_id))
+    _dismiss_oldest((NoticeRow.user_id == user_id) & (NoticeRow.id == notice_id))
 
 
 def dismiss_by_key(key: str, user_id: str | None = None) -> None:
     """Without a user, it is one user's all the same: some keys are shared by everybody."""
-    holders = HOLDS_KEY & (n.key == key)
-    _dismiss_oldest(holders if user_id is None else holders & (n.user_id == user_id))
+    holders = HOLDS_KEY & (NoticeRow.key == key)
+    _dismiss_oldest(holders if user_id is None else holders & (NoticeRow.user_id == user_id))
 
 
 def _dismiss_oldest(which: ColumnElement[bool]) -> None:
     current = runtime()
     if not current.settings.enabled:
         return
-    found = sa.select(n.id, n.user_id, n.state).where(which, UNEXPIRED).order_by(*_FIRST_CREATED)
+    found = (
+        sa.select(NoticeRow.id, NoticeRow.user_id, NoticeRow.state)
+        .where(which, UNEXPIRED)
+        .order_by(*_FIRST_CREATED)
+    )
     with current.database.read() as connection:
         oldest = connection.execute(found.limit(1), values_for(now=clock.now())).first()
     # Overleaf often dismisses what it never sent, and that should cost no write.
     if oldest and oldest.state != State.DISMISSED:
         with current.database.write() as connection:
             feed.mark_changed(connection, [oldest.user_id])
-            transitions.DISMISS.apply(connection, which, n.id == oldest.id)
+            transitions.DISMISS.apply(connection, which, NoticeRow.id == oldest.id)
 
 
 def count_unread(key: str) -> int:
@@ -86,4 +90,4 @@ def retract_unread(key: str) -> int:
 
 def check_database() -> None:
     with runtime().database.read() as connection:
-        connection.execute(sa.select(n.serial).limit(1)).all()
+        connection.execute(sa.select(NoticeRow.serial).limit(1)).all()

@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from noticebar import notify_many
 from noticebar.core.runtime import runtime
-from noticebar.notices.models import n, notices
+from noticebar.notices.models import NoticeRow, notices
 from tests.support.apps import HELLO, recorded_statements
 from tests.support.costs import work_of
 
@@ -14,14 +14,14 @@ def fill(connection, user_id, count):
     numbers = sa.select(sa.literal_column("1").label("i")).cte(recursive=True)
     numbers = numbers.union_all(sa.select(numbers.c.i + 1).where(numbers.c.i < count))
     i = numbers.c.i
-    columns = {column.name: column for column in n if column.name != "serial"} | {
+    columns = {column.name: column for column in notices.c if column.name != "serial"} | {
         "id": sa.literal(user_id) + sa.cast(i, sa.Text),
         "version": i,
         "state": sa.case((i % 3 == 0, "unread"), else_="read"),
         "category": sa.case((i <= 40, "reviews"), else_="general"),
         "snoozed_until": sa.case((i == 3, sa.literal(2**56, sa.BigInteger))),
     }
-    copies = sa.select(*columns.values()).join_from(notices, numbers, n.user_id == user_id)
+    copies = sa.select(*columns.values()).join_from(notices, numbers, NoticeRow.user_id == user_id)
     connection.execute(notices.insert().from_select(list(columns), copies))
 
 

@@ -4,6 +4,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from noticebar import resolve
+from noticebar.core.runtime import runtime
+from noticebar.notices import listing
 from noticebar.notices.days import Calendar
 from noticebar.notices.models import notices
 from noticebar.notices.snoozing import Snooze, wakes_at
@@ -81,3 +83,32 @@ def test_morning_is_in_the_saved_zone_or_else_the_browsers(clock, ada, send, sav
 
     assert answer.select_one("[data-nb-toast]").text == "Snoozed until tomorrow at 09:00."
     assert rows(notices)[0].snoozed_until == clock.after(hours=hours)
+
+
+def test_woken_notices_return_on_top_and_page_like_any_other(clock, ada, send):
+    for title in ("First", "Second"):
+        send(title)
+        press(ada, ada.page("/notifications"), "Snooze until tomorrow")
+    for number in range(11):
+        send(f"Newer {number}")
+    clock.advance(days=1)
+    send("Newest")
+
+    on_top = ["Newest", "First", "Second"]
+    assert titles(ada.page()) == titles(ada.page("/notifications"))[:3] == on_top
+    listed, before = [], None
+    with runtime().database.read() as connection:
+        for _ in range(14):
+            (notice,), before = listing.page(connection, ada.id, clock.now, before=before, size=1)
+            listed.append(notice.data["title"])
+    assert (listed[:3], len(set(listed)), before) == (on_top, 14, None)
+
+
+def test_a_notice_that_is_woken_early_returns_on_top(clock, ada, send):
+    send("Snoozed")
+    press(ada, ada.page("/notifications"), "Snooze for an hour")
+    for number in range(11):
+        send(f"Newer {number}")
+    press(ada, ada.page(SNOOZED), "Wake now")
+
+    assert titles(ada.page())[0] == titles(ada.page("/notifications"))[0] == "Snoozed"

@@ -1,6 +1,5 @@
 """Long work as many short transactions, so that no click or notify() waits behind it."""
 
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -10,10 +9,9 @@ from sqlalchemy import ColumnElement, Connection
 
 from noticebar.channels.email.candidates import BATCH, COLUMNS, Candidate
 from noticebar.channels.email.models import i, items
-from noticebar.core import jobs
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
-from noticebar.notices.models import n, notices
+from noticebar.notices.models import NoticeRow, notices
 
 
 class Item(NamedTuple):
@@ -30,12 +28,6 @@ def locked(user_ids: Iterable[str]) -> Iterator[Connection]:
         yield connection
 
 
-def make_way() -> None:
-    """Between batches: other writers poll for SQLite's lock, and other greenlets for the CPU."""
-    jobs.still_working()
-    time.sleep(0.02)
-
-
 def of_digest(user_id: str, digest_id: str, *, undelivered: bool = False) -> ColumnElement[bool]:
     return (i.user_id == user_id) & (i.digest_id == digest_id) & (i.undelivered == undelivered)
 
@@ -45,7 +37,7 @@ def next_items(connection: Connection, which: ColumnElement[bool], after: str = 
     held = batch.subquery()
     query = (
         sa.select(*COLUMNS, held.c.notice_id, held.c.fingerprint)
-        .select_from(held.outerjoin(notices, n.id == held.c.notice_id))
+        .select_from(held.outerjoin(notices, NoticeRow.id == held.c.notice_id))
         .order_by(held.c.notice_id)
     )
     return [_item(row) for row in connection.execute(query)]

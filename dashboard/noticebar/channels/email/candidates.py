@@ -14,13 +14,13 @@ from sqlalchemy import Connection
 from noticebar.channels.email.schedule import Cadence, earliest_repeat
 from noticebar.core import clock
 from noticebar.notices import history
-from noticebar.notices.models import NOTICE_COLUMNS, Notice, State, n, notices
+from noticebar.notices.models import NOTICE_COLUMNS, Notice, NoticeRow, State, notices
 from noticebar.preferences.store import Profile, profile_of
 from noticebar.preferences.wishes import Wish, wishes
 
 #: Notices that one transaction reads.
 BATCH = 200
-_OWN_COLUMNS = n["priority", "in_app", "mail_due_at", "mailed_at", "mailed_fingerprint"]
+_OWN_COLUMNS = notices.c["priority", "in_app", "mail_due_at", "mailed_at", "mailed_fingerprint"]
 COLUMNS = [*NOTICE_COLUMNS, *_OWN_COLUMNS]
 
 
@@ -88,7 +88,9 @@ def look_again(connection: Connection, times: Iterable[tuple[Candidate, datetime
     for candidate, at in times:
         by_time[at].append(candidate.notice.id)
     for at, notice_ids in by_time.items():
-        connection.execute(notices.update().where(n.id.in_(notice_ids)).values(mail_due_at=at))
+        connection.execute(
+            notices.update().where(NoticeRow.id.in_(notice_ids)).values(mail_due_at=at)
+        )
 
 
 def record(

@@ -11,7 +11,6 @@ from sqlalchemy import Connection
 from noticebar.channels.email.batches import (
     Item,
     locked,
-    make_way,
     next_items,
     of_digest,
     remove_items,
@@ -19,7 +18,7 @@ from noticebar.channels.email.batches import (
 from noticebar.channels.email.candidates import BATCH, Candidate, let_go, look_again, sift
 from noticebar.channels.email.models import HELD, d, digests, i, items
 from noticebar.channels.email.schedule import Cadence, earliest_repeat
-from noticebar.core import clock
+from noticebar.core import clock, jobs
 from noticebar.preferences.store import profile_of
 
 #: Any more are only counted, if the app shows them.
@@ -79,7 +78,7 @@ def decide(
         if len(batch) < BATCH:
             return contents
         after = batch[-1].notice_id
-        make_way()
+        jobs.pause_between_batches()
 
 
 def take_back(user_id: str, digest_id: str) -> None:
@@ -103,7 +102,7 @@ def take_back(user_id: str, digest_id: str) -> None:
             remove_items(connection, which, (item.notice_id for item in batch))
         if len(batch) < BATCH:
             return
-        make_way()
+        jobs.pause_between_batches()
 
 
 def _still_wanted(

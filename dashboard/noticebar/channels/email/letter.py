@@ -10,7 +10,6 @@ from flask import request, url_for
 from markupsafe import Markup
 
 from noticebar.channels.email import tokens
-from noticebar.channels.email.batches import make_way
 from noticebar.channels.email.contents import MAX_LISTED, Contents
 from noticebar.channels.email.mail_html import (
     absolute,
@@ -19,6 +18,7 @@ from noticebar.channels.email.mail_html import (
     shortened,
     with_line_breaks,
 )
+from noticebar.core import jobs
 from noticebar.core.runtime import runtime
 from noticebar.core.web import render_fragment, request_at
 from noticebar.notices.models import Notice
@@ -70,7 +70,7 @@ def write(address: str, user_id: str, cadence: str, contents: Contents, zone: tz
     for each in contents.listed:
         entries.append(entry_for(each.notice, zone, each.in_app, room))
         if len(entries) % _ENTRIES_AT_A_TIME == 0:
-            make_way()
+            jobs.pause_between_batches()
     subject = shortened(entries[0].title.striptags(), _MAX_SUBJECT_TITLE)
     if contents.total > 1:
         subject += f" (and {contents.total - 1:,} more)"

@@ -12,16 +12,16 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
-from noticebar.channels.email.batches import locked, make_way
+from noticebar.channels.email.batches import locked
 from noticebar.channels.email.candidates import BATCH, COLUMNS, Candidate, Wanted, look_again, sift
 from noticebar.channels.email.models import HELD, IS_OPEN, PURPOSES, Stage, d, digests, items
 from noticebar.channels.email.schedule import GATHERING, Cadence, Slot, after_quiet_hours, next_slot
-from noticebar.core import clock
+from noticebar.core import clock, jobs
 from noticebar.core.ids import new_id
 from noticebar.core.runtime import runtime
 from noticebar.db.dialects import Dialect, dialect_of
 from noticebar.db.prepared import NOW, USER, Prepared, param
-from noticebar.notices.models import n
+from noticebar.notices.models import NoticeRow
 from noticebar.outbox import outbox
 from noticebar.preferences.store import profile_of
 
@@ -35,12 +35,12 @@ def plan(set_up_at: datetime) -> None:
             return
         with locked({user_id for _, user_id in due}) as connection:
             # By id alone, so that no planner prefers the index of times.
-            query = sa.select(*COLUMNS).where(n.id.in_([notice_id for notice_id, _ in due]))
+            query = sa.select(*COLUMNS).where(NoticeRow.id.in_([notice_id for notice_id, _ in due]))
             found = map(Candidate.from_row, connection.execute(query))
             still_due = [each for each in found if each.mail_due_at and each.mail_due_at <= now]
             _gather(connection, sift(connection, still_due, set_up_at))
         if len(due) == BATCH:
-            make_way()
+            jobs.pause_between_batches()
 
 
 def queue_due() -> None:
@@ -54,7 +54,7 @@ def queue_due() -> None:
             queued = queue(connection, d.id.in_(due), d.due_at <= clock.now())
         # Either more are due, or another worker has these in hand.
         if queued in (0, BATCH):
-            make_way()
+            jobs.pause_between_batches()
 
 
 def queue(connection: Connection, *which: sa.ColumnElement[bool], **changes: Any) -> int:
@@ -129,8 +129,8 @@ def _open(connection: Connection, user_id: str, cadence: Cadence, since: datetim
 
 @Prepared
 def _notices_due(sql: Dialect) -> sa.Executable:
-    query = sa.select(n.id, n.user_id).where(n.mail_due_at <= NOW)
-    return query.order_by(n.mail_due_at).limit(BATCH)
+    query = sa.select(NoticeRow.id, NoticeRow.user_id).where(NoticeRow.mail_due_at <= NOW)
+    return query.order_by(NoticeRow.mail_due_at).limit(BATCH)
 
 
 @Prepared

@@ -8,18 +8,17 @@ from sqlalchemy import Connection
 from noticebar.channels.email.batches import (
     Item,
     locked,
-    make_way,
     next_items,
     of_digest,
     remove_items,
 )
 from noticebar.channels.email.candidates import BATCH, look_again, record
 from noticebar.channels.email.models import HELD, IS_OPEN, Stage, d, digests, i, items
-from noticebar.core import clock
+from noticebar.core import clock, jobs
 from noticebar.core.runtime import runtime
 from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import NOW, Prepared
-from noticebar.notices.models import n, notices
+from noticebar.notices.models import NoticeRow, notices
 
 _OUTCOMES = {Stage.SENT: "mailed", Stage.REFUSED: "mail_refused", Stage.FAILED: "mail_failed"}
 
@@ -33,7 +32,7 @@ def settle_leftovers() -> None:
             return
         for user_id, digest_id in closed:
             settle(user_id, digest_id)
-        make_way()
+        jobs.pause_between_batches()
 
 
 def settle(user_id: str, digest_id: str) -> None:
@@ -50,7 +49,7 @@ def settle(user_id: str, digest_id: str) -> None:
                 dropped = digest.stage == Stage.DROPPED
                 connection.execute((digests.delete() if dropped else done).where(this))
                 return
-        make_way()
+        jobs.pause_between_batches()
 
 
 def purge() -> None:
@@ -66,7 +65,7 @@ def purge() -> None:
             # In an erasure's order, so that the two cannot deadlock.
             connection.execute(items.delete().where(i.user_id.in_(users), i.digest_id.in_(ids)))
             connection.execute(digests.delete().where(d.id.in_(ids)))
-        make_way()
+        jobs.pause_between_batches()
 
 
 def _settle_items(connection: Connection, digest: Any, batch: list[Item]) -> None:
@@ -89,7 +88,7 @@ def _settle_items(connection: Connection, digest: Any, batch: list[Item]) -> Non
     if carried and digest.stage == Stage.SENT:
         connection.execute(
             notices.update()
-            .where(n.id == sa.bindparam("notice"))
+            .where(NoticeRow.id == sa.bindparam("notice"))
             .values(mailed_at=digest.closed_at),
             [{"notice": each.notice.id, "mailed_fingerprint": said} for each, said in carried],
         )

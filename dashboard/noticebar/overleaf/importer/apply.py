@@ -11,7 +11,7 @@ from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import Prepared, among_users, as_rows, as_users, param
 from noticebar.notices import history, transitions
 from noticebar.notices.kinds import Kind, kind_named
-from noticebar.notices.models import EXPIRED, State, n, notices
+from noticebar.notices.models import EXPIRED, NoticeRow, State, notices
 from noticebar.overleaf.importer.plan import Planned, Step, has_a_given_id, holds_a_given_key
 from noticebar.overleaf.importer.staging import Staged
 from noticebar.preferences.wishes import wishes
@@ -31,7 +31,7 @@ def apply(connection: Connection, planned: list[Planned], feed_versions: dict[st
     if new := notices_to(Step.ADD, Step.ADD_TOMBSTONE):
         _add(connection, new, feed_versions)
     if dismissed := notices_to(Step.DISMISS):
-        transitions.DISMISS.apply(connection, n.id.in_([each.id for each in dismissed]))
+        transitions.DISMISS.apply(connection, NoticeRow.id.in_([each.id for each in dismissed]))
     for each in notices_to(Step.REFRESH):
         _refresh(connection, each)
 
@@ -39,7 +39,12 @@ def apply(connection: Connection, planned: list[Planned], feed_versions: dict[st
 def _refresh(connection: Connection, staged: Staged) -> None:
     expires_at = clock.from_microseconds(staged.expires_at) if staged.expires_at else None
     changes = _content(staged, _kind(staged.kind)) | {"expires_at": expires_at}
-    update = notices.update().where(n.id == staged.id).values(changes).returning(*history.SUBJECT)
+    update = (
+        notices.update()
+        .where(NoticeRow.id == staged.id)
+        .values(changes)
+        .returning(*history.SUBJECT)
+    )
     history.record(connection, connection.execute(update), "imported", "Overleaf had rewritten it")
 
 
@@ -104,8 +109,8 @@ def _give_versions(
 @Prepared
 def _taken_versions(sql: Dialect) -> sa.Executable:
     versions = sa.select(sql.rows(param("rows", sa.Text), version=sa.BigInteger()))
-    return sa.select(n.user_id, n.version).where(
-        among_users(sql, n.user_id), n.version.in_(versions)
+    return sa.select(NoticeRow.user_id, NoticeRow.version).where(
+        among_users(sql, NoticeRow.user_id), NoticeRow.version.in_(versions)
     )
 
 
@@ -121,7 +126,9 @@ def _release_expired_ids(sql: Dialect) -> sa.Executable:
 
 @Prepared
 def _insert(sql: Dialect) -> sa.Executable:
-    given = sql.rows(param("rows", sa.Text), **{name: n[name].type for name in _GIVEN_COLUMNS})
+    given = sql.rows(
+        param("rows", sa.Text), **{name: notices.c[name].type for name in _GIVEN_COLUMNS}
+    )
     # With no mail_due_at, it is never mailed.
     source = sa.select(
         given, given.c.created_at.label("updated_at"), sa.literal("overleaf"), sa.literal(1)

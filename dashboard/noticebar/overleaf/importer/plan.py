@@ -12,7 +12,7 @@ from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import Prepared, among_users, as_rows, as_users, param
 from noticebar.db.tables import NAME
 from noticebar.notices.history import history
-from noticebar.notices.models import HOLDS_KEY, UNEXPIRED, State, n, notices
+from noticebar.notices.models import HOLDS_KEY, UNEXPIRED, NoticeRow, State, notices
 from noticebar.overleaf.importer.staging import Staged
 
 #: After one of these, a notice that is missing from the store is missing on purpose.
@@ -95,29 +95,31 @@ def holds_a_given_key(sql: Dialect) -> sa.ColumnElement[bool]:
     """For the parameter `rows`, each of which starts with an id, a user and a key."""
     given = sql.rows(param("rows", sa.Text), id=NAME, user_id=NAME, key=NAME)
     # One look-up in the key's index for each, whatever the planner believes of the table.
-    holder = sa.select(n.serial).where(
-        HOLDS_KEY, n.key == given.c.key, n.user_id == given.c.user_id
+    holder = sa.select(NoticeRow.serial).where(
+        HOLDS_KEY, NoticeRow.key == given.c.key, NoticeRow.user_id == given.c.user_id
     )
-    return n.serial.in_(sa.select(holder.correlate(given).scalar_subquery()).select_from(given))
+    return NoticeRow.serial.in_(
+        sa.select(holder.correlate(given).scalar_subquery()).select_from(given)
+    )
 
 
 @Prepared
 def _holders(sql: Dialect) -> sa.Executable:
     return sa.select(
         *notices.c["id", "user_id", "key", "state", "kind", "data"],
-        _microseconds(n.expires_at, "expires_at"),
-        (n.updated_at > n.created_at).label("rewritten"),
+        _microseconds(NoticeRow.expires_at, "expires_at"),
+        (NoticeRow.updated_at > NoticeRow.created_at).label("rewritten"),
     ).where(holds_a_given_key(sql), UNEXPIRED)
 
 
 def has_a_given_id(sql: Dialect) -> sa.ColumnElement[bool]:
     """For the parameter `rows`, each of which starts with an id."""
-    return n.id.in_(sa.select(sql.rows(param("rows", sa.Text), id=NAME)))
+    return NoticeRow.id.in_(sa.select(sql.rows(param("rows", sa.Text), id=NAME)))
 
 
 @Prepared
 def _with_ids(sql: Dialect) -> sa.Executable:
-    columns = n.id, n.user_id, n.key, UNEXPIRED.label("unexpired")
+    columns = NoticeRow.id, NoticeRow.user_id, NoticeRow.key, UNEXPIRED.label("unexpired")
     return sa.select(*columns).where(has_a_given_id(sql))
 
 

@@ -1,0 +1,59 @@
+"""Undo for a dismissal on a page. The payload is set aside, and erased soon after."""
+
+import json
+from datetime import datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+from sqlalchemy import ColumnElement, Connection
+
+from noticebar.core import clock, jobs
+from noticebar.core.runtime import runtime
+from noticebar.db import feed
+from noticebar.notices.models import EARLIER, NO_UNDO, NoticeRow, notices
+
+#: With the job's pause, under a minute.
+_OFFERED_FOR = timedelta(seconds=45)
+_BATCH = 500
+
+
+class _SetAside(BaseModel, extra="allow"):
+    snoozed_until: datetime | None
+    settled_at: datetime | None
+
+
+def set_aside(connection: Connection, which: ColumnElement[bool]) -> dict[str, Any]:
+    """The changes that let the coming dismissal of one notice be undone."""
+    columns = notices.c["state", "key", "snoozed_until", "settled_at", "data", *EARLIER]
+    row = connection.execute(sa.select(*columns).where(which)).mappings().first()
+    undo = row and json.dumps(dict(row), default=datetime.isoformat)
+    return {"undo": undo, "undo_until": clock.now() + _OFFERED_FOR}
+
+
+def take_back(connection: Connection, which: ColumnElement[bool]) -> dict[str, Any]:
+    """The changes that put one dismissed notice back as it was."""
+    undo = connection.scalar(sa.select(NoticeRow.undo).where(which))
+    return _SetAside.model_validate_json(undo).model_dump() if undo else {}
+
+
+def cancel(connection: Connection, *which: ColumnElement[bool]) -> None:
+    """Make dismissals final. Callers hold their users' locks."""
+    offered = NoticeRow.undo_until.is_not(None)
+    connection.execute(notices.update().where(offered, *which).values(NO_UNDO))
+
+
+def erase_lapsed() -> None:
+    database, now = runtime().database, clock.now()
+    # The second half catches what was dismissed while the clock was wrong.
+    lapsed = (NoticeRow.undo_until <= now) | (NoticeRow.undo_until > now + 2 * _OFFERED_FOR)
+    while True:
+        with database.read() as connection:
+            query = sa.select(NoticeRow.id, NoticeRow.user_id).where(lapsed).limit(_BATCH)
+            batch = connection.execute(query).all()
+        if not batch:
+            return
+        with database.write() as connection:
+            feed.mark_changed(connection, {row.user_id for row in batch})
+            cancel(connection, lapsed, NoticeRow.id.in_([row.id for row in batch]))
+        jobs.pause_between_batches()
