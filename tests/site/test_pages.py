@@ -186,7 +186,6 @@ def test_only_the_demo_has_one_click_sign_in(site_app):
     assert [rule for rule in site_app.url_map.iter_rules() if "demo" in rule.rule] == []
 
 
-@only_on("sqlite")
 def test_a_confirmation_shows_once(join):
     ada = join("ada")
     ada.post(ada.create_project() + "/delete")

@@ -10,6 +10,7 @@ from wtforms.validators import Regexp
 from noticebar.api import keys
 from noticebar.core.access import admin_required
 from noticebar.core.ids import IdConverter, new_id
+from noticebar.core.once import once
 from noticebar.core.web import confirm, pages_blueprint
 
 bp = pages_blueprint("keys")
@@ -39,6 +40,7 @@ def index() -> ResponseReturnValue:
 
 @bp.post("/admin/keys")
 @admin_required
+@once
 def add() -> ResponseReturnValue:
     form = KeyForm(request.form)
     if not form.validate():
@@ -53,6 +55,7 @@ def add() -> ResponseReturnValue:
 
 @bp.post("/admin/keys/<noticebar_id:key_id>/revoke")
 @admin_required
+@once
 def revoke(key_id: str) -> ResponseReturnValue:
     name = keys.revoke(key_id)
     confirm(f"“{name}” is revoked." if name else "That key was already revoked.")
