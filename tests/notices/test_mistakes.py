@@ -34,7 +34,7 @@ MISTAKES = [
     (partial(send, nested(100_000)), "32 deep"),
     (partial(send, "Hello"), "data: must be a JSON object"),
     (partial(send, HELLO, expires_at=datetime.fromisoformat("2031-01-01")), "expires_at"),
-    (partial(send, HELLO, expires_at=datetime.max.replace(tzinfo=UTC)), "expires_at"),
+    (partial(send, HELLO, expires_at=datetime.min.replace(tzinfo=UTC)), "expires_at"),
     (partial(send, HELLO, key="k", group_key="g"), "key and group_key"),
     (partial(send, HELLO, key="k" * 256), "255"),
     (partial(send, HELLO, key=""), "key"),

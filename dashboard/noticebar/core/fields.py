@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 MAX_NAME_LENGTH = 255
+_LAST_TIME = datetime.max.replace(tzinfo=UTC)
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
 
@@ -30,9 +31,9 @@ def folded(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _id_as_text(user_id: object) -> object:
-    is_id = isinstance(user_id, int | UUID) and not isinstance(user_id, bool)
-    return str(user_id) if is_id else user_id
+def _id_as_text(value: object) -> object:
+    is_id = isinstance(value, int | UUID) and not isinstance(value, bool)
+    return str(value) if is_id else value
 
 
 def _in_utc(instant: datetime) -> datetime:
@@ -42,15 +43,25 @@ def _in_utc(instant: datetime) -> datetime:
     return instant.astimezone(UTC)
 
 
+def _expiry_in_utc(instant: datetime) -> datetime:
+    # The end of 9999 is the usual "never". West of Greenwich it lies past the last time in UTC.
+    return min(instant, _LAST_TIME).astimezone(UTC) if instant.year == 9999 else _in_utc(instant)
+
+
 #: A key, kind or category.
 Name = Annotated[
     str,
     StringConstraints(strict=True, min_length=1, max_length=MAX_NAME_LENGTH),
     AfterValidator(storable),
 ]
-UserId = Annotated[Name, BeforeValidator(_id_as_text)]
+#: A name that may be given as an `int` or a `UUID`, and is held as its text.
+Key = Annotated[Name, BeforeValidator(_id_as_text)]
+UserId = Key
 UtcTime = Annotated[AwareDatetime, AfterValidator(_in_utc)]
-AnyUserId = str | int | UUID
+#: It may be too late to convert to a zone east of Greenwich.
+Expiry = Annotated[AwareDatetime, AfterValidator(_expiry_in_utc)]
+AnyKey = str | int | UUID
+AnyUserId = AnyKey
 
 user_id_text = TypeAdapter[str](UserId).validate_python
 

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from noticebar.core.fields import Name, UserId, UtcTime
+from noticebar.core.fields import Expiry, Key, Name, UserId
 from noticebar.notices.models import Origin
 from noticebar.notices.payload import encode_payload
 
@@ -16,13 +16,19 @@ class Event(BaseModel):
     kind: Name
     #: Given as an object, and held as its JSON text.
     data: Annotated[str, BeforeValidator(encode_payload)] = Field(default="null")
-    key: Name | None = None
+    key: Key | None = None
     force: bool = False
-    dedupe_key: Name | None = None
-    group_key: Name | None = None
-    expires_at: UtcTime | None = None
-    #: Overleaf's notices are never muted or mailed, and a forced rewrite keeps their expiry.
+    dedupe_key: Key | None = None
+    group_key: Key | None = None
+    expires_at: Expiry | None = None
+    #: Who sent it, for kinds to see.
     origin: Origin = "app"
+    #: Store it even for a user who has turned its category off or muted its group.
+    always_store: bool = False
+    #: False keeps it in the app: no channel sends it.
+    use_channels: bool = True
+    #: A forced rewrite that gives no expiry keeps the one that the notice has.
+    keep_expiry: bool = False
 
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
