@@ -4,6 +4,7 @@ import pytest
 
 from noticebar import notify
 from noticebar.core.runtime import runtime
+from noticebar.notices.examples import check
 from noticebar.notices.kinds import kind_named
 from tests.support.apps import HELLO, Person
 from tests.support.databases import only_on
@@ -82,7 +83,7 @@ def test_a_built_in_kind_can_be_overridden(with_kinds):
     ],
 )
 def test_a_faulty_kind_is_shown_plainly_and_logged(with_kinds, caplog, source, cause):
-    ada = with_kinds(team_news=source)
+    ada = with_kinds({"TESTING": False}, team_news=source)
     notify(ada.id, "team_news", {"zero": 0, "nothing": None})
 
     assert banner_titles(ada) == ["Team news"]
@@ -100,8 +101,77 @@ def test_a_post_button_never_takes_the_csrf_token_off_the_site(with_kinds):
 
 
 def test_in_debug_mode_a_new_kind_needs_no_restart(with_kinds, tmp_path):
-    ada = with_kinds({"TEMPLATES_AUTO_RELOAD": True})
+    ada = with_kinds({"TEMPLATES_AUTO_RELOAD": True, "TESTING": False})
     notify(ada.id, "late")
     (tmp_path / "noticebar/kinds/late.html").write_text("Just written")
 
     assert banner_titles(ada) == ["Just written"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "{% set title = data.a %}Body",
+        '{% set title = data.get("absent") %}Body',
+        "{% set title = notice.key %}Body",
+        '{{ "Hi " ~ data.a }}',
+        '{{ "Hi %s" % data.a }}',
+        '{{ "Hi {}".format(data["a"]) }}',
+        "{{ data.a|upper }}",
+        "{{ data.list|join }}",
+        "{{ data.list }}",
+        '{{ "Hi " ~ data.nested.a }}',
+        '{{ "Hi " ~ notice.data.a }}',
+        '{% set actions = [{"label": data.a, "url": "/"}] %}Hi',
+    ],
+)
+def test_a_null_never_prints(with_kinds, source):
+    ada = with_kinds({"TESTING": False}, team_news=source)
+    notify(ada.id, "team_news", {"a": None, "list": [1, None], "nested": {"a": None}})
+
+    assert banner_titles(ada) == ["Team news"]
+
+
+def test_a_null_can_be_tested_and_replaced(with_kinds):
+    ada = with_kinds(
+        k='{{ data.a is none }} {{ data.a == none }} {{ data.a or "or" }} {{ data.a|default("d") }}'
+        ' {{ url_for("noticebar.centre.index", category=data.a) }}'
+    )
+    notify(ada.id, "k", {"a": None})
+
+    assert banner_titles(ada) == ["True True or d /noticebar/notifications"]
+
+
+def test_a_null_title_is_as_no_title(ada):
+    notify(ada.id, "message", {"title": None, "body": "Done"})
+
+    assert banner_titles(ada) == ["Notice"]
+    assert "Done" in ada.page().select_one("[data-notice]").text
+
+
+def test_a_payloads_own_keys_come_before_a_dicts_methods(with_kinds):
+    ada = with_kinds(
+        cart="{{ data.items }} {{ data.order.values }} {{ 'has' if data.keys else 'lacks' }} "
+        "{% for key, value in data.order.items() %}{{ key }}{% endfor %}"
+    )
+    notify(ada.id, "cart", {"items": 3, "order": {"values": 4}})
+
+    assert banner_titles(ada) == ["3 4 lacks values"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "data", "hint"),
+    [
+        ("mesage", HELLO, "did you mean 'message'"),
+        ("message", {"titel": "Hi"}, "did you mean 'title'"),
+        ("message", {"title": "Hi", "bdy": "Text"}, "did you mean 'body'"),
+        ("message", {"heading": "Hi"}, "title"),
+    ],
+)
+def test_a_misspelling_is_named(app, kind, data, hint):
+    with pytest.raises(ValueError, match=hint):
+        check(kind, data)
+
+
+def test_a_payload_may_carry_more_than_its_kind_shows(ada):
+    assert notify(ada.id, "message", {"title": "Hi", "order_id": 7}).status == "created"

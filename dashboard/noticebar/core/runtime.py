@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from flask import Flask, current_app
 from flask_sqlalchemy import SQLAlchemy
+from sqlalchemy import Connection
 
 from noticebar.core.recipient import Recipient
 from noticebar.core.settings import Settings
@@ -35,6 +36,11 @@ class Runtime:
     hooks: Hooks
     #: The categories of all kinds, for the slices that may not import notices.
     categories: Callable[[], Sequence[str]]
+    #: Those of them that this app's pages show.
+    offered_categories: Callable[[Connection], Sequence[str]]
+    offers_every_kind: bool = False
+    #: Functions that slices give to every kind's template.
+    kind_globals: dict[str, Callable[..., object]] = field(default_factory=dict)
     #: This process's counters, by metric and label.
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)
     _services: dict[object, Any] = field(default_factory=dict)

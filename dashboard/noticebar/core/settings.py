@@ -1,5 +1,6 @@
 """The NOTICEBAR_… settings, from the environment or a host's Flask config."""
 
+import re
 from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
@@ -39,6 +40,16 @@ def _web_address(url: str) -> str:
     return parts._replace(netloc=parts.netloc.lower()).geturl().rstrip("/")
 
 
+def _link_scheme(typed: str) -> str:
+    scheme = typed.lower().removesuffix("//").removesuffix(":")
+    if not re.fullmatch(r"[a-z][a-z0-9+.-]*", scheme):
+        raise ValueError(f"{typed!r} is not a scheme, such as slack or zoommtg")
+    if scheme.endswith("script") or scheme in ("data", "blob", "filesystem", "view-source"):
+        raise ValueError(f"{scheme} links can run a script, so they cannot be allowed")
+    return scheme
+
+
+LinkScheme = Annotated[str, AfterValidator(_link_scheme)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 Words = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 Switch = Annotated[bool, BeforeValidator(folded)]
@@ -57,6 +68,7 @@ class Settings(BaseSettings):
     retention_days: int = Field(default=90, ge=1, le=36_500)
     database_wait_seconds: float = Field(default=3, gt=0, le=600)
     background_work: Switch = True
+    link_schemes: Annotated[tuple[LinkScheme, ...], NoDecode, BeforeValidator(_split)] = ()
 
     # The standalone app
     data_dir: Path = Field(default_factory=lambda: user_data_path("noticebar"))

@@ -1,25 +1,23 @@
 """Times in pages. The HTML is the same for every reader; the browser puts it in their zone."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from markupsafe import Markup
 
-from noticebar.core import clock, shelf_life
+from noticebar.core import clock
+from noticebar.core.rendering import render_context
 
 _UNITS = [("year", 31_536_000), ("day", 86_400), ("hour", 3_600), ("minute", 60)]
 
 
 def relative_words(instant: datetime) -> str:
     """Such as "in 3 hours" or "2 days ago", rounded to the nearest unit."""
-    now = clock.now()
-    seconds = (instant - now).total_seconds()
+    seconds = (instant - clock.now()).total_seconds()
     for unit, length in _UNITS:
         if abs(seconds) >= length:
-            shelf_life.ends_at(now + (instant - now) % timedelta(seconds=length / 2))
             count = int(abs(seconds) / length + 0.5)
             span = f"{count} {unit}{'' if count == 1 else 's'}"
             return f"in {span}" if seconds > 0 else f"{span} ago"
-    shelf_life.ends_at(instant + timedelta(seconds=-1 if seconds > 1 else 60))
     return "in under a minute" if seconds > 1 else "just now"
 
 
@@ -28,8 +26,8 @@ def relative_time(instant: datetime) -> Markup:
 
 
 def local_time(instant: datetime) -> Markup:
-    utc = instant.astimezone(UTC)
-    return _element(instant, "local", f"{utc.day} {utc:%b %Y, %H:%M} UTC")
+    local = instant.astimezone(render_context().zone or UTC)
+    return _element(instant, "local", f"{local.day} {local:%b %Y, %H:%M %Z}")
 
 
 def _element(instant: datetime, style: str, text: str) -> Markup:

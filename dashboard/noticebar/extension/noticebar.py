@@ -18,6 +18,7 @@ from noticebar.extension import background, cli, host_migrations
 from noticebar.extension.slices import SLICES
 from noticebar.extension.widgets import Widgets
 from noticebar.notices.kinds import categories
+from noticebar.notices.used_kinds import offered_categories
 
 Asker = TypeVar("Asker", bound=Callable[[], Recipient | None])
 Finder = TypeVar("Finder", bound=Callable[[str], Recipient | None])
@@ -36,8 +37,10 @@ class Noticebar:
         db: SQLAlchemy | None = None,
         *,
         url_prefix: str = "/noticebar",
+        offer_every_kind: bool = False,
     ) -> None:
         self._db, self._url_prefix, self._hooks = db, url_prefix, Hooks()
+        self._offers_every_kind = offer_every_kind
         if app is not None:
             self.init_app(app)
 
@@ -84,7 +87,16 @@ class Noticebar:
             if None not in db.engines:
                 raise SetupError("Noticebar uses the default database: set SQLALCHEMY_DATABASE_URI")
             database = Database(db.engine, connect_args, settings.database_wait_seconds)
-        return Runtime(app, db, settings, database, self._hooks, categories)
+        return Runtime(
+            app,
+            db,
+            settings,
+            database,
+            self._hooks,
+            categories,
+            offered_categories,
+            self._offers_every_kind,
+        )
 
 
 def _mount(current: Runtime, url_prefix: str) -> None:

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from sqlalchemy.exc import SQLAlchemyError
 
 from noticebar.broadcasts.bar import bar_in_page, live_for_reading
-from noticebar.core import assets, clock, csrf, shelf_life, times, web
+from noticebar.core import assets, csrf, once, text, times, web
 from noticebar.core.access import current_recipient
 from noticebar.core.runtime import Runtime
 from noticebar.db.failures import reason_of
@@ -40,7 +40,6 @@ def _widget(draw: Callable[..., Markup]) -> Callable[..., Markup]:
             return draw(widgets, *arguments, **options)
         except SQLAlchemyError as error:
             request.environ[_FAILED] = True
-            shelf_life.ends_at(clock.now())
             widgets.runtime.counts["render_failures", draw.__name__] += 1
             log.error(
                 "noticebar.%s() is left out: %s. If a table is missing, run "
@@ -58,8 +57,10 @@ class Widgets:
     asset = staticmethod(assets.asset_url)
     csrf_field = staticmethod(csrf.field)
     local_time = staticmethod(times.local_time)
+    once_field = staticmethod(once.field)
     relative_time = staticmethod(times.relative_time)
     script = staticmethod(page_assets.script)
+    shortened = staticmethod(text.shortened)
     styles = staticmethod(page_assets.styles)
     take_confirmation = staticmethod(web.take_confirmation)
     current_recipient = staticmethod(current_recipient)

@@ -2,16 +2,20 @@
 
 import json
 import logging
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined, Template, UndefinedError, nodes
+from jinja2 import Environment, Template, nodes
 from pydantic import BaseModel
 
 from noticebar.core.fields import Name
+from noticebar.core.folders import TEMPLATES
+from noticebar.core.links import safe_link
 from noticebar.core.runtime import Runtime, runtime
-from noticebar.core.web import flatten_globals
+from noticebar.notices.kind_environment import for_kinds
 from noticebar.notices.models import Priority
 
 log = logging.getLogger("noticebar")
@@ -44,6 +48,22 @@ class Kind:
     template: Template | None = None
     #: The template's `level` line alone, which may read `data`.
     level_line: Template | None = None
+    #: The payload's fields that the template reads, and those that it makes into links.
+    fields: frozenset[str] = frozenset()
+    link_fields: frozenset[str] = frozenset()
+    #: It came with Noticebar, and an app may never send it.
+    optional: bool = False
+
+    def dropped_link(self, payload: str) -> str | None:
+        """For the delivery log: why a link in the payload will not be shown."""
+        data = (json.loads(payload) or {}) if self.link_fields else {}
+        for field in sorted(self.link_fields):
+            if data.get(field) and not safe_link(data[field]):
+                return (
+                    f"the link in {field} was dropped: it is not a local path, and its scheme is "
+                    "not http, https, mailto, tel, sms or one of NOTICEBAR_LINK_SCHEMES"
+                )
+        return None
 
     def priority(self, payload: str) -> Priority:
         if not self.banner:
@@ -68,19 +88,6 @@ def level_from(value: object) -> str:
     return level if level in LEVELS else "info"
 
 
-class _MissingData(StrictUndefined):
-    """May be tested with `{% if data.body %}`, but not printed."""
-
-    def __bool__(self) -> bool:  # type: ignore[override]
-        return False
-
-
-def _refuse_null(value: object) -> object:
-    if value is None:
-        raise UndefinedError("a value that the template prints is null")
-    return value
-
-
 class _Registry:
     def __init__(self, current: Runtime) -> None:
         self._app = current.app
@@ -89,10 +96,7 @@ class _Registry:
     def kinds(self) -> dict[str, Kind]:
         host = self._app.jinja_env
         if self._kinds is None or (host.auto_reload and self._is_outdated()):
-            environment = host.overlay(
-                undefined=_MissingData, finalize=_refuse_null, autoescape=True, cache_size=400
-            )
-            flatten_globals(environment)
+            environment = for_kinds(host)
             self._kinds = {name: _load(environment, name) for name in self._names()}
         return self._kinds
 
@@ -115,10 +119,11 @@ def _load(environment: Environment, name: str) -> Kind:
     path = _FOLDER + name + _SUFFIX
     try:
         assert environment.loader
-        source = environment.loader.get_source(environment, path)[0]
+        source, filename, _ = environment.loader.get_source(environment, path)
+        tree = environment.parse(source, path)
         lines: dict[str, Any] = {
             node.target.name: node
-            for node in environment.parse(source, path).body
+            for node in tree.body
             if isinstance(node, nodes.Assign) and isinstance(node.target, nodes.Name)
         }
         constants = {
@@ -130,12 +135,35 @@ def _load(environment: Environment, name: str) -> Kind:
             **vars(_Declared(**constants)),
             template=environment.get_template(path),
             level_line=environment.from_string(nodes.Template([level])) if level else None,
+            fields=_fields_in(tree.find_all((nodes.Getattr, nodes.Getitem))),
+            link_fields=_fields_in(_links_in(tree)),
+            optional=name != "message" and Path(filename or "").is_relative_to(TEMPLATES),
         )
     except nodes.Impossible:
         log.error("In %s, %s must be constants", path, ", ".join(_Declared.model_fields))
     except Exception:
         log.exception("The template %s cannot be used", path)
     return _without_template(name)
+
+
+def _links_in(tree: nodes.Template) -> Iterator[nodes.Node]:
+    """The expressions that are given as a `url`, of the notice or of a button."""
+    for line in tree.find_all(nodes.Assign):
+        if line.target == nodes.Name("url", "store"):
+            yield line.node
+    yield from (pair.value for pair in tree.find_all(nodes.Pair) if pair.key == nodes.Const("url"))
+
+
+def _fields_in(expressions: Iterable[nodes.Node]) -> frozenset[str]:
+    """The names in those that are `data.name` or `data["name"]`."""
+    names = set()
+    for expression in expressions:
+        match expression:
+            case nodes.Getattr(node=nodes.Name(name="data"), attr=name):
+                names.add(name)
+            case nodes.Getitem(node=nodes.Name(name="data"), arg=nodes.Const(value=str(name))):
+                names.add(name)
+    return frozenset(names)
 
 
 def _without_template(name: str) -> Kind:

@@ -1,16 +1,17 @@
-"""What a notice says, in a form that page, push and mail all draw from."""
+"""What a notice says, in a form that page, push and mail all use."""
 
 import logging
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
-from urllib.parse import quote
 
 from flask import current_app, url_for
+from jinja2 import TemplateError, UndefinedError
 from markupsafe import Markup, escape
 
 from noticebar.core.links import local_path, safe_link
 from noticebar.core.runtime import runtime
+from noticebar.notices.kind_environment import is_null, with_nulls_guarded
 from noticebar.notices.kinds import kind_named, level_from
 from noticebar.notices.models import Notice
 
@@ -47,43 +48,55 @@ def wording_of(notice: Notice) -> Wording:
 
 
 def wording_for(notice: Notice, data: dict[str, Any] | None) -> Wording:
-    template = kind_named(notice.kind).template
-    if template is None:
-        log.warning(
-            "Notice %s is shown plainly: the kind %r has no template", notice.id, notice.kind
-        )
-        return _plain(notice, data or {})
     try:
-        context = {"data": data or {}, "notice": notice, "route": _route, "overleaf": _overleaf}
-        return _from_module(template.make_module(context))
+        return render_kind(notice, data or {})
     except Exception as error:
         # Only Jinja's own messages are known to name a field and not quote the payload.
-        cause = error if type(error).__module__.startswith("jinja2") else type(error).__name__
+        cause = error if isinstance(error, TemplateError) else type(error).__name__
         log.warning(
             "Notice %s is shown plainly: the kind %r failed: %s", notice.id, notice.kind, cause
         )
         return _plain(notice, data or {})
 
 
+def render_kind(notice: Notice, data: dict[str, Any]) -> Wording:
+    template = kind_named(notice.kind).template
+    if template is None:
+        raise TemplateError("it has no template")
+    guarded = with_nulls_guarded(data)
+    earlier = [(at, with_nulls_guarded(payload or {})) for at, payload in notice.earlier]
+    values = {"data": guarded, "notice": replace(notice, data=guarded, earlier=earlier)}
+    functions = {"url_for": _url_for, "route": _route, **runtime().kind_globals}
+    return _from_module(template.make_module(values | functions))
+
+
 def _from_module(module: Any) -> Wording:
     declared = vars(module)
     title, body = _text(Markup(str(module))), Markup()
     if "title" in declared:
-        title, body = _text(escape(declared["title"])), title
+        title, body = _text(escape(_printable(declared["title"]))), title
     if not title:
-        raise ValueError("the title is empty")
+        raise UndefinedError("the title is empty")
     level = level_from(declared.get("level"))
-    actions = tuple(filter(None, map(_action, declared.get("actions", ()))))
-    icon = str(declared.get("icon", level))
+    actions = tuple(filter(None, map(_action, declared.get("actions") or ())))
+    icon = str(declared.get("icon") or level)
     return Wording(title, body, level, icon, safe_link(declared.get("url")), actions)
 
 
+def _printable(value: object) -> object:
+    if value is None:
+        raise UndefinedError("a title or label is null")
+    return value
+
+
 def _action(declared: dict[str, Any]) -> Action | None:
-    posts = declared.get("method", "get").lower() == "post"
+    posts = (declared.get("method") or "get").lower() == "post"
     # The CSRF token goes with a post, so it must not leave the site.
     url = (local_path if posts else safe_link)(declared.get("url"))
     return (
-        Action(str(declared["label"]), url, bool(declared.get("primary")), posts) if url else None
+        Action(str(_printable(declared["label"])), url, bool(declared.get("primary")), posts)
+        if url
+        else None
     )
 
 
@@ -102,12 +115,10 @@ def _text(html: Markup) -> Markup:
     return Markup(_CONTROL_CHARACTERS.sub("", html).strip())
 
 
+def _url_for(endpoint: str, **values: Any) -> str:
+    return url_for(endpoint, **{name: each for name, each in values.items() if not is_null(each)})
+
+
 def _route(endpoint: str, **values: Any) -> str | None:
     """Like url_for(), but None in an app that has no such view."""
-    return url_for(endpoint, **values) if endpoint in current_app.view_functions else None
-
-
-def _overleaf(path: str, *parts: object) -> str | None:
-    """A page of the Overleaf site, if one is set. Each `{}` in the path takes a part, quoted."""
-    site = runtime().settings.overleaf_url
-    return site + path.format(*(quote(str(part), safe="") for part in parts)) if site else None
+    return _url_for(endpoint, **values) if endpoint in current_app.view_functions else None

@@ -34,7 +34,7 @@ def build_app(**config: Any) -> Flask:
     app.session_interface = cookies.Sessions()
     session.manage_sign_ins(app)
 
-    noticebar = Noticebar(app, database.db, url_prefix="")
+    noticebar = Noticebar(app, database.db, url_prefix="", offer_every_kind=True)
     noticebar.current_recipient(session.signed_in_recipient)
     noticebar.find_recipient(people.find_recipient)
     noticebar.user_id_for(people.user_id_for)

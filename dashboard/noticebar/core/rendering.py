@@ -1,0 +1,52 @@
+"""The facts that rendering depends on, apart from what is rendered.
+
+A page takes them from its request. A push or a mail has no request, so it states them.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import tzinfo
+from typing import Any
+
+from flask import current_app, request
+from markupsafe import Markup
+
+from noticebar.core.runtime import Runtime
+
+_KEY = "noticebar.render_context"
+
+
+@dataclass(frozen=True, slots=True)
+class RenderContext:
+    """Recipients with equal contexts can share one rendering."""
+
+    #: Where links lead.
+    base_url: str
+    #: The zone of times. With None they are in UTC, until the browser's script converts them.
+    zone: tzinfo | None = None
+
+
+def render_context() -> RenderContext:
+    context: RenderContext = request.environ.get(_KEY) or RenderContext(request.url_root)
+    return context
+
+
+@contextmanager
+def rendering(current: Runtime, context: RenderContext) -> Iterator[None]:
+    """Render in `context` for the block. It is a request from nobody, so url_for() works."""
+    nobody = current.app.test_request_context(
+        base_url=context.base_url, environ_overrides={_KEY: context}
+    )
+    nobody.push()
+    try:
+        yield
+    finally:
+        # A host's teardown hook may count on its before_request hooks, which have not run.
+        with suppress(Exception):
+            nobody.pop()
+
+
+def render_fragment(template: str, **values: Any) -> Markup:
+    """Render without the host's context processors, which a push or a mail could not run."""
+    return Markup(current_app.jinja_env.get_template(template).render(values))
