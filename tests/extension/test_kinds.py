@@ -139,7 +139,7 @@ def test_a_null_can_be_tested_and_replaced(with_kinds):
     )
     notify(ada.id, "k", {"a": None})
 
-    assert banner_titles(ada) == ["True True or d /noticebar/notifications"]
+    assert banner_titles(ada) == ["True True or d /notifications"]
 
 
 def test_a_null_title_is_as_no_title(ada):

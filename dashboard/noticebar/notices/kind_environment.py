@@ -38,6 +38,9 @@ class _Method(_Missing):
         super().__init__(f"the payload has no {name!r}")
         self._method = method
 
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._method, name)
+
     def __call__(self, *arguments: Any) -> Any:  # type: ignore[override]
         result = self._method(*arguments)
         return _Null("a value that the template prints is null") if result is None else result
