@@ -13,6 +13,7 @@ from noticebar import Noticebar, Recipient, notify
 app = Flask(__name__)
 app.secret_key = os.environ["SECRET_KEY"]
 app.config["SQLALCHEMY_DATABASE_URI"] = os.environ.get("DATABASE_URL", "sqlite:///example.db")
+app.config["NOTICEBAR_BASE_TEMPLATE"] = "base.html"
 db = SQLAlchemy(app)
 CSRFProtect(app)
 login_manager = LoginManager(app)

@@ -1,4 +1,4 @@
-"""The example's own tests. Run them in this folder, with `SECRET_KEY=x python -m pytest`."""
+"""The example's own tests. Run them in this folder, with `SECRET_KEY=x pytest`."""
 
 from datetime import UTC, datetime
 

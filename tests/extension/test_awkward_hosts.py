@@ -9,6 +9,7 @@ from flask import Flask, g, redirect, render_template, request, session
 from flask.json.provider import DefaultJSONProvider
 from flask_login import LoginManager, logout_user
 from flask_sqlalchemy import SQLAlchemy
+from flask_themes2 import Themes
 from flask_wtf import CSRFProtect
 from jinja2 import DictLoader, StrictUndefined
 from playwright.sync_api import expect
@@ -17,8 +18,10 @@ from noticebar import Noticebar, Recipient, notify
 from noticebar.api import keys
 from noticebar.preferences.store import preferences_of
 from noticebar.testing import create_tables
-from tests.support.apps import HELLO, html
+from tests.support.apps import HELLO, Person, html
 from tests.support.browser import open_tab, wait_until_live
+from tests.support.docs import code_blocks
+from tests.support.host import close_host, create_host
 from tests.support.live import publish
 
 HTMX_2 = Path(__file__).with_name("data") / "htmx-2.0.11.min.js"
@@ -195,3 +198,20 @@ def test_htmx_2_neither_swallows_a_forms_errors_nor_stores_a_new_key(tab):
     expect(tab.locator("h1")).to_have_text("Acme")
 
     assert key not in tab.evaluate("JSON.stringify([sessionStorage, localStorage])")
+
+
+def test_the_guides_line_lets_a_themed_layout_frame_our_pages(tmp_path):
+    theme = tmp_path / "themes/plain"
+    (theme / "templates").mkdir(parents=True)
+    about = {"application": "forum", "identifier": "plain", "name": "Plain", "author": "Acme"}
+    (theme / "info.json").write_text(json.dumps(about))
+    (theme / "templates/frame.html").write_text("<h1>Themed</h1>{% block content %}{% endblock %}")
+    app = create_host(f"sqlite:///{tmp_path}/db", NOTICEBAR_BASE_TEMPLATE="layout.html")
+    app.jinja_loader = DictLoader({"layout.html": '{% extends theme("frame.html") %}'})
+    app.config["THEME_PATHS"] = [str(tmp_path / "themes")]
+    Themes(app, app_identifier="forum")
+    (line,) = (block for block in code_blocks("docs/flask.md", "python") if "_theme" in block)
+    exec(line, {"app": app})
+
+    assert Person(app, "ada").page("/notifications").h1.text == "Themed"
+    close_host(app)

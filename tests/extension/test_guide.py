@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.support.browser import open_tab, wait_until_live
 from tests.support.docs import code_blocks
 from tests.support.installs import install
-from tests.support.processes import ROOT, clean_environment, free_port, program
+from tests.support.processes import BIN, ROOT, clean_environment, free_port, program
 
 EXAMPLE = ROOT / "examples/flask_celery"
 
@@ -23,7 +23,8 @@ def test_the_guides_code_is_the_examples():
     example = {line for path in sources for line in lines(path.read_text())}
     blocks = code_blocks("docs/flask.md", "python") + code_blocks("docs/flask.md", "jinja")
 
-    for line in lines("\n".join(blocks)):
+    # The theme's lines are run by test_awkward_hosts.py.
+    for line in lines("\n".join(block for block in blocks if "_theme" not in block)):
         assert any(line in theirs for theirs in example), line
 
 
@@ -34,7 +35,7 @@ def test_banner_bell_bar_and_live_updates_take_ten_lines():
 
 
 def test_a_celery_task_reaches_the_open_tab(wheel, tmp_path, start_server, new_device):
-    commands = install(tmp_path / "venv", wheel, "celery[redis]", "pytest")
+    commands = install(tmp_path / "venv", wheel, "celery[redis]")
     folder = shutil.copytree(EXAMPLE, tmp_path / "example")
     redis_port, port = free_port(), free_port()
     redis = [program("redis-server"), "--bind", "127.0.0.1", "--port", redis_port, "--save", ""]
@@ -64,4 +65,14 @@ def test_a_celery_task_reaches_the_open_tab(wheel, tmp_path, start_server, new_d
     run("flask noticebar broadcast 'New plans'")
     expect(tab.locator("[data-notice]")).to_contain_text("Hello")
     expect(tab.locator("[data-broadcast]")).to_contain_text("New plans")
-    run("python -m pytest -q")
+    tab.goto(f"{site.url}/noticebar/notifications")
+    expect(tab.get_by_role("link", name="Back to the site")).to_have_count(0)
+    expect(tab.get_by_role("link", name="Exports")).to_be_visible()
+
+
+def test_the_examples_own_tests_run_in_a_checkout(tmp_path):
+    env = clean_environment() | {"SECRET_KEY": "x", "DATABASE_URL": f"sqlite:///{tmp_path}/db"}
+    command = [BIN / "pytest", "-q", "-p", "no:cacheprovider"]
+    run = subprocess.run(command, cwd=EXAMPLE, env=env, capture_output=True, text=True)
+
+    assert "1 passed" in run.stdout
