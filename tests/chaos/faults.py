@@ -114,7 +114,7 @@ def kill_the_mail_server(run):
 
     def outbox_knows():
         with installation.database.read() as connection:
-            return health.read(connection).trouble
+            return health.read(connection, "email").trouble
 
     run.wait(lambda: not outbox_knows(), "mail to flow")
     hold.write_text(run.dice.choice(["keep", "lose"]))

@@ -92,7 +92,7 @@ def read_database(result, database):
         result.queued_commands = len(rows(queue.c.id))
         result.broadcasts = {row.id for row in rows(b.id)}
         result.broadcast_dismissals = {(row.user_id, row.broadcast_id) for row in rows(dismissals)}
-        result.mail_trouble = health.read(connection).trouble
+        result.mail_trouble = health.read(connection, "email").trouble
         if result.database == "sqlite":
             findings = connection.exec_driver_sql("PRAGMA integrity_check").scalars()
             result.corruption = [each for each in findings if each != "ok"]

@@ -3,30 +3,12 @@ from datetime import timedelta
 
 import pytest
 
-from noticebar.core.runtime import runtime
-from noticebar.outbox import outbox, sending, smtp
+from noticebar.outbox import smtp, store
 from noticebar.outbox.message import Message
 from noticebar.outbox.models import outbox as table
-from noticebar.outbox.sending import send_due
-from noticebar.outbox.status import outbox_status
+from tests.outbox.greetings import Greetings, queue, send_after, send_due, status
 from tests.support.apps import rows
 from tests.support.databases import only_on
-
-
-def queue(*names, purpose="greeting"):
-    with runtime().database.write() as connection:
-        for name in names:
-            outbox.queue(connection, purpose, name, Message(f"{name}@example.org", "Hi", "Hello"))
-
-
-def status():
-    with runtime().database.read() as connection:
-        return outbox_status(connection)
-
-
-def send_after(clock, **span):
-    clock.advance(**span)
-    return send_due()
 
 
 def test_a_message_is_sent_once_and_its_content_is_not_kept(app, mail_server):
@@ -152,26 +134,25 @@ def test_the_cap_holds_for_all_workers_together(make_app, mail_server, clock):
 
 
 def test_a_worker_whose_lease_ran_out_does_not_send(app, clock, mail_server):
-    def slowly(mail):
-        if mail.attempts == 1:
-            clock.now += outbox.LEASE
-            assert sending.send_due() == 1
-        return mail.message
+    class Slow(Greetings):
+        def render(self, item):
+            clock.now += store.LEASE
+            assert send_due() == 1
+            return super().render(item)
 
-    outbox.register("slow", outbox.Callbacks(rebuild=slowly))
-    queue("ada", purpose="slow")
+    queue("ada")
 
-    assert send_due() == 0
+    assert send_due(Slow()) == 0
     assert len(mail_server.mails()) == 1
 
 
 @only_on("sqlite")
-def test_a_callback_may_put_off_rebuild_or_cancel_its_message(app, clock, mail_server):
+def test_a_channel_may_put_off_rewrite_or_cancel_its_message(app, clock, mail_server, monkeypatch):
     answers = [clock.now + timedelta(hours=1), Message("new@example.org", "New", "Text"), None]
-    outbox.register("changing", outbox.Callbacks(rebuild=lambda mail: answers.pop(0)))
-    queue("ada", purpose="changing")
+    monkeypatch.setattr(Greetings, "render", lambda self, item: answers.pop(0))
+    queue("ada")
     assert [send_due(), send_after(clock, minutes=59), send_after(clock, minutes=1)] == [0, 0, 1]
-    queue("grace", purpose="changing")
+    queue("grace")
 
     assert (send_due(), mail_server.subjects(), len(rows(table))) == (0, ["New"], 1)
 

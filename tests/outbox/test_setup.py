@@ -2,8 +2,9 @@ import pytest
 
 from noticebar.core.settings import Settings, SetupError
 from noticebar.outbox.addresses import deliverable
+from noticebar.outbox.channel import SetupRefused, Unreachable
 from noticebar.outbox.setup import Server, mail_setup
-from noticebar.outbox.smtp import SetupRefused, Unreachable, check_server
+from noticebar.outbox.smtp import check_server
 from tests.support.databases import only_on
 from tests.support.mail import PASSWORD
 

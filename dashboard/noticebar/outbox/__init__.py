@@ -1,1 +1,7 @@
-"""An outbox and SMTP. It knows nothing of notices."""
+"""One outbox for every channel, and SMTP as its first transport. It knows nothing of notices.
+
+channel.py   what a channel gives the outbox, and the errors that it raises
+store.py     queueing, leasing, retrying and purging
+sending.py   the job that sends one channel's messages
+health.py    whether a failure is one message's fault or the whole channel's
+"""

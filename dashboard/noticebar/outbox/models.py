@@ -1,64 +1,73 @@
-"""The outbox, and the one row that says how it is doing."""
+"""The messages in the outbox, and each channel's health."""
 
+from datetime import datetime
 from enum import StrEnum
 
 import sqlalchemy as sa
+from sqlalchemy.orm import Mapped, mapped_column
 
-from noticebar.db.tables import NAME, PUBLIC_ID, Instant, metadata
+from noticebar.db.tables import PUBLIC_ID, Model
 
 
-class MailState(StrEnum):
+class State(StrEnum):
     WAITING = "waiting"
     SENT = "sent"
-    #: The server said no for good.
     REFUSED = "refused"
-    #: It was put off so often that the outbox gave up.
+    #: It was deferred so often that the outbox gave up.
     FAILED = "failed"
 
 
-outbox = sa.Table(
-    "noticebar_outbox",
-    metadata,
-    # Also the first half of the Message-ID, which so stays the same over all attempts.
-    sa.Column("id", PUBLIC_ID, primary_key=True),
-    sa.Column("user_id", NAME, nullable=False),
-    # Whose callbacks apply, and what the admins call it.
-    sa.Column("purpose", NAME, nullable=False),
-    sa.Column("state", sa.String(16), nullable=False),
-    sa.Column("address", sa.String(320)),
-    # The message as JSON, for as long as it waits.
-    sa.Column("content", sa.Text),
-    sa.Column("queued_at", Instant, nullable=False),
-    # The next attempt, or the end of a worker's lease. NULL once the state is final.
-    sa.Column("due_at", Instant),
-    sa.Column("claim", PUBLIC_ID),
-    sa.Column("attempts", sa.Integer, nullable=False),
-    sa.Column("attempted_at", Instant),
-    sa.Column("answer", sa.Text),
-    sa.Index("noticebar_outbox_by_user", "user_id", "queued_at"),
-    sa.Index("noticebar_outbox_by_state", "state", "queued_at"),
-)
-o = outbox.c
-for _time in o["due_at", "attempted_at"]:
-    sa.Index(
-        f"noticebar_outbox_by_{_time.name}",
-        _time,
-        sqlite_where=_time.is_not(None),
-        postgresql_where=_time.is_not(None),
+def _partial_index(name: str, *columns: str, where: str) -> sa.Index:
+    condition = sa.text(f"{where} IS NOT NULL")
+    return sa.Index(name, *columns, sqlite_where=condition, postgresql_where=condition)
+
+
+class OutboxRow(Model):
+    __tablename__ = "noticebar_outbox"
+    __table_args__ = (
+        sa.Index("noticebar_outbox_by_user", "user_id", "queued_at"),
+        sa.Index("noticebar_outbox_by_state", "channel", "state", "queued_at"),
+        _partial_index("noticebar_outbox_by_due_at", "channel", "due_at", where="due_at"),
+        _partial_index("noticebar_outbox_by_attempted_at", "attempted_at", where="attempted_at"),
+        _partial_index("noticebar_outbox_by_failure", "channel", "is_own_fault", where="failure"),
     )
 
-UNDELIVERED = o.state.in_([MailState.REFUSED, MailState.FAILED])
+    id: Mapped[str] = mapped_column(PUBLIC_ID, primary_key=True)
+    channel: Mapped[str] = mapped_column(server_default="email")
+    user_id: Mapped[str]
+    #: What the admins see it as, such as "daily digest".
+    purpose: Mapped[str]
+    state: Mapped[str] = mapped_column(sa.String(16))
+    address: Mapped[str | None] = mapped_column(sa.String(320))
+    #: What the channel needs to render it, if anything. It goes once the message is sent.
+    content: Mapped[str | None] = mapped_column(sa.Text)
+    queued_at: Mapped[datetime]
+    #: The next attempt, or the end of a worker's lease. NULL unless it is waiting.
+    due_at: Mapped[datetime | None]
+    claim: Mapped[str | None] = mapped_column(PUBLIC_ID)
+    attempts: Mapped[int] = mapped_column(sa.Integer)
+    attempted_at: Mapped[datetime | None]
+    answer: Mapped[str | None] = mapped_column(sa.Text)
+    #: "Refused" or "Deferred", if its last answer did not say whose fault that was.
+    failure: Mapped[str | None] = mapped_column(sa.String(16))
+    #: The channel has taken another message since that failure.
+    is_own_fault: Mapped[bool] = mapped_column(server_default=sa.false())
 
-outbox_state = sa.Table(
-    "noticebar_outbox_state",
-    metadata,
-    sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
-    # When a process with mail settings first started.
-    sa.Column("set_up_at", Instant),
-    # Why no mail can go, since when, and when the server is next tried.
-    sa.Column("trouble", sa.Text),
-    sa.Column("trouble_since", Instant),
-    sa.Column("next_try_at", Instant),
-    # The trouble is a refusal that somebody has to mend.
-    sa.Column("paused", sa.Boolean, nullable=False),
-)
+
+class ChannelRow(Model):
+    __tablename__ = "noticebar_channels"
+
+    name: Mapped[str] = mapped_column(primary_key=True)
+    #: When a process with the channel's settings first started.
+    set_up_at: Mapped[datetime | None]
+    #: Why no message can go, since when, and when the next is tried.
+    trouble: Mapped[str | None] = mapped_column(sa.Text)
+    trouble_since: Mapped[datetime | None]
+    next_try_at: Mapped[datetime | None]
+    #: The trouble is a refusal that somebody has to mend.
+    paused: Mapped[bool] = mapped_column(default=False)
+
+
+outbox = OutboxRow.__table__
+# Old names, until their users have moved.
+MailState, o, outbox_state = State, outbox.c, ChannelRow.__table__

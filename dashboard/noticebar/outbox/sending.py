@@ -1,161 +1,214 @@
-"""The job that empties the outbox. It holds no database connection while it talks SMTP."""
+"""The job that sends one channel's messages. It holds no database connection while it sends."""
 
 import logging
-import smtplib
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
 from datetime import datetime, timedelta
-from typing import Any
+from functools import partial
+from typing import Any, Generic
 
+from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
 from noticebar.core import clock, jobs
 from noticebar.core.runtime import Runtime, runtime
 from noticebar.db import feed
-from noticebar.outbox import health, outbox, smtp
-from noticebar.outbox.message import Message, as_bytes
-from noticebar.outbox.models import MailState
-from noticebar.outbox.outbox import Mail
-from noticebar.outbox.setup import MailSetup, mail_setup
+from noticebar.outbox import health, store
+from noticebar.outbox.channel import (
+    Channel,
+    ChannelError,
+    Deferred,
+    Fault,
+    Item,
+    M,
+    NotTaken,
+    Refused,
+    SetupRefused,
+    Unreachable,
+)
+from noticebar.outbox.models import State
 
 log = logging.getLogger("noticebar")
 #: With waits that double from a minute up to an hour, these last about three days.
 MAX_ATTEMPTS = 78
+#: A paused channel tries so many messages in a round, in case only their addresses are refused.
+PROBES = 20
 # The rest of the lease outlasts every timeout of one message.
 _RENEW_AFTER = timedelta(minutes=1)
 _DATABASE_PATIENCE_SECONDS = 60
+_SECONDS_BETWEEN_PAUSES = 0.2
 
 
-@dataclass
-class _Worker:
-    runtime: Runtime
-    has_tried: bool = False
+def job(channel: Channel[Any]) -> jobs.Job:
+    """Each channel has a job, and so a thread, of its own: one that hangs holds up no other."""
+    return jobs.Job(f"outbox-{channel.name}", 2, partial(send_due, channel))
 
 
-def send_due() -> int:
-    """Send what is due, as far as the cap allows. Says how many the server took."""
-    setup = mail_setup(runtime().settings)
-    sent = 0
+def send_due(channel: Channel[Any] | None = None) -> int:
+    """Send what is due, as far as the channel's cap allows. Says how many messages were taken."""
+    if channel is None:
+        from noticebar.outbox.outbox import send_mail
+
+        return send_mail()
+    if not channel.is_set_up() or not _is_worth_connecting(channel):
+        return 0
+    this_round = _Round(channel)
     try:
         # The connection comes first, so a server that is down costs no message an attempt.
-        while setup and _is_worth_connecting():
-            with smtp.connected(setup) as client:
-                while smtp.is_open(client):
-                    jobs.pause_between_batches()
-                    if (mail := outbox.claim()) is None:
-                        _note_that_it_works(unless_mail_is_due=True)
-                        return sent
-                    sent += _attempt(client, setup, mail)
-    except (smtp.Unreachable, smtp.SetupRefused) as error:
-        health.report_trouble(str(error), paused=isinstance(error, smtp.SetupRefused))
-    return sent
+        with channel.connect() as send:
+            this_round.run(send)
+    except (Unreachable, SetupRefused) as error:
+        with runtime().database.write() as connection:
+            paused = isinstance(error, SetupRefused)
+            health.report_trouble(connection, channel.name, str(error), paused=paused)
+    return this_round.sent
 
 
-def _is_worth_connecting() -> bool:
-    worker = runtime().service(_Worker)
+def _tried_by_this_process(_runtime: Runtime) -> set[str]:
+    return set()
+
+
+def _is_worth_connecting(channel: Channel[Any]) -> bool:
+    store.recover_from_a_wrong_clock(channel.name)
+    tried = runtime().service(_tried_by_this_process)
     with runtime().database.read() as connection:
-        state = health.read(connection)
-        if state.trouble:
+        state = health.read(connection, channel.name)
+        if state and state.trouble:
             # A process that has just started may have been given the right password.
-            worth_it = not worker.has_tried or state.next_try_at <= clock.now()
+            has_work = channel.name not in tried or health.is_time_to_try(state)
         else:
-            worth_it = outbox.has_due(connection)
-        worth_it = worth_it and outbox.is_under_the_cap(connection)
-    worker.has_tried |= worth_it
-    return worth_it
+            has_work = store.has_due(connection, channel.name)
+        if not has_work or not store.is_under_the_cap(connection, channel):
+            return False
+    tried.add(channel.name)
+    return True
 
 
-def _note_that_it_works(*, unless_mail_is_due: bool = False) -> None:
-    with runtime().database.read() as connection:
-        if not health.read(connection).trouble:
-            return
-        # Only a message shows whether the sender is accepted.
-        if unless_mail_is_due and outbox.has_due(connection):
-            return
-    health.report_recovery()
+class _Round(Generic[M]):
+    def __init__(self, channel: Channel[M]) -> None:
+        self.channel = channel
+        self.sent = 0
+        #: The ids of the messages that were not taken since the last one that was.
+        self.just_failed: list[str] = []
 
+    def run(self, send: Callable[[Item, M], str]) -> None:
+        paused_at = time.monotonic()
+        while item := store.claim(self.channel, self.just_failed):
+            message = self._render(item)
+            if message is not None and not self._send(send, item, message):
+                return
+            if time.monotonic() - paused_at > _SECONDS_BETWEEN_PAUSES:
+                jobs.pause_between_batches()
+                paused_at = time.monotonic()
+        with runtime().database.write() as connection:
+            # With no message to try, the connection is all that there is to judge by.
+            if not store.has_due(connection, self.channel.name):
+                health.report_recovery(connection, self.channel.name)
 
-def _attempt(client: smtplib.SMTP, setup: MailSetup, mail: Mail) -> bool:
-    claimed_at = clock.now()
-    try:
-        # A context of its own, whose end returns any connection that a host's hook took.
-        with runtime().app.app_context():
-            message = outbox.callbacks_for(mail.purpose).rebuild(mail)
-        content = as_bytes(message, mail.id, setup) if isinstance(message, Message) else b""
-    except Exception as error:
-        log.exception("The mail %s could not be written", mail.id)
-        _defer(mail, f"it could not be written ({type(error).__name__}); see the server's log")
-        return False
-    if message is None:
-        _record(mail, None, "")
-    elif isinstance(message, datetime):
-        _put_back(mail, message, attempted_at=None)
-    elif _still_holds(mail, claimed_at):
-        return _send(client, setup.sender, mail, message.to, content)
-    return False
+    def _render(self, item: Item) -> M | None:
+        """None if the item is not to be sent now, and has been dealt with."""
+        try:
+            # A context of its own, whose end returns any connection that a host's hook took.
+            with runtime().app.app_context():
+                is_test = item.purpose == store.TEST
+                message = (
+                    self.channel.test_message(item.address or "")
+                    if is_test
+                    else self.channel.render(item)
+                )
+        except Exception as error:
+            self._note_failure(item, item.address, _unexpected(item, error, "written"))
+            return None
+        is_slow = abs(clock.now() - item.attempted_at) >= _RENEW_AFTER
+        if not (message is None or isinstance(message, datetime) or is_slow):
+            return message
+        with runtime().database.write() as connection:
+            feed.lock_users(connection, [item.user_id])
+            if isinstance(message, datetime):
+                store.release(connection, item, message, attempted_at=None)
+            elif message is None:
+                if store.remove(connection, item):
+                    self._tell_channel(connection, item, None, "")
+            elif store.change(connection, item, due_at=clock.now() + store.LEASE):
+                return message
+        return None
 
-
-def _send(client: smtplib.SMTP, sender: str, mail: Mail, address: str, content: bytes) -> bool:
-    taken = False
-    try:
-        answer = smtp.send(client, sender, address, content)
-    except smtp.SetupRefused:
-        _put_back(mail, clock.now())
-        raise
-    except smtp.Deferred as error:
-        _defer(mail, str(error), address=address)
-    except smtp.Refused as error:
-        _record(mail, MailState.REFUSED, str(error), address=address)
-    else:
-        taken = _record(mail, MailState.SENT, answer, address=address)
-    _note_that_it_works()
-    return taken
-
-
-def _still_holds(mail: Mail, claimed_at: datetime) -> bool:
-    if clock.now() - claimed_at < _RENEW_AFTER:
+    def _send(self, send: Callable[[Item, M], str], item: Item, message: M) -> bool:
+        """Say whether the round goes on."""
+        try:
+            answer = send(item, message)
+        except NotTaken as error:
+            return self._note_failure(item, message.to, error)
+        except ChannelError:
+            with runtime().database.write() as connection:
+                store.release(connection, item, clock.now(), address=message.to)
+            raise
+        except Exception as error:
+            return self._note_failure(item, message.to, _unexpected(item, error, "sent"))
+        self._note_success(item, message.to, answer)
         return True
-    with runtime().database.write() as connection:
-        return outbox.change(connection, mail, due_at=clock.now() + outbox.LEASE)
 
+    def _note_success(self, item: Item, address: str, answer: str) -> None:
+        self.just_failed.clear()
+        deadline = time.monotonic() + _DATABASE_PATIENCE_SECONDS
+        while True:
+            try:
+                with runtime().database.write() as connection:
+                    is_held = self._hold(connection, item, address, answer)
+                    if is_held:
+                        health.note_success(connection, self.channel.name, item)
+                        self._store(connection, item, State.SENT, answer, content=None)
+                self.sent += is_held
+                return
+            except OperationalError:
+                # A message that went out unrecorded would go again, so sit out a lock or a restart.
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(1)
 
-def _put_back(mail: Mail, until: datetime, **values: Any) -> None:
-    """It was not this message's fault, so it does not count as an attempt."""
-    with runtime().database.write() as connection:
-        outbox.change(
-            connection, mail, due_at=until, claim=None, attempts=mail.attempts - 1, **values
+    def _note_failure(self, item: Item, address: str | None, error: NotTaken) -> bool:
+        """Say whether the round goes on."""
+        answer, now = str(error), clock.now()
+        with runtime().database.write() as connection:
+            if not self._hold(connection, item, address, answer):
+                return True
+            if error.fault is not Fault.MESSAGE:
+                self.just_failed = [*self.just_failed[-PROBES:], item.id]
+            if health.note_failure(connection, self.channel.name, item, error):
+                store.release(connection, item, now)
+                return isinstance(error, Refused) and len(self.just_failed) < PROBES
+            if isinstance(error, Refused):
+                self._store(connection, item, State.REFUSED, answer)
+            elif item.attempts >= MAX_ATTEMPTS:
+                self._store(connection, item, State.FAILED, answer)
+            else:
+                wait = timedelta(minutes=min(2 ** (item.attempts - 1), 60))
+                self._store(connection, item, State.WAITING, answer, due_at=now + wait)
+        return True
+
+    def _hold(self, connection: Connection, item: Item, address: str | None, answer: str) -> bool:
+        # Always in this order (user, channel, item), or an erasure or a claim could deadlock.
+        feed.lock_users(connection, [item.user_id])
+        health.lock(connection, self.channel.name)
+        return store.change(
+            connection, item, address=address, answer=answer, attempted_at=clock.now()
         )
 
+    def _store(
+        self, connection: Connection, item: Item, state: State, answer: str, **values: Any
+    ) -> None:
+        store.change(connection, item, **{"state": state, "claim": None, "due_at": None} | values)
+        self._tell_channel(connection, item, state, answer)
+        runtime().counts[self.channel.metric, "deferred" if state is State.WAITING else state] += 1
 
-def _defer(mail: Mail, answer: str, **values: Any) -> None:
-    if mail.attempts >= MAX_ATTEMPTS:
-        _record(mail, MailState.FAILED, answer, **values)
-    else:
-        wait = timedelta(minutes=min(2 ** (mail.attempts - 1), 60))
-        _record(mail, MailState.WAITING, answer, due_at=clock.now() + wait, **values)
+    def _tell_channel(
+        self, connection: Connection, item: Item, state: State | None, answer: str
+    ) -> None:
+        if item.purpose != store.TEST:
+            self.channel.record(connection, item, state, answer)
 
 
-def _record(mail: Mail, state: MailState | None, answer: str, **values: Any) -> bool:
-    if state is not MailState.WAITING:
-        values |= {"due_at": None, "content": None}
-    values |= {"state": state, "answer": answer, "claim": None}
-    if state:
-        runtime().counts["mails", "deferred" if state is MailState.WAITING else state] += 1
-    deadline = time.monotonic() + _DATABASE_PATIENCE_SECONDS
-    while True:
-        try:
-            with runtime().database.write() as connection:
-                # The user's lock comes first, or an erasure could deadlock with this or miss a row.
-                feed.mark_changed(connection, [mail.user_id])
-                if state:
-                    held = outbox.change(connection, mail, **values)
-                else:
-                    held = outbox.remove(connection, mail)
-                if held:
-                    outbox.callbacks_for(mail.purpose).record(connection, mail, state, answer)
-            return held
-        except OperationalError:
-            # A message that went out unrecorded would go again, so sit out a lock or a restart.
-            if state is not MailState.SENT or time.monotonic() > deadline:
-                raise
-            time.sleep(1)
+def _unexpected(item: Item, error: Exception, step: str) -> Deferred:
+    log.exception("The message %s could not be %s", item.id, step)
+    answer = f"it could not be {step} ({type(error).__name__}); see the server's log"
+    return Deferred(answer, Fault.UNKNOWN if step == "sent" else Fault.MESSAGE)

@@ -1,91 +1,152 @@
-"""Talks to the mail server, and says whose fault a failure is."""
+"""SMTP as a transport for the outbox: it talks to the mail server, and reads its answers."""
 
 import base64
 import re
 import smtplib
 import ssl
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
+from noticebar.core.runtime import runtime
 from noticebar.core.settings import Settings
-from noticebar.outbox.setup import MailSetup, Server, mail_setup
+from noticebar.outbox.channel import (
+    Channel,
+    ChannelError,
+    Deferred,
+    Fault,
+    Item,
+    Refused,
+    SetupRefused,
+    Unreachable,
+)
+from noticebar.outbox.message import Message, as_bytes
+from noticebar.outbox.setup import MailSetup, Server, mail_setup, site_url
 
+EMAIL = "email"
 TIMEOUT_SECONDS = 30.0
 # A server may scan a message before it answers, and giving up then would send it twice.
 _TIMEOUTS_FOR_THE_LAST_ANSWER = 4
-_TOO_BIG, _SIGN_IN_FIRST = 552, 530
+_CLOSING, _TOO_BIG = 421, 552
 # Postfix and Exim keep their objection to the sender until they are given a recipient.
-_ABOUT_THE_SENDER = re.compile(r"^5\.1\.[78]\b|sender (address rejected|verify failed)", re.I)
+_ABOUT_THE_SENDER = re.compile(
+    r"^530|^5.. 5\.1\.[78]\b|^5.*sender ((address )?rejected|verify failed)", re.I
+)
+_OVER_QUOTA = re.compile(r"^5.. 5\.4\.5\b|^5.*sending (limit|quota)", re.I)
+# By RFC 3463: a bad address, a mailbox that is full for now, and a message that is too big.
+_ABOUT_THE_MESSAGE = re.compile(r"^... ([45]\.1\.(?![78]\b)|4\.2\.2\b|5\.3\.4\b)")
+# A relay may refuse these for some recipients only, so another's success overrules them.
+_ABOUT_THE_ACCOUNT = re.compile(
+    r"^454|^5.*(relay(ing)?( access)? (denied|not )|(unable|not permitted) to relay|not verified)",
+    re.I,
+)
+MailError = ChannelError
 
 
-class MailError(Exception):
-    """Its text is for the admins."""
+class SmtpChannel(Channel[Message]):
+    """The half of the e-mail channel that sends. A subclass says what."""
 
+    name = EMAIL
+    metric = "mails"
 
-class Unreachable(MailError):
-    """No mail can go for now."""
+    def is_set_up(self) -> bool:
+        return bool(runtime().settings.smtp_url)
 
+    def per_minute(self) -> int:
+        return runtime().settings.mails_per_minute
 
-class SetupRefused(MailError):
-    """No mail can go until somebody mends the sign-in, the sender or the certificate."""
+    def test_message(self, address: str) -> Message:
+        text = (
+            "An admin sent this from the delivery log, and it arrived: mail works.\n\n"
+            f"Links in mail lead to {site_url(runtime().settings)}/\n"
+            "If that is not the site, correct NOTICEBAR_PUBLIC_URL.\n"
+        )
+        return Message(address, "Test mail from Noticebar", text)
 
-
-class Deferred(MailError):
-    """This message may go later."""
-
-
-class Refused(MailError):
-    """This message will not go."""
+    @contextmanager
+    def connect(self) -> Iterator[Callable[[Item, Message], str]]:
+        with _session(runtime().settings, TIMEOUT_SECONDS) as session:
+            yield session.send
 
 
 def check_server(settings: Settings, timeout: float = 10) -> str:
     """Connect, secure, sign in and name the sender, but send nothing.
 
-    Says what worked, or raises a MailError (or SetupError) that says what to mend.
+    Says what worked, or raises a ChannelError (or SetupError) that says what to mend.
     """
-    setup = mail_setup(settings)
-    if setup is None:
-        raise MailError("No mail is sent: set NOTICEBAR_SMTP_URL and NOTICEBAR_MAIL_FROM")
-    with connected(setup, timeout) as client:
-        with _blaming_the_message():
-            _name_sender(client, setup.sender, [])
-        secured = "verified TLS" if isinstance(client.sock, ssl.SSLSocket) else "no TLS"
+    with _session(settings, timeout) as session:
+        session.name_sender([])
+        secured = "verified TLS" if isinstance(session.client.sock, ssl.SSLSocket) else "no TLS"
+    setup = session.setup
     signed_in = "signed in" if setup.server.user else "no sign-in"
     return f"{setup.server} takes mail from {setup.sender} ({secured}, {signed_in})"
 
 
-@contextmanager
-def connected(setup: MailSetup, timeout: float | None = None) -> Iterator[smtplib.SMTP]:
-    with _blaming_the_server(setup.server):
-        client = _connect(setup, timeout or TIMEOUT_SECONDS)
-    with closing(client):
-        with _blaming_the_server(setup.server):
-            _secure_and_sign_in(client, setup.server)
-        yield client
-        with suppress(OSError):
-            client.quit()
+class _Session:
+    def __init__(self, setup: MailSetup, timeout: float) -> None:
+        self.setup, self.timeout = setup, timeout
+        self.connect()
 
+    def connect(self) -> None:
+        with _blaming_the_server(self.setup.server):
+            self.client = _connect(self.setup, self.timeout)
+            try:
+                _secure_and_sign_in(self.client, self.setup.server)
+            except BaseException:
+                self.client.close()
+                raise
+        self.is_fresh = True
 
-def is_open(client: smtplib.SMTP) -> bool:
-    return client.sock is not None
+    def name_sender(self, options: list[str]) -> None:
+        """No recipient is named yet, so a failure here is the server's or the account's."""
+        with _blaming_the_server(self.setup.server):
+            code, text = self.client.mail(self.setup.sender, options)
+            if code >= 500 and code != _TOO_BIG:
+                raise _sender_refused(_answer(code, text))
+            if code >= 300:
+                raise smtplib.SMTPResponseException(code, text)
 
-
-def send(client: smtplib.SMTP, sender: str, recipient: str, content: bytes) -> str:
-    """Give the server's answer to a message that it took."""
-    options = [] if recipient.isascii() else ["SMTPUTF8"]
-    if options and not client.has_extn("smtputf8"):
-        raise Refused("the mail server takes only ASCII addresses")
-    try:
-        with _blaming_the_message():
-            _name_sender(client, sender, options)
-            _expect_success(*client.rcpt(recipient))
-            return _hand_over(client, content)
-    except MailError:
+    def send(self, item: Item, message: Message) -> str:
+        content = as_bytes(message, item.id, self.setup)
+        options = [] if message.to.isascii() else ["SMTPUTF8"]
+        if options and not self.client.has_extn("smtputf8"):
+            raise Refused("the mail server takes only ASCII addresses", Fault.MESSAGE)
         try:
-            client.rset()
-        except OSError:
-            client.close()
-        raise
+            self.name_sender(options)
+        except Unreachable:
+            if self.is_fresh:
+                raise
+            # Servers end a connection after so many messages, errors or seconds.
+            self.client.close()
+            self.connect()
+            self.name_sender(options)
+        was_fresh, self.is_fresh = self.is_fresh, False
+        try:
+            code, text = self.client.rcpt(message.to)
+            if code == _CLOSING and was_fresh:
+                raise Deferred(_answer(code, text), Fault.PROBABLY_CHANNEL)
+            _expect_success(code, text)
+            return _hand_over(self.client, content)
+        except OSError as error:
+            self.client.close()
+            raise Deferred(f"the connection was lost ({error})") from None
+        except ChannelError:
+            with suppress(OSError):
+                self.client.rset()
+            raise
+
+
+@contextmanager
+def _session(settings: Settings, timeout: float) -> Iterator[_Session]:
+    setup = mail_setup(settings)
+    if setup is None:
+        raise ChannelError("No mail is sent: set NOTICEBAR_SMTP_URL and NOTICEBAR_MAIL_FROM")
+    session = _Session(setup, timeout)
+    try:
+        yield session
+        with suppress(OSError):
+            session.client.quit()
+    finally:
+        session.client.close()
 
 
 def _connect(setup: MailSetup, timeout: float) -> smtplib.SMTP:
@@ -120,13 +181,6 @@ def _secure_and_sign_in(client: smtplib.SMTP, server: Server) -> None:
         raise smtplib.SMTPAuthenticationError(code, text)
 
 
-def _name_sender(client: smtplib.SMTP, sender: str, options: list[str]) -> None:
-    code, text = client.mail(sender, options)
-    if code >= 500 and code != _TOO_BIG:
-        raise _sender_refused(code, text)
-    _expect_success(code, text)
-
-
 def _hand_over(client: smtplib.SMTP, content: bytes) -> str:
     assert client.sock
     client.sock.settimeout(client.timeout * _TIMEOUTS_FOR_THE_LAST_ANSWER)
@@ -143,14 +197,23 @@ def _expect_success(code: int, text: bytes | str) -> str:
     answer = _answer(code, text)
     if 200 <= code < 300:
         return answer
-    if code == _SIGN_IN_FIRST or (code >= 500 and _ABOUT_THE_SENDER.search(answer[4:])):
-        raise _sender_refused(code, text)
-    raise (Refused if code >= 500 else Deferred)(answer)
+    if _ABOUT_THE_SENDER.search(answer):
+        raise _sender_refused(answer)
+    if _OVER_QUOTA.search(answer):
+        raise SetupRefused(
+            f"The mail account is over its limit: {answer}. Mail goes when the provider allows it."
+        )
+    fault = Fault.UNKNOWN
+    if _ABOUT_THE_MESSAGE.search(answer):
+        fault = Fault.MESSAGE
+    elif _ABOUT_THE_ACCOUNT.search(answer):
+        fault = Fault.PROBABLY_CHANNEL
+    raise (Refused if code >= 500 else Deferred)(answer, fault)
 
 
-def _sender_refused(code: int, text: bytes | str) -> SetupRefused:
+def _sender_refused(answer: str) -> SetupRefused:
     return SetupRefused(
-        f"The mail server refused the sender: {_answer(code, text)}. "
+        f"The mail server refused the sender: {answer}. "
         "Check NOTICEBAR_MAIL_FROM, and the user in NOTICEBAR_SMTP_URL."
     )
 
@@ -159,14 +222,6 @@ def _answer(code: int, text: bytes | str) -> str:
     words = text.decode(errors="replace") if isinstance(text, bytes) else text
     printable = "".join(each if each.isprintable() else " " for each in words[:500])
     return f"{code} {' '.join(printable.split())}"
-
-
-@contextmanager
-def _blaming_the_message() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise Deferred(f"the connection was lost ({error})") from None
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from noticebar.core import clock
 from noticebar.core.runtime import Runtime, runtime
 from noticebar.db import feed
 from noticebar.outbox import health
-from noticebar.outbox.models import outbox_state
+from noticebar.outbox.models import ChannelRow
 
 
 class _Start:
@@ -18,13 +18,13 @@ class _Start:
     def store(self, _engine: object = None) -> None:
         if self._stored:
             return
-        stored = outbox_state.c.set_up_at
-        is_first = stored.is_(None) | (stored > self._at)
         with self._database.read() as connection:
-            needs_storing = connection.execute(outbox_state.select().where(is_first)).first()
-        if needs_storing:
+            row = health.read(connection, "email")
+        if not row or not row.set_up_at or row.set_up_at > self._at:
             with self._database.write() as connection:
-                connection.execute(outbox_state.update().where(is_first).values(set_up_at=self._at))
+                at = min(health.lock(connection, "email").set_up_at or self._at, self._at)
+                mail = ChannelRow.__table__.update().where(ChannelRow.name == "email")
+                connection.execute(mail.values(set_up_at=at))
         self._stored = True
         feed.changed.disconnect(self.store)
 
@@ -39,5 +39,5 @@ def set_up_at() -> datetime:
     current = runtime()
     current.service(_Start).store()
     with current.database.read() as connection:
-        at: datetime = health.read(connection).set_up_at
+        at: datetime = health.read(connection, "email").set_up_at
     return at

@@ -1,6 +1,5 @@
-"""How the outbox is doing, for the admins' page and for metrics."""
+"""How the outbox is doing, for the admins' page, `doctor` and metrics."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -8,39 +7,52 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import Connection, Row
 
-from noticebar.outbox.models import MailState, o, outbox, outbox_state
+from noticebar.outbox import health
+from noticebar.outbox.models import OutboxRow, State, outbox
 
 
 @dataclass(frozen=True)
-class OutboxStatus:
+class ChannelStatus:
     waiting: int
     refused: int
     failed: int
     oldest_waiting_at: datetime | None
-    #: The server refused the sign-in or the sender, or its certificate is not trusted.
-    paused: bool
-    #: Why no mail can go, whether the outbox is paused or the server is out of reach.
-    trouble: str | None
-    next_try_at: datetime | None
+    #: The account or the settings are refused, and somebody has to mend them.
+    paused: bool = False
+    #: Why no message can go, whether the channel is paused or out of reach.
+    trouble: str | None = None
+    next_try_at: datetime | None = None
 
 
-def outbox_status(connection: Connection) -> OutboxStatus:
-    counts = (
-        sa.select(sa.func.count()).where(o.state == state).scalar_subquery()
-        for state in (MailState.WAITING, MailState.REFUSED, MailState.FAILED)
-    )
-    oldest = sa.select(sa.func.min(o.queued_at)).where(o.state == MailState.WAITING)
-    health = outbox_state.c["paused", "trouble", "next_try_at"]
-    query = sa.select(*counts, oldest.scalar_subquery(), *health)
-    row: Sequence[Any] = connection.execute(query).one()
-    return OutboxStatus(*row)
+def channel_status(connection: Connection, channel: str) -> ChannelStatus:
+    def of(state: State, figure: Any) -> sa.ScalarSelect[Any]:
+        which = (OutboxRow.channel == channel) & (OutboxRow.state == state)
+        return sa.select(figure).where(which).scalar_subquery()
+
+    counts = (of(state, sa.func.count()) for state in (State.WAITING, State.REFUSED, State.FAILED))
+    query = sa.select(*counts, of(State.WAITING, sa.func.min(OutboxRow.queued_at)))
+    figures: list[Any] = [*connection.execute(query).one()]
+    if state := health.read(connection, channel):
+        figures += [state.paused, state.trouble, state.next_try_at]
+    return ChannelStatus(*figures)
 
 
-def latest_mail(connection: Connection, user_id: str | None, size: int) -> Sequence[Row[Any]]:
+def latest(connection: Connection, channel: str, user_id: str | None, size: int) -> list[Row[Any]]:
     """One user's or the whole site's, with what has not arrived first, and the newest first."""
-    columns = [column for column in outbox.c if column is not o.content]
-    query = sa.select(*columns).order_by(o.queued_at.desc()).limit(size)
+    query = (
+        sa.select(*(column for column in outbox.c if column.name != "content"))
+        .where(OutboxRow.channel == channel)
+        .order_by(OutboxRow.queued_at.desc())
+        .limit(size)
+    )
     if user_id is not None:
-        query = query.where(o.user_id == user_id)
-    states = (MailState.REFUSED, MailState.FAILED, MailState.WAITING, MailState.SENT)
-    return [row for state in states for row in connection.execute(query.where(o.state == state))]
+        query = query.where(OutboxRow.user_id == user_id)
+    return [
+        row
+        for state in (State.REFUSED, State.FAILED, State.WAITING, State.SENT)
+        for row in connection.execute(query.where(OutboxRow.state == state))
+    ]
+
+
+def outbox_status(connection: Connection) -> ChannelStatus:
+    return channel_status(connection, "email")

@@ -5,14 +5,13 @@ import logging
 from noticebar.core.jobs import Job
 from noticebar.core.runtime import Runtime
 from noticebar.core.slices import Slice
-from noticebar.outbox import outbox, sending, started, trial
+from noticebar.outbox import outbox, started, store
 from noticebar.outbox.setup import mail_setup
 
 log = logging.getLogger("noticebar")
 
 
 def _set_up(current: Runtime) -> None:
-    outbox.register(trial.PURPOSE, trial.CALLBACKS)
     if not current.settings.enabled:
         return
     if mail_setup(current.settings):
@@ -22,6 +21,6 @@ def _set_up(current: Runtime) -> None:
 
 
 SLICE = Slice(
-    jobs=[Job("outbox", 2, sending.send_due), Job("outbox-purge", 600, outbox.purge)],
+    jobs=[Job("outbox-email", 2, outbox.send_mail), Job("outbox-purge", 600, store.purge)],
     set_up=_set_up,
 )

@@ -13,7 +13,7 @@ from noticebar.channels.email.work import queue_digests
 from noticebar.core.runtime import runtime
 from noticebar.db.privacy import personal_tables
 from noticebar.notices.history import history
-from noticebar.outbox import outbox
+from noticebar.outbox import store
 from tests.support.apps import HELLO, Person, connections_in_use, rows
 from tests.support.databases import only_on
 from tests.support.mail import PASSWORD, work, work_after
@@ -71,7 +71,7 @@ def test_the_mail_of_a_killed_worker_goes_when_its_lease_ends(
 
     clock.now = datetime.now(UTC)
     assert work() == 0
-    clock.now += outbox.LEASE
+    clock.now += store.LEASE
     assert [work(), work()] == [1, 0]
 
 
@@ -150,7 +150,7 @@ def test_a_hanging_server_holds_no_connection_or_lock(app, ada, clock, mail_serv
 def test_a_user_who_is_erased_as_their_mail_is_recorded_leaves_nothing(
     answer, app, clock, mail_server, monkeypatch
 ):
-    change, erasures = outbox.change, []
+    change, erasures = store.change, []
 
     def erase():
         with app.app_context():
@@ -162,13 +162,14 @@ def test_a_user_who_is_erased_as_their_mail_is_recorded_leaves_nothing(
 
     def change_during_an_erasure(*arguments, **values):
         held = change(*arguments, **values)
-        erasures.append(pool.submit(erase))
-        wait_until(is_blocked, "the erasure to wait")
+        if not erasures:
+            erasures.append(pool.submit(erase))
+            wait_until(is_blocked, "the erasure to wait")
         return held
 
     mail_server.answers["DATA"] = answer
     notify("ada", "message", HELLO)
-    monkeypatch.setattr(outbox, "change", change_during_an_erasure)
+    monkeypatch.setattr(store, "change", change_during_an_erasure)
     with ThreadPoolExecutor() as pool:
         work_after(clock, days=1)
 

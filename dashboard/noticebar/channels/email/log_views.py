@@ -11,10 +11,10 @@ from noticebar.core.fields import Name, describe
 from noticebar.core.runtime import runtime
 from noticebar.core.web import confirm, pages_blueprint, redirect_back
 from noticebar.notices import history_search
-from noticebar.outbox import outbox
+from noticebar.outbox import store
 from noticebar.outbox.addresses import deliverable
 from noticebar.outbox.setup import mail_setup
-from noticebar.outbox.status import latest_mail, outbox_status
+from noticebar.outbox.status import latest, outbox_status
 from noticebar.outbox.trial import queue_test_mail
 
 bp = pages_blueprint("log")
@@ -32,7 +32,8 @@ def index() -> ResponseReturnValue:
 @bp.post("/admin/log/retry/<noticebar_id:mail_id>")
 @admin_required
 def retry(mail_id: str | None = None) -> ResponseReturnValue:
-    count = outbox.retry(mail_id)
+    with runtime().database.write() as connection:
+        count = store.retry(connection, mail_id)
     confirm(
         f"{count:,} {'mail is' if count == 1 else 'mails are'} back in the outbox."
         if count
@@ -64,7 +65,7 @@ def _page(errors: dict[str, str]) -> ResponseReturnValue:
         before = asked.get("before", type=int)
         found = history_search.search(connection, user_id=user_id, key=key, before=before)
         status = outbox_status(connection)
-        mails = latest_mail(connection, user_id, _MAILS_OF_EACH_STATE)
+        mails = latest(connection, "email", user_id, _MAILS_OF_EACH_STATE)
     page = render_template(
         "noticebar/digests/log.html",
         errors=errors,

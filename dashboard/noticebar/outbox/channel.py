@@ -1,0 +1,109 @@
+"""What a channel gives the outbox. The outbox calls it, and it never calls back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum, auto
+from typing import Generic, Protocol, TypeVar
+
+from sqlalchemy import Connection
+
+from noticebar.outbox.models import State
+
+
+class Addressed(Protocol):
+    @property
+    def to(self) -> str: ...
+
+
+M = TypeVar("M", bound=Addressed)
+
+
+@dataclass(frozen=True)
+class Item:
+    """A row of the outbox that this worker holds."""
+
+    #: The same for every attempt.
+    id: str
+    user_id: str
+    purpose: str
+    address: str | None
+    content: str | None
+    #: This one included.
+    attempts: int
+    claim: str
+    attempted_at: datetime
+
+
+class Channel(ABC, Generic[M]):
+    """A way to reach people, whose messages are of the type `M`."""
+
+    name: str
+    #: The counter of its attempts, by result.
+    metric = "messages"
+
+    def is_set_up(self) -> bool:
+        """A process that lacks the channel's settings leaves its messages to one that has them."""
+        return True
+
+    def per_minute(self) -> int | None:
+        """The most attempts in any minute, for all workers together."""
+        return None
+
+    @abstractmethod
+    def render(self, item: Item) -> M | datetime | None:
+        """The message as it should be now, a time to be asked again, or None to cancel it.
+
+        It runs before each attempt, outside any transaction.
+        """
+
+    @abstractmethod
+    def test_message(self, address: str) -> M:
+        """What an admin sends to see that the channel works."""
+
+    @abstractmethod
+    def connect(self) -> AbstractContextManager[Callable[[Item, M], str]]:
+        """Gives a function that sends one message, and returns the answer or raises as below."""
+
+    @abstractmethod
+    def record(self, connection: Connection, item: Item, state: State | None, answer: str) -> None:
+        """Runs in the transaction that stores an attempt's result, with the user locked.
+
+        WAITING means deferred, and None cancelled. A refused or failed item may return later.
+        """
+
+
+class ChannelError(Exception):
+    """Its text is for the admins."""
+
+
+class Unreachable(ChannelError):
+    """No message can go for now."""
+
+
+class SetupRefused(ChannelError):
+    """No message can go until somebody mends the account or the settings."""
+
+
+class Fault(Enum):
+    """Whose fault it is that a message was not taken, as far as the answer shows."""
+
+    MESSAGE = auto()
+    UNKNOWN = auto()
+    PROBABLY_CHANNEL = auto()
+
+
+class NotTaken(ChannelError):
+    def __init__(self, answer: str, fault: Fault = Fault.UNKNOWN) -> None:
+        super().__init__(answer)
+        self.fault = fault
+
+
+class Deferred(NotTaken):
+    """This message may go later."""
+
+
+class Refused(NotTaken):
+    """This message will not go."""
