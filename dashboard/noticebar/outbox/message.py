@@ -6,6 +6,8 @@ from email.header import Header
 from email.message import EmailMessage
 from email.utils import format_datetime, formataddr
 
+from werkzeug.urls import iri_to_uri
+
 from noticebar.core import clock
 from noticebar.outbox.setup import MailSetup
 
@@ -35,7 +37,7 @@ def as_bytes(message: Message, mail_id: str, setup: MailSetup) -> bytes:
         "X-Auto-Response-Suppress": "OOF, AutoReply",
     }
     if message.unsubscribe_url:
-        headers["List-Unsubscribe"] = f"<{message.unsubscribe_url}>"
+        headers["List-Unsubscribe"] = f"<{iri_to_uri(message.unsubscribe_url)}>"
         headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
     mime = EmailMessage(_POLICY)
     for name, value in headers.items():

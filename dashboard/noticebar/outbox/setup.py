@@ -60,6 +60,15 @@ def site_url(settings: Settings) -> str:
     return settings.public_url or _WHERE_SERVE_BINDS
 
 
+def links_to(url: str, settings: Settings) -> dict[str, str]:
+    """For the standalone app, which knows its own `url`: config that stands in for PUBLIC_URL.
+
+    Only a relay on loopback gets it, since mail through any other is read on other machines.
+    """
+    is_needed = settings.enabled and not settings.public_url and mail_setup(settings)
+    return {"NOTICEBAR_PUBLIC_URL": url} if is_needed else {}
+
+
 def _server(url: str) -> Server:
     try:
         parts = urlsplit(url)
