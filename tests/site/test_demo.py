@@ -95,3 +95,13 @@ def test_the_demo_moves_to_a_free_port_only_if_none_was_asked_for(monkeypatch):
             assert listener.getsockname()[1] != taken.getsockname()[1]
         with pytest.raises(SetupError, match="already in use"):
             cli._listener(address)
+
+
+def test_the_demos_server_ends_if_the_demo_is_killed(start_server, tmp_path):
+    port, shell = free_port(), clean_environment() | {"TMPDIR": str(tmp_path)}
+    demo = start_server([BIN / "noticebar", "demo", "--bind", f"127.0.0.1:{port}"], port, env=shell)
+    assert requests.get(f"{demo.url}/healthz", timeout=60).ok
+
+    demo.process.kill()
+
+    wait_until(lambda: not is_listening(port), "the server to end")

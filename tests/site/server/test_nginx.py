@@ -3,6 +3,7 @@ import ssl
 import time
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import requests
 from playwright.sync_api import expect
@@ -13,7 +14,7 @@ from tests.support.browser import wait_until_live
 from tests.support.live import publish
 from tests.support.mail import prefer, work
 from tests.support.nginx import REFUSE_UPGRADES
-from tests.support.processes import wait_until
+from tests.support.processes import free_port, wait_until
 from tests.support.serving import bearer, post_notice
 
 NO_FORWARDED_HEADERS = {
@@ -116,6 +117,23 @@ def test_notices_arrive_by_calm_polling_where_the_proxy_refuses_upgrades(
     expect(tab.locator("[data-notice]")).to_contain_text("By polling")
     assert 1 <= len(asked) <= 15, asked
     assert "pass on the Upgrade and Connection headers" in command(site, "doctor", status=1)
+
+
+def test_nginx_logs_no_link_when_the_server_is_down(nginx, monkeypatch):
+    down = SimpleNamespace(server=SimpleNamespace(port=free_port()))
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(nginx.authority))
+
+    def log_after_a_visit(url):
+        for path in ("/setup?token=secret", "/reset?token=secret", "/unsubscribe/secret"):
+            assert requests.get(url + path).status_code == 502
+        assert requests.get(f"{url}/login", headers={"Referer": url + path}).status_code == 502
+        return nginx.server.output()
+
+    for start, url in [(nginx.at_root, nginx.root_url), (nginx.under_sub_path, nginx.sub_path_url)]:
+        start(down)
+        assert "secret" not in log_after_a_visit(url)
+    nginx.under_sub_path(down, {"error_log /dev/null;": ""})
+    assert "secret" in log_after_a_visit(nginx.sub_path_url), "the check must notice a leak"
 
 
 def test_an_idle_socket_outlives_the_proxy_s_sixty_seconds(make_site, nginx, open_socket):

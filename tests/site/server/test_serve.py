@@ -55,7 +55,7 @@ def test_a_first_start_prints_its_address_and_a_link_that_makes_the_admin(make_s
             server.terminate()
 
 
-@pytest.mark.parametrize("stop", ["SIGTERM", "Ctrl-C"])
+@pytest.mark.parametrize("stop", ["SIGTERM", "SIGHUP", "Ctrl-C"])
 def test_it_stops_within_three_seconds_finishing_its_requests_and_closing_its_sockets(
     make_site, open_socket, stop
 ):
@@ -74,10 +74,10 @@ def test_it_stops_within_three_seconds_finishing_its_requests_and_closing_its_so
         )
         assert b" 100 " in producer.recv(100)
 
-        if stop == "SIGTERM":
-            server.process.terminate()
-        else:
+        if stop == "Ctrl-C":
             os.killpg(server.process.pid, signal.SIGINT)
+        else:
+            server.process.send_signal(signal.Signals[stop])
 
         assert tab.close_code() == 1001
         producer.sendall(body)

@@ -23,6 +23,9 @@ log = logging.getLogger("noticebar")
 
 # It needs no database, so a worker that is replaced during an outage still boots.
 SITE_FACTORY = "noticebar.site.factory:build_app"
+#: It is how long a connection may be idle too, so it outlasts most proxies' 60 s: they hang up.
+SECONDS_FOR_HEADERS = 75
+SECONDS_FOR_A_BODY = 30
 _CONNECTIONS_FOR_PAGES = 6_000
 _OTHER_FILES = 512
 
@@ -69,7 +72,9 @@ def _prepare(
         "descriptors": [each.fileno() for each in sockets],
         "backlog": listeners.BACKLOG,
         "connections": connections,
-        "idle_connections": (connections - live_sockets) // 3,
+        "slow_clients": (connections - live_sockets) * 2 // 3,
+        "seconds_for_headers": SECONDS_FOR_HEADERS,
+        "seconds_for_a_body": SECONDS_FOR_A_BODY,
         "log_format": settings.log_format,
     }
     additions = {

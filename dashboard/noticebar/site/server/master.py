@@ -7,6 +7,7 @@ import json
 import logging
 import os
 import runpy
+import signal
 import socket
 import sys
 import time
@@ -18,7 +19,6 @@ import gevent
 from gevent.pool import Pool
 from gevent.server import StreamServer
 from gunicorn.app.base import BaseApplication
-from gunicorn.arbiter import Arbiter
 from gunicorn.glogging import Logger
 from gunicorn.workers.ggevent import GeventWorker
 
@@ -29,8 +29,6 @@ _OPTIONS = {
     "proc_name": "noticebar",
     # The master then kills what is left, so the server is gone within three seconds.
     "graceful_timeout": 2,
-    # Longer than the 60 s of nginx and most load balancers, so that it is they who hang up.
-    "keepalive": 75,
     # The most that gunicorn allows. Two 255-character ids, percent-encoded, take 6,120 bytes.
     "limit_request_line": 8190,
     # proxy.py alone decides whose headers to believe.
@@ -42,63 +40,69 @@ _OPTIONS = {
 
 
 class Worker(GeventWorker):  # type: ignore[misc]
-    """Stops promptly with sockets open, and never lets idle connections crowd out new ones."""
+    """gunicorn has no hook for a new connection, nor for the moment a worker is told to stop."""
 
     alive: bool
     requests_under_way = 0
 
     def run(self) -> None:
-        self.pool = Pool(self.worker_connections)
-        self.most_idle = self.app.plan["idle_connections"]
-        servers = [self._accept_from(listener) for listener in self.sockets]
+        # Ctrl-C reaches the workers too, and is as gentle as SIGTERM.
+        signal.signal(signal.SIGINT, _terminate)
+        pool = Pool(self.worker_connections)
+        servers = [self._accept_from(listener, pool) for listener in self.sockets]
         while self.alive and os.getppid() == self.ppid:
+            # Not self.notify(), which exits at once if the master has gone.
             self.tmp.notify()
             gevent.sleep(_TICK_SECONDS)
         self.alive = False
         for server in servers:
             server.close()
         deadline = time.monotonic() + _SECONDS_TO_FINISH_REQUESTS
-        farewell = gevent.spawn(self.app.served.wind_down)
-        while (self.requests_under_way or not farewell.dead) and time.monotonic() < deadline:
+        closing = gevent.spawn(self.app.served.wind_down)
+        while (self.requests_under_way or not closing.dead) and time.monotonic() < deadline:
             gevent.sleep(0.01)
         gevent.spawn(self.app.served.sign_off).join(0.3)
         # Unwinding thousands of idle connections would take long, and nothing waits on it.
         os._exit(0)
 
-    def _accept_from(self, listener: socket.socket) -> StreamServer:
+    def _accept_from(self, listener: socket.socket, pool: Pool) -> StreamServer:
         listener.setblocking(True)
-        server = StreamServer(listener, partial(self.handle, listener), spawn=self.pool)
+        server = StreamServer(listener, partial(self._serve, listener), spawn=pool)
         if self.cfg.workers > 1:
             server.max_accept = 1
         server.start()
         return server
 
-    def handle_request(self, listener_name: Any, request: Any, client: Any, address: Any) -> None:
-        self.requests_under_way += 1
-        if len(self.pool) - self.requests_under_way > self.most_idle:
-            request.force_close()
+    def _serve(self, listener: socket.socket, client: socket.socket, address: Any) -> None:
+        self.app.served.slow_clients.add(client)
         try:
-            super().handle_request(listener_name, request, client, address)
+            self.handle(listener, client, address)
         finally:
-            self.requests_under_way -= 1
-
-    def handle_quit(self, signal: int, frame: object) -> None:
-        """Ctrl-C is as gentle as SIGTERM."""
-        self.alive = False
+            self.app.served.slow_clients.discard(client)
 
 
-class Master(Arbiter):  # type: ignore[misc]
-    def manage_workers(self) -> None:
-        if self.app.plan.get("parent") not in (None, os.getppid()):
-            raise StopIteration
-        super().manage_workers()
+def _pre_request(worker: Worker, _request: object) -> None:
+    worker.requests_under_way += 1
 
-    def handle_usr2(self) -> None:
-        """gunicorn would start a second master, which would skip the migrations."""
 
-    def handle_hup(self) -> None:
-        """A closed terminal ends the server. There is no file of settings to read again."""
-        raise StopIteration
+def _post_request(worker: Worker, _request: object, environ: dict[str, Any], _: object) -> None:
+    worker.requests_under_way -= 1
+    worker.app.served.slow_clients.wait_for_the_next_request(environ)
+
+
+def _when_ready(master: Any) -> None:
+    # A closed terminal ends the server. There is no file of settings to read again.
+    for stop in (signal.SIGHUP, signal.SIGINT):
+        signal.signal(stop, _terminate)
+    # gunicorn would start a second master, which would skip the migrations.
+    signal.signal(signal.SIGUSR2, signal.SIG_IGN)
+    if parent := master.app.plan.get("parent"):
+        signal.signal(signal.SIGALRM, lambda *_: _terminate() if os.getppid() != parent else None)
+        signal.setitimer(signal.ITIMER_REAL, 1, 1)
+
+
+def _terminate(*_signal_and_frame: object) -> None:
+    signal.raise_signal(signal.SIGTERM)
 
 
 class SharedLog(Logger):  # type: ignore[misc]
@@ -119,8 +123,12 @@ class Application(BaseApplication):  # type: ignore[misc]
             "backlog": self.plan["backlog"],
             "workers": self.plan["workers"],
             "worker_connections": self.plan["connections"],
+            "keepalive": self.plan["seconds_for_headers"],
             "worker_class": Worker,
             "logger_class": SharedLog,
+            "when_ready": _when_ready,
+            "pre_request": _pre_request,
+            "post_request": _post_request,
         }
         # Older releases of gunicorn have no control socket to switch off.
         for name in options.keys() & self.cfg.settings.keys():
@@ -129,10 +137,8 @@ class Application(BaseApplication):  # type: ignore[misc]
     def load(self) -> Any:
         from noticebar.site.server.served import Served
 
-        self.served = Served(self.plan["factory"])
-        if len(self.addresses) == 1:
-            return self.served.app
-        return self.served.with_overleaf_at(self.addresses[1], self.plan["overleaf_allow"])
+        self.served = Served(self.plan, self.addresses)
+        return self.served.wsgi
 
 
 def _address_of(descriptor: int) -> tuple[str, int]:
@@ -146,7 +152,7 @@ def main(plan: dict[str, Any]) -> None:
     log_lines["log_to_stderr"](plan["log_format"])
     # gunicorn would mount the app at this path, which is NOTICEBAR_PUBLIC_URL's to say.
     os.environ.pop("SCRIPT_NAME", None)
-    Master(Application(plan)).run()
+    Application(plan).run()
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def _at_public_origin(wsgi: WSGIApplication, public: SplitResult) -> WSGIApplica
         return wsgi(environ, start)
 
     def over_http(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
-        # A plain site may be reached by other names too, so the browser's word decides.
+        # An http site may have other names too, so only Origin or Referer can tell.
         if environ.get("HTTP_HOST") != host and (
             environ.get("HTTP_ORIGIN") == origin
             or environ.get("HTTP_REFERER", "").startswith(own_pages)
@@ -67,7 +67,7 @@ def _under_path(wsgi: WSGIApplication, app: Flask, path: str) -> WSGIApplication
 
 
 def _route_finder(app: Flask, root: str) -> Callable[[str], bool]:
-    """Under a root such as /notifications, a path that the proxy has stripped starts so again."""
+    """Under the root /notifications, the path /notifications may be a route with it stripped."""
 
     @cache
     def has_routes_named_like_the_root() -> bool:
@@ -100,7 +100,7 @@ def _trusting(wsgi: WSGIApplication, proxies: Sequence[Network]) -> WSGIApplicat
     def trusting(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         if not is_proxy(environ.get("REMOTE_ADDR", "")):
             return wsgi(environ, start)
-        # Each proxy appends its caller. What comes before the last stranger is that one's claim.
+        # Entries left of the last untrusted address came from the client, so ignore them.
         for hop in reversed(environ.get("HTTP_X_FORWARDED_FOR", "").replace(",", " ").split()):
             environ["REMOTE_ADDR"] = hop
             if not is_proxy(hop):

@@ -1,10 +1,11 @@
 """The app in one worker, from its boot to its end."""
 
 import gc
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from ipaddress import ip_network
 from pkgutil import resolve_name
+from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask
@@ -16,17 +17,25 @@ from noticebar.extension import background
 from noticebar.live import hub
 from noticebar.operations import report
 from noticebar.overleaf.listener import overleaf_app
+from noticebar.site.server.slow_clients import SlowClients
 
 
 class Served:
-    def __init__(self, factory: str) -> None:
-        self.app: Flask = resolve_name(factory)()
+    def __init__(self, plan: Mapping[str, Any], addresses: Sequence[tuple[str, int]]) -> None:
+        self.app: Flask = resolve_name(plan["factory"])()
         self._runtime: Runtime = self.app.extensions[EXTENSION_NAME]
+        wsgi: WSGIApplication = self.app
+        if len(addresses) > 1:
+            wsgi = self._with_overleaf_at(addresses[1], plan["overleaf_allow"])
+        self.slow_clients = SlowClients(plan["slow_clients"], plan["seconds_for_a_body"])
+        self.wsgi = self.slow_clients.with_whole_bodies(wsgi)
         # What is loaded by now stays, so the collector need not walk it again and again.
         gc.freeze()
         background.start(self._runtime)
 
-    def with_overleaf_at(self, address: tuple[str, int], allowed: Sequence[str]) -> WSGIApplication:
+    def _with_overleaf_at(
+        self, address: tuple[str, int], allowed: Sequence[str]
+    ) -> WSGIApplication:
         site, overleaf = self.app, overleaf_app(self.app, [ip_network(each) for each in allowed])
         host, port = address[0], str(address[1])
 
