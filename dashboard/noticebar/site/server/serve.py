@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import click
 
 from noticebar.core.runtime import runtime
-from noticebar.core.settings import SetupError, load_settings
+from noticebar.core.settings import Settings, SetupError, load_settings
 from noticebar.operations import connections
+from noticebar.outbox.setup import links_to
 from noticebar.site.accounts.links import setup_link
 from noticebar.site.database import db
 from noticebar.site.factory import create_app
@@ -45,7 +46,7 @@ def serve_command(
     site = listeners.bind(bind)
     overleaf = _bind_for_overleaf(overleaf_bind, allowed)
     url = settings.public_url or listeners.url_of(site)
-    link = _make_ready(url, workers)
+    link = _make_ready(url, settings, workers)
 
     listeners.listen(site)
     greeting = [f"Noticebar is running at {url}/"]
@@ -63,9 +64,9 @@ def serve_command(
     run_server(site, settings, workers=workers, overleaf=overleaf, overleaf_allow=allowed)
 
 
-def _make_ready(url: str, workers: int) -> str | None:
+def _make_ready(url: str, settings: Settings, workers: int) -> str | None:
     """Meet here whatever would stop a worker. Give the set-up link, if there is no admin."""
-    app = create_app()
+    app = create_app(**links_to(url, settings))
     with app.app_context():
         claim_secret(app)
         if shortage := connections.shortage(runtime().database, workers):
