@@ -1,18 +1,14 @@
-// Redraws the centre for what the reader's notices do not tell: zone, midnight and broadcasts.
-import { load, zone } from "./popover.js";
-import { latest, watchers } from "./regions.js";
+// Fetches the centre's list again when its days are wrong: in another zone, or after midnight.
+import { htmx } from "./htmx.js";
+import { fire, zone } from "./page.js";
+import { serverTime } from "./times.js";
 
-function redrawIf(isOutdated) {
+function refreshIf(isOutdated) {
   const list = document.getElementById("nb-centre");
-  if (list && isOutdated(list.dataset)) load(list, list.dataset.nbRefresh);
+  if (!list || !isOutdated(list.dataset)) return;
+  htmx.process(list);
+  fire("nb-days");
 }
 
-redrawIf(({ nbZone }) => nbZone && nbZone !== zone);
-setInterval(redrawIf, 60_000, ({ nbMidnight }) => Date.now() >= Date.parse(nbMidnight));
-
-const inTheBar = () => latest.bar?.textContent.trim();
-let announced = inTheBar();
-watchers.push(() => {
-  redrawIf(() => announced !== undefined && announced !== inTheBar());
-  announced = inTheBar();
-});
+refreshIf(({ nbZone }) => nbZone && nbZone !== zone);
+setInterval(refreshIf, 60_000, ({ nbMidnight }) => serverTime() >= Date.parse(nbMidnight));

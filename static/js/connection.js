@@ -1,6 +1,7 @@
 // One socket while there can be one, and polling while there cannot.
 import { page } from "./page.js";
 import { receive } from "./state.js";
+import { sayOffline } from "./toast.js";
 
 const POLL = 15_000, SILENCE = 65_000, STEADY = 10_000;
 const RENEW = 4000, PROVE_AGAIN = 4001;
@@ -20,7 +21,7 @@ async function poll() {
   isPolling = status.live !== "socket";
   after(jittered(POLL, 0.15), "poll", isPolling && poll);
   const reader = page.reader;
-  let reached = false;
+  let reached = false, refused = false;
   try {
     const { headers, init } = await page.identify();
     const askedAt = (checkedAt = performance.now());
@@ -32,18 +33,23 @@ async function poll() {
       signal: AbortSignal.timeout(POLL),
     });
     // A host may turn visitors away from every address, this one too.
-    if (answer.type === "opaqueredirect" || [401, 403].includes(answer.status)) {
+    refused = answer.type === "opaqueredirect" || [401, 403].includes(answer.status);
+    if (refused) {
       receive({ reader: "" }, askedAt);
       page.identify(true);
     } else if (answer.ok) {
-      receive(await answer.json(), askedAt);
-      page.etag = answer.headers.get("ETag");
+      const message = await answer.json();
+      receive(message, askedAt);
+      page.etag = message.reader === page.reader && answer.headers.get("ETag");
     }
     reached = answer.ok || answer.status === 304;
   } catch {
     // Offline: the next poll tries again.
   }
-  if (status.live !== "socket") status.live = reached ? "polling" : "offline";
+  if (status.live !== "socket") {
+    status.live = reached ? "polling" : "offline";
+    sayOffline(!reached && !refused);
+  }
   if (socket && reader !== page.reader) reconnect();
 }
 
@@ -94,6 +100,7 @@ async function reconnect(doubt) {
     resynced = true;
     stopPolling();
     status.live = "socket";
+    sayOffline(false);
   };
   after(SILENCE, "silence", lost);
   // A busy server is not helped by a second attempt, and a proxy may never answer the first.
@@ -133,5 +140,6 @@ export function stayLive() {
   addEventListener("online", tryNow);
   addEventListener("offline", () => socket?.onclose({}));
   addEventListener("focus", checkOnReturn);
+  document.addEventListener("nb-signed-out", poll);
   document.addEventListener("visibilitychange", checkOnReturn);
 }

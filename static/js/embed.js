@@ -1,11 +1,11 @@
 // Noticebar in a page of another site: its three elements, and a token in place of cookies.
-import "./actions.js";
+import "./following.js";
 import "./popover.js";
 import { stayLive, tryNow } from "./connection.js";
 import { identityFrom } from "./embed-token.js";
 import { all, make, page } from "./page.js";
-import { draw, latest, watchers } from "./regions.js";
 import { watchThePage } from "./state.js";
+import { flush, latest, watchers } from "./swaps.js";
 
 const STORED = "noticebar-dismissed", MOST_STORED = 100;
 const region = (tag, name) => `<${tag} hidden data-nb-region="${name}"></${tag}>`;
@@ -34,7 +34,7 @@ function rememberDismissals() {
   const behind = all("noticebar-bar > [data-nb-dismissed]:not([data-nb-region])")
     .filter((list) => list.dataset.nbDismissed !== remembered);
   for (const list of behind) list.dataset.nbDismissed = remembered;
-  if (behind.length) draw();
+  if (behind.length) flush();
 }
 
 // A link that a producer or an admin wrote is the page's. Every other is Noticebar's.

@@ -1,5 +1,5 @@
 // The dashboard's script.
-import "./actions.js";
+import "./following.js";
 import "./popover.js";
 import { stayLive } from "./connection.js";
 import { watchThePage } from "./state.js";

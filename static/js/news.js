@@ -1,9 +1,10 @@
 // What is new, for those who are not looking: the count in the title, and words to be read out.
 import { all } from "./page.js";
-import { latest, stampOf } from "./regions.js";
+import { latest, stampOf } from "./swaps.js";
 import { announce } from "./toast.js";
+import { words } from "./words.js";
 
-export const unread = () => Number(latest.bell?.dataset.unreadCount ?? 0);
+const unread = () => Number(latest.bell?.dataset.unreadCount ?? 0);
 // A host's history may bring back a title with any count that it has had.
 const counts = new Set();
 let written, bare;
@@ -25,19 +26,19 @@ export function announceNotices() {
   const added = unread() - heard?.unread;
   // A group that keeps growing is one notice, and is heard once.
   const isNew = nbNewestVersion > heard?.version && (id !== heard.id || added > 0);
-  if (isNew) announce(`${added > 1 ? `${added} new notices. Latest` : "New notice"}: ${nbNewestTitle}`);
+  if (isNew) announce(added > 1 ? words.newNotices(added, nbNewestTitle) : words.newNotice(nbNewestTitle));
   heard = nbStamp && { version, unread: unread(), id: isNew ? id : heard?.id };
 }
 
-const titleOf = (broadcast) => (broadcast.querySelector(".nb-broadcast__title") ?? broadcast).innerText;
+const titleOf = (broadcast) => (broadcast.querySelector(".nb-broadcast__title") ?? broadcast).textContent.trim();
 
 export function announceBroadcasts() {
-  if (!latest.bar?.dataset.nbStamp) return;
+  if (!document.querySelector("[data-nb-region=bar][data-nb-stamp]")) return;
   const known = heardBroadcasts;
   heardBroadcasts ??= new Set();
   for (const broadcast of all("[data-nb-region=bar] [data-nb-showing]")) {
     const token = broadcast.dataset.nbShowing;
-    if (known && !known.has(token)) announce(`Announcement: ${titleOf(broadcast)}`);
+    if (known && !known.has(token)) announce(words.announcement(titleOf(broadcast)));
     heardBroadcasts.add(token);
   }
 }

@@ -5,8 +5,10 @@ export const page = {
   ...document.querySelector("script[data-nb-page]")?.dataset,
 };
 
+export const zone = Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
+
 export const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
 export const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 
-export const parse = (html) => make("template", { innerHTML: html }).content;
+export const fire = (name) => document.dispatchEvent(new Event(name));

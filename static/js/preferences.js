@@ -1,13 +1,12 @@
-// Saves the preferences form as it changes, and offers this browser's time zone.
-import { request, whyNot } from "./actions.js";
-import { zone } from "./popover.js";
+// Says how the saving of the preferences form is going, and offers this browser's time zone.
+import { htmx } from "./htmx.js";
+import { zone } from "./page.js";
+import { words } from "./words.js";
 
 const form = document.querySelector("[data-nb-preferences]");
-const { shown, timezone } = form.elements;
+const { timezone } = form.elements;
 const status = form.querySelector("[data-nb-saved]");
 const offer = form.querySelector("[data-nb-use-zone]");
-// One save at a time, because each answer says what the next one starts from.
-let saves = Promise.resolve();
 let fading;
 
 function say(state, text) {
@@ -17,36 +16,30 @@ function say(state, text) {
   if (state === "saved") fading = setTimeout(say, 5000, "idle", "");
 }
 
-async function save() {
-  say("saving", "Saving…");
-  const answer = await request("POST", form.action, { source: form, keepalive: true });
-  if (!answer.ok || answer.redirected) {
-    return say("failed", answer.status === 422 ? answer.text : `Not saved. ${whyNot(answer)}`);
-  }
-  shown.value = answer.text;
-  say("saved", "Saved");
-}
-
 function offerZone() {
-  offer.textContent = `Use ${zone.replaceAll("_", " ")}`;
+  offer.textContent = words.useZone(zone.replaceAll("_", " "));
   offer.hidden = timezone.value === zone;
 }
 
-function changed() {
-  offerZone();
-  saves = saves.then(save);
-}
-
+form.addEventListener("htmx_before_request", ({ detail }) => {
+  // A save that waited its turn starts from what the one before it stored.
+  detail.ctx.request.body.set("shown", form.elements.shown.value);
+  say("saving", words.saving);
+});
+form.addEventListener("htmx_after_swap", () => say("saved", words.saved));
+form.addEventListener("nb-failed", (event) => {
+  const { message, status } = event.detail;
+  event.preventDefault();
+  say("failed", status === 422 ? message : words.notSaved(message));
+});
+form.addEventListener("change", offerZone);
 offer.addEventListener("click", () => {
   if (![...timezone.options].some(({ value }) => value === zone)) timezone.add(new Option(zone));
   timezone.value = zone;
   timezone.focus();
-  changed();
+  htmx.trigger(timezone, "change");
 });
-form.addEventListener("change", changed);
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  changed();
-});
+
+htmx.process(form);
 offerZone();
 say("idle", "");

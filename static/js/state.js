@@ -1,41 +1,61 @@
 // What the tab does with a message from the server.
-import { emptyLists, refreshLists, skipUnchangedLists } from "./lists.js";
-import { announceBroadcasts, announceNotices, countInTitle, unread } from "./news.js";
-import { page } from "./page.js";
-import { adopt, draw, forget, show, watchers } from "./regions.js";
-import { setServerTime } from "./times.js";
+import { htmx } from "./htmx.js";
+import { announceBroadcasts, announceNotices, countInTitle } from "./news.js";
+import { all, fire, page } from "./page.js";
+import { forget, latest, reconcile, stampOf, watchers } from "./swaps.js";
+import { setServerTime, setZone } from "./times.js";
 import { keepLiveRegions } from "./toast.js";
 
-let resyncAskedAt = 0;
+let resyncAskedAt = 0, told = {};
 
 /** A message that names its reader is a resync: the whole state, asked for at `askedAt`. */
 export function receive({ html = "", reader, now }, askedAt) {
   if (now) setServerTime(now);
-  if (reader === undefined) return html && show(html);
-  if (reader !== page.reader) {
-    if (askedAt < resyncAskedAt) return;
-    Object.assign(page, { reader, csrf: "", etag: "" });
-    forget();
-    emptyLists();
-    announceNotices();
+  const isResync = reader !== undefined;
+  if (isResync && reader !== page.reader) {
+    // A form that signs in or out, or changes the password, leads to the right page by itself.
+    if (askedAt < resyncAskedAt || document.querySelector("form.nb-busy, .nb-leaving")) return;
+    becomeThePageOf(reader);
   }
-  const before = unread();
-  show(html, askedAt);
-  if (!resyncAskedAt && before === unread()) skipUnchangedLists();
-  resyncAskedAt = askedAt;
+  if (html) htmx.swap({ text: html, sourceElement: document.body, askedAt: isResync ? askedAt : 0 });
+  if (isResync) resyncAskedAt = askedAt;
+}
+
+function becomeThePageOf(reader) {
+  Object.assign(page, { reader, csrf: "", etag: "" });
+  forget();
+  // A host's page is its own. Ours show who is signed in, or what only they may see.
+  if (document.querySelector(reader ? "[data-nb-site], .nb-page" : "[data-nb-site]")) location.reload();
+}
+
+// Lists fetch themselves again on these two events.
+function tellLists() {
+  const [was, { bell, bar }] = [told, latest];
+  told = { bell, bar };
+  if (was.bar && bar && was.bar !== bar && was.bar.textContent !== bar.textContent) fire("nb-broadcasts");
+  if (!bell || bell === was.bell) return;
+  // A page's bell and first resync have later stamps than its lists, but seldom news for them.
+  const isAsRendered = !resyncAskedAt
+    && (was.bell ?? bell).dataset.unreadCount === bell.dataset.unreadCount
+    && all("[hx-get][data-nb-stamp]").every((list) => stampOf(list)[0] === stampOf(bell)[0]);
+  if (!isAsRendered) fire("nb-notices");
+}
+
+function catchUp() {
+  for (const root of all(".nb:not(.nb *)")) htmx.process(root);
+  reconcile();
 }
 
 export function watchThePage() {
-  watchers.push(keepLiveRegions, countInTitle, announceNotices, announceBroadcasts, refreshLists);
-  adopt();
-  skipUnchangedLists();
-  draw();
+  const followZone = () => setZone(latest.bell?.dataset.nbSavedZone);
+  watchers.push(keepLiveRegions, followZone, countInTitle, announceNotices, announceBroadcasts, tellLists);
+  catchUp();
   // A host may change the title, or swap in another page, without loading this script again.
   let due;
   new MutationObserver(() => {
     due ??= setTimeout(() => {
       due = undefined;
-      draw();
-    }, 200);
+      catchUp();
+    });
   }).observe(document, { childList: true, subtree: true });
 }

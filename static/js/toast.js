@@ -1,29 +1,41 @@
-// Short messages: seen and heard (toast), or only heard (announce).
+// Short messages: seen and heard (toast), only heard (announce), and the sign of being offline.
 import { all, make } from "./page.js";
+import { words } from "./words.js";
 
+const SHOWN_FOR = 10_000;
 const toasts = make("div", { className: "nb nb-toasts", ariaLive: "polite" });
 const announcer = make("div", { className: "nb-announcer nb-visually-hidden", ariaLive: "polite" });
+const offline = make("div", { className: "nb nb-offline", ariaLive: "polite" });
 
 /** A live region is heard only if it is there before its text. A host may swap the whole body. */
 export function keepLiveRegions() {
-  if (toasts.isConnected && announcer.isConnected) return;
-  for (const copy of all(".nb-toasts, .nb-announcer")) copy.remove();
-  document.body.append(toasts, announcer);
+  if (toasts.isConnected) return;
+  for (const copy of all(".nb-toasts, .nb-announcer, .nb-offline")) copy.remove();
+  document.body.append(toasts, announcer, offline);
 }
 
-function say(region, properties) {
-  const line = region.appendChild(make("p", properties));
-  line.onclick = () => line.remove();
-  setTimeout(line.onclick, 10_000);
-  return line;
+function expire(line) {
+  setTimeout(() => (line.matches(":hover, :focus-within") ? expire(line) : line.remove()), SHOWN_FOR);
 }
+
+// The server's toasts are swapped in here too. As popovers they are above the bell's open list.
+new MutationObserver(() => {
+  const line = toasts.firstElementChild;
+  if (!line?.isConnected) return;
+  line.showPopover();
+  line.onclick = ({ target }) => target.closest("form") ?? line.remove();
+  expire(line);
+}).observe(toasts, { childList: true });
 
 export function toast(textContent, level = "error") {
   keepLiveRegions();
-  toasts.replaceChildren();
-  // As a popover it is above everything, the bell's open list too.
   const className = `nb-alert nb-toast nb-level-${level}`;
-  say(toasts, { textContent, className, popover: "manual" }).showPopover();
+  toasts.replaceChildren(make("div", { textContent, className, popover: "manual" }));
 }
 
-export const announce = (textContent) => say(announcer, { textContent });
+export const announce = (textContent) => expire(announcer.appendChild(make("p", { textContent })));
+
+export function sayOffline(isOffline) {
+  const text = isOffline && document.querySelector("[data-unread-count], .nb-page") ? words.offline : "";
+  if (offline.textContent !== text) offline.textContent = text;
+}

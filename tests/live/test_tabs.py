@@ -7,7 +7,7 @@ from itsdangerous import TimestampSigner
 from playwright.sync_api import expect
 
 from noticebar import notify
-from noticebar.core import times
+from noticebar.core import htmx, times
 from noticebar.notices import inbox
 from tests.support.apps import HELLO, Person
 from tests.support.browser import assert_accessible, wait_until_live
@@ -72,7 +72,7 @@ def test_a_slow_older_answer_does_not_bring_a_dismissed_notice_back(open_as):
     expect(titles(slow)).to_have_count(0)
     ((route, answer),) = held
     assert "Second" in answer.text()
-    route.fulfill(response=answer, body=answer.text() + "<p data-nb-toast>Arrived</p>")
+    route.fulfill(response=answer, body=answer.text() + str(htmx.toast("Arrived")))
 
     expect(slow.locator(".nb-toast")).to_have_text("Arrived")
     assert titles(slow).count() == titles(other).count() == 0

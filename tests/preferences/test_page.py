@@ -43,7 +43,7 @@ def test_only_what_changed_is_stored_so_two_tabs_do_not_undo_each_other(ada):
 @only_on("sqlite")
 def test_the_script_is_told_what_its_next_save_starts_from(ada):
     page = ada.page(PAGE)
-    shown = save(ada, page, {"digest_hour": "18"}, headers=HTMX).text
+    shown = html(save(ada, page, {"digest_hour": "18"}, headers=HTMX)).input["value"]
     save(ada, page, {"shown": shown, "digest_hour": "8"}, headers=HTMX)
 
     assert rows(profiles)[0].digest_hour == 8
@@ -94,4 +94,5 @@ def test_the_page_says_when_no_mail_is_set_up(ada, make_app):
     assert "Mail is not set up" in ada.page(PAGE).text
 
     mail = {"NOTICEBAR_SMTP_URL": "smtp://127.0.0.1:2525", "NOTICEBAR_MAIL_FROM": "a@example.org"}
+    mail["NOTICEBAR_PUBLIC_URL"] = "https://example.org"
     assert "Mail is not set up" not in Person(make_app(**mail), "ada").page(PAGE).text

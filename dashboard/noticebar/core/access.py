@@ -8,9 +8,9 @@ from flask import abort, current_app, request
 from flask.typing import ResponseReturnValue
 
 from noticebar.core import embedding
+from noticebar.core.htmx import is_htmx
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
-from noticebar.core.web import is_htmx
 
 View = Callable[..., ResponseReturnValue]
 _KEY = "noticebar.recipient"

@@ -1,17 +1,18 @@
 """What Noticebar's pages, fragments and actions have in common."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Blueprint, abort, current_app, redirect, request, session
-from htmx_flask.requests import HtmxHeaders
 from jinja2 import Environment
 from markupsafe import Markup
 from werkzeug import Response
+from werkzeug.wsgi import LimitedStream
 
-from noticebar.core import csrf, embedding
+from noticebar.core import csrf, embedding, htmx
+from noticebar.core.htmx import is_htmx as is_htmx
 from noticebar.core.links import local_path
 from noticebar.core.runtime import Runtime, runtime
 
@@ -19,19 +20,27 @@ MAX_BODY_BYTES = 1024 * 1024
 _CONFIRMATION = "noticebar_confirmation"
 
 
+class _Pages(Blueprint):
+    def route(self, rule: str, **options: Any) -> Callable[[Any], Any]:
+        register = super().route(rule, **options)
+        return lambda view: register(htmx.errors_as_text(view))
+
+
 def pages_blueprint(name: str) -> Blueprint:
     """A blueprint for browsers: checked for CSRF, never cached, and off when Noticebar is."""
-    blueprint = Blueprint(name, __name__)
+    blueprint = _Pages(name, __name__)
 
     @blueprint.before_request
+    @htmx.errors_as_text
     def guard() -> None:
         if not runtime().settings.enabled:
             abort(404, "Notifications are switched off on this site.")
-        request.max_content_length = MAX_BODY_BYTES
+        limit_body()
         embedding.admit()
         csrf.check()
 
     blueprint.after_request(keep_private)
+    blueprint.after_request(htmx.redirect_in_browser)
     return blueprint
 
 
@@ -40,10 +49,11 @@ def keep_private(response: Any) -> Any:
     return response
 
 
-def is_htmx() -> bool:
-    """Whether the request wants a partial. A host's boosted link or form wants the whole page."""
-    htmx = HtmxHeaders(request.headers)
-    return bool(htmx) and not htmx.boosted and not htmx.history_restore_request
+def limit_body(most: int = MAX_BODY_BYTES) -> None:
+    if request.content_length is None:
+        request.environ["wsgi.input"] = LimitedStream(request.input_stream, most, is_max=True)
+    elif request.content_length > most:
+        abort(413)
 
 
 def render_fragment(template: str, **context: Any) -> Markup:

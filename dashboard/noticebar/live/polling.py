@@ -11,10 +11,11 @@ from noticebar.core import assets, clock, csrf
 from noticebar.core.access import current_recipient
 from noticebar.core.recipient import Recipient
 from noticebar.core.web import pages_blueprint
-from noticebar.live import state
+from noticebar.live import old_tabs, state
 
 PATH = "/live"
 bp = pages_blueprint("live")
+bp.after_app_request(old_tabs.adapt)
 # A proxy that compresses the answer makes its ETag weak.
 _ETAG = re.compile(r'(?:W/)?"([^"]*)/([0-9]{0,18})"')
 

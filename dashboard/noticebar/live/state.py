@@ -1,4 +1,4 @@
-"""What a tab is sent: JSON, with the current HTML of some regions."""
+"""What a tab is sent: JSON, with partials that hold the current HTML of some regions."""
 
 import json
 from datetime import datetime
@@ -7,12 +7,13 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from noticebar.broadcasts.bar import audience_of, bar_for, dismissals_region
-from noticebar.core import clock
+from noticebar.core import clock, htmx
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import Prepared, param
+from noticebar.live import old_tabs
 from noticebar.notices.fragments import waiting_for
 
 
@@ -33,13 +34,14 @@ def own_regions(recipient: Recipient | None) -> Regions:
     if recipient is None:
         return Regions("", None)
     waiting = waiting_for(recipient.id)
-    return Regions(waiting.regions() + dismissals_region(recipient), waiting.summary.changes_at)
+    dismissals = htmx.region("dismissals", dismissals_region(recipient))
+    return Regions(waiting.regions() + dismissals, waiting.summary.changes_at)
 
 
 def shared_regions(recipient: Recipient | None) -> Regions:
     """The bar, which is the same for all of the recipient's audience."""
     bar = bar_for(audience_of(recipient))
-    return Regions(bar.html, bar.changes_at)
+    return Regions(htmx.region("bar", bar.html), bar.changes_at)
 
 
 def reader_of(recipient: Recipient | None) -> str:
@@ -56,7 +58,8 @@ def resync_message(recipient: Recipient | None, own: Regions, shared: Regions) -
 
 
 def _message(html: str, **more: str) -> str:
-    return json.dumps({"html": html, "now": clock.to_microseconds(clock.now()) // 1000, **more})
+    now = clock.to_microseconds(clock.now()) // 1000
+    return json.dumps({"html": old_tabs.with_their_attributes(html), "now": now, **more})
 
 
 def versions_of(recipient: Recipient | None) -> Versions:

@@ -6,12 +6,14 @@ from markupsafe import Markup
 from noticebar.core import clock, csrf
 from noticebar.core.access import recipient_required
 from noticebar.core.recipient import Recipient
+from noticebar.core.rendering import render_fragment
 from noticebar.core.runtime import runtime
 from noticebar.core.web import pages_blueprint
 from noticebar.notices import listing, unread
 from noticebar.notices.days import Calendar
+from noticebar.notices.fragments import take_undo_offer
 from noticebar.notices.models import State
-from noticebar.notices.rendering import actions_url, draw, latest_events
+from noticebar.notices.rendering import actions_url, latest_events
 from noticebar.notices.selection import selection_in
 from noticebar.notices.wording import wording_of
 from noticebar.preferences import muting
@@ -25,7 +27,7 @@ PAGE_SIZE, POPOVER_SIZE = 25, 10
 @recipient_required
 def index(recipient: Recipient) -> str:
     listed = _listed("list.html", recipient, PAGE_SIZE, csrf.field())
-    return render_template("noticebar/notices/centre.html", listed=listed)
+    return render_template("noticebar/notices/centre.html", listed=take_undo_offer() + listed)
 
 
 @bp.get("/notifications/list")
@@ -57,14 +59,15 @@ def _listed(template: str, recipient: Recipient, size: int, csrf_field: str = ""
         )
         zone = reader_zone(connection, recipient.id)
         muted = muting.muted_by(connection, recipient.id)
-    return draw(
-        template,
+        categories = runtime().offered_categories(connection)
+    return render_fragment(
+        f"noticebar/notices/{template}",
         selection=selection,
         summary=summary,
         page=page,
         zone=zone,
         calendar=Calendar(now, zone.info),
-        categories=runtime().categories(),
+        categories=categories,
         muted=muted,
         can_mute=muting.can_mute,
         wording_of=wording_of,

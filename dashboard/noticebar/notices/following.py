@@ -1,17 +1,23 @@
-"""Following a notice's link marks it read, even with no script: the link's `ping` posts here."""
+"""Following a notice's link, or pressing its button, marks it read, even with no script."""
 
+import logging
+import re
 from contextlib import suppress
+from functools import partial
 from urllib.parse import urlsplit
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, Flask, Response, abort, request
 from flask.typing import ResponseReturnValue
+from sqlalchemy.exc import SQLAlchemyError
 
-from noticebar.core.access import recipient_required
+from noticebar.core.access import current_recipient, recipient_required
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
+from noticebar.db.failures import reason_of
 from noticebar.notices import inbox
 from noticebar.notices.views import no_such_notice, seen_version
 
+log = logging.getLogger("noticebar")
 bp = Blueprint("following", __name__)
 bp.register_error_handler(inbox.NoSuchNotice, no_such_notice)
 
@@ -31,5 +37,30 @@ def guard() -> None:
 @bp.post("/notices/<noticebar_id:notice_id>/followed")
 @recipient_required
 def followed(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
+    """Where a link's `ping` goes."""
     inbox.read(recipient.id, notice_id, seen_version())
     return "", 204
+
+
+@bp.after_app_request
+def read_if_its_button_worked(response: Response) -> Response:
+    """A notice's button posts a small form to the host's own view, which may fail."""
+    is_small_form = (
+        request.mimetype == "application/x-www-form-urlencoded"
+        and 0 < (request.content_length or 0) < 1024
+    )
+    if is_small_form and response.status_code < 400 and runtime().settings.enabled:
+        seen = re.fullmatch(r"([0-9a-f]{24}):([0-9]{1,18})", request.form.get("noticebar_seen", ""))
+        if seen and (recipient := current_recipient()):
+            # Only then has the host's own transaction ended for sure.
+            read = partial(_read, runtime().app, recipient.id, seen[1], int(seen[2]))
+            response.call_on_close(read)
+    return response
+
+
+def _read(app: Flask, user_id: str, notice_id: str, seen: int) -> None:
+    try:
+        with app.app_context(), suppress(inbox.NoSuchNotice):
+            inbox.read(user_id, notice_id, seen)
+    except SQLAlchemyError as error:
+        log.warning("A notice whose button was pressed stays unread: %s", reason_of(error))

@@ -2,16 +2,20 @@
 
 from dataclasses import dataclass
 
+from flask import request, session
 from markupsafe import Markup
 
-from noticebar.core import clock, csrf, shelf_life
+from noticebar.core import clock, csrf, htmx
+from noticebar.core.rendering import render_fragment
 from noticebar.core.runtime import runtime
+from noticebar.core.text import cut
 from noticebar.notices import unread
 from noticebar.notices.models import Notice
-from noticebar.notices.rendering import actions_url, draw, latest_events
+from noticebar.notices.rendering import actions_url, latest_events
 from noticebar.notices.wording import wording_of
 
 _ANNOUNCED_LENGTH = 200
+_JUST_DISMISSED = "noticebar_dismissed_notice"
 
 
 @dataclass(frozen=True)
@@ -24,9 +28,13 @@ class Waiting:
     newest: Notice | None
 
     def banner(self, *, in_page: bool = False) -> Markup:
-        # Only a page's own forms carry the token. The script adds it to those that come later.
-        return draw(
-            "banner.html",
+        """Only a page's own forms carry the token. The script adds it to those that come later."""
+        # The centre lists these notices itself, even if the host's layout has a banner.
+        if in_page and request.endpoint == "noticebar.centre.index":
+            return Markup()
+        undo = take_undo_offer() if in_page else Markup()
+        return undo + render_fragment(
+            "noticebar/notices/banner.html",
             summary=self.summary,
             shown=[(each, wording_of(each), latest_events(each)) for each in self.in_banner],
             actions_url=actions_url() if self.in_banner else None,
@@ -35,22 +43,35 @@ class Waiting:
 
     def bell(self) -> Markup:
         newest = self.newest
-        return draw(
-            "bell.html",
+        return render_fragment(
+            "noticebar/notices/bell.html",
             summary=self.summary,
             newest=newest,
-            newest_title=wording_of(newest).plain_title[:_ANNOUNCED_LENGTH] if newest else None,
+            newest_title=newest and cut(wording_of(newest).plain_title, _ANNOUNCED_LENGTH),
         )
 
     def regions(self) -> Markup:
-        return self.banner() + self.bell()
+        return htmx.region("banner", self.banner()) + htmx.region("bell", self.bell())
+
+
+def undo_button(notice_id: str, *, in_page: bool = False) -> Markup:
+    url = f"{actions_url()}/{notice_id}/restore"
+    return render_fragment("noticebar/notices/undo.html", url=url, in_page=in_page)
+
+
+def offer_undo_on_the_next_page(notice_id: str) -> None:
+    session[_JUST_DISMISSED] = notice_id
+
+
+def take_undo_offer() -> Markup:
+    notice_id = session.pop(_JUST_DISMISSED, None)
+    return undo_button(notice_id, in_page=True) if notice_id else Markup()
 
 
 def waiting_for(user_id: str, *, announce: bool = True) -> Waiting:
     with runtime().database.snapshot() as connection:
         now = clock.now()
         summary = unread.summary(connection, user_id, now)
-        shelf_life.ends_at(summary.changes_at)
         if not summary.unread:
             return Waiting(summary, [], None)
         newest = unread.newest(connection, user_id, now) if announce else None

@@ -18,10 +18,9 @@ class Selection(BaseModel):
     def is_default(self) -> bool:
         return self == Selection()
 
-    def url(self, endpoint: str, zone: str | None = None, **changes: Any) -> str:
-        return url_for(
-            endpoint, zone=zone, **self.model_copy(update=changes).model_dump(exclude_defaults=True)
-        )
+    def url(self, endpoint: str, **changes: Any) -> str:
+        changed = self.model_copy(update=changes)
+        return url_for(endpoint, **changed.model_dump(exclude_defaults=True))
 
 
 def selection_in(values: Mapping[str, str]) -> Selection:

@@ -23,6 +23,7 @@ from noticebar.notices.models import (
     Priority,
     unread_counts,
 )
+from noticebar.preferences.models import profiles
 
 BANNER_PLACES = 3
 _THEIRS = NoticeRow.user_id == USER
@@ -33,14 +34,16 @@ class Summary(NamedTuple):
     unread: int
     #: When a notice next expires or wakes. With the version, it identifies the user's state.
     changes_at: datetime | None
+    #: The time zone that the user has saved.
+    zone: str | None
 
 
 def summary(connection: Connection, user_id: str, now: datetime) -> Summary:
-    ((version, counted, expired, snoozed, *moments),) = _summary(
+    ((version, counted, expired, snoozed, zone, *moments),) = _summary(
         connection, user_id=user_id, topic=feed.topic_of(user_id), now=now
     )
     unread = (counted or 0) - expired - snoozed
-    return Summary(Stamp.of(version, now), unread, min(filter(None, moments), default=None))
+    return Summary(Stamp.of(version, now), unread, min(filter(None, moments), default=None), zone)
 
 
 def for_banner(connection: Connection, user_id: str, now: datetime) -> list[Notice]:
@@ -66,6 +69,7 @@ def _summary(sql: Dialect) -> sa.Executable:
         sa.select(unread_counts.c.unread).where(unread_counts.c.user_id == USER).scalar_subquery(),
         of_theirs(count(COUNTED), EXPIRED),
         of_theirs(count(COUNTED & UNEXPIRED), SNOOZED),
+        sa.select(profiles.c.timezone).where(profiles.c.user_id == USER).scalar_subquery(),
         of_theirs(sa.func.min(NoticeRow.expires_at), NoticeRow.expires_at > NOW),
         of_theirs(sa.func.min(NoticeRow.snoozed_until), SNOOZED),
     )

@@ -4,20 +4,18 @@ import re
 
 from flask import abort, current_app, request, url_for
 from flask.typing import ResponseReturnValue
-from htmx_flask import make_response
-from markupsafe import Markup
 from werkzeug.exceptions import NotFound
 
-from noticebar.core import clock
+from noticebar.core import clock, htmx
 from noticebar.core.access import recipient_required
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
-from noticebar.core.web import confirm, is_htmx, pages_blueprint, redirect_back
+from noticebar.core.web import confirm, pages_blueprint, redirect_back
 from noticebar.db.feed import Stamp
 from noticebar.notices import inbox, listing
 from noticebar.notices.days import Calendar
-from noticebar.notices.fragments import waiting_for
-from noticebar.notices.models import Notice
+from noticebar.notices.fragments import offer_undo_on_the_next_page, undo_button, waiting_for
+from noticebar.notices.models import Notice, State
 from noticebar.notices.selection import selection_in
 from noticebar.notices.snoozing import Snooze, wakes_at
 from noticebar.notices.wording import wording_of
@@ -25,13 +23,15 @@ from noticebar.preferences import muting
 from noticebar.preferences.reader_zone import reader_zone
 
 bp = pages_blueprint("notices")
-_TOAST = Markup("<p hidden data-nb-toast>{}</p>")
+_GONE = "That notice is no longer there."
 
 
 @bp.post("/notices/<noticebar_id:notice_id>/read")
 @recipient_required
 def read(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
-    inbox.read(recipient.id, notice_id, seen_version())
+    seen = seen_version()
+    if not inbox.read(recipient.id, notice_id, seen) and _has_news(recipient, notice_id, seen):
+        return regions_or_redirect(recipient, "That notice has news, so it stays unread.", "info")
     return regions_or_redirect(recipient)
 
 
@@ -45,8 +45,22 @@ def mark_unread(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
 @bp.post("/notices/<noticebar_id:notice_id>/dismiss")
 @recipient_required
 def dismiss(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
-    inbox.dismiss(recipient.id, notice_id, seen_version())
+    seen = seen_version()
+    if inbox.dismiss(recipient.id, notice_id, seen, undoable=True):
+        if htmx.is_htmx():
+            return regions_or_redirect(recipient, "Dismissed.", button=undo_button(notice_id))
+        offer_undo_on_the_next_page(notice_id)
+    elif _has_news(recipient, notice_id, seen):
+        return regions_or_redirect(recipient, "That notice has news, so it stays.", "info")
     return regions_or_redirect(recipient)
+
+
+@bp.post("/notices/<noticebar_id:notice_id>/restore")
+@recipient_required
+def restore(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
+    if inbox.undo_dismiss(recipient.id, notice_id) or _listed(recipient, notice_id):
+        return regions_or_redirect(recipient, "The notice is back.")
+    return regions_or_redirect(recipient, "That dismissal can no longer be undone.", "info")
 
 
 @bp.post("/notices/<noticebar_id:notice_id>/snooze")
@@ -58,7 +72,8 @@ def snooze(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
         calendar = Calendar(clock.now(), reader_zone(connection, recipient.id).info)
     wakes = wakes_at(Snooze(until), calendar)
     if not inbox.snooze(recipient.id, notice_id, wakes, seen_version()):
-        return regions_or_redirect(recipient, "That notice has changed, so it was not snoozed.")
+        refusal = "That notice has changed, so it was not snoozed."
+        return regions_or_redirect(recipient, refusal, "info")
     return regions_or_redirect(recipient, f"Snoozed until {calendar.moment(wakes)}.")
 
 
@@ -66,7 +81,13 @@ def snooze(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
 @recipient_required
 def wake(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     inbox.wake(recipient.id, notice_id)
-    return regions_or_redirect(recipient, "It is back among your unread notices.")
+    notice = _listed(recipient, notice_id)
+    if notice and notice.state == State.UNREAD:
+        return regions_or_redirect(recipient, "It is back among your unread notices.")
+    if notice and notice.state == State.READ:
+        return regions_or_redirect(recipient, "That notice has already been read.", "info")
+    message = "That notice has been resolved." if notice else _GONE
+    return regions_or_redirect(recipient, message, "info")
 
 
 @bp.post("/notices/<noticebar_id:notice_id>/mute")
@@ -98,7 +119,9 @@ def read_all(recipient: Recipient) -> ResponseReturnValue:
 
 @bp.errorhandler(inbox.NoSuchNotice)
 def no_such_notice(_error: inbox.NoSuchNotice) -> ResponseReturnValue:
-    return current_app.handle_http_exception(NotFound("That notice is no longer there."))
+    if htmx.is_htmx():
+        return current_app.response_class(_GONE, 404, mimetype="text/plain")
+    return current_app.handle_http_exception(NotFound(_GONE))
 
 
 def seen_version() -> int:
@@ -112,20 +135,33 @@ def _seen(pattern: str) -> list[int]:
     return [int(number) for number in match.groups()]
 
 
-def _theirs(recipient: Recipient, notice_id: str) -> Notice:
+def _find(recipient: Recipient, notice_id: str) -> Notice | None:
     with runtime().database.read() as connection:
-        notice = listing.find(connection, recipient.id, notice_id, clock.now())
-    if notice is None:
+        return listing.find(connection, recipient.id, notice_id, clock.now())
+
+
+def _listed(recipient: Recipient, notice_id: str) -> Notice | None:
+    notice = _find(recipient, notice_id)
+    return notice if notice and notice.state in listing.LISTED_STATES else None
+
+
+def _has_news(recipient: Recipient, notice_id: str, seen: int) -> bool:
+    notice = _find(recipient, notice_id)
+    return notice is not None and notice.state == State.UNREAD and notice.version > seen
+
+
+def _theirs(recipient: Recipient, notice_id: str) -> Notice:
+    if (notice := _find(recipient, notice_id)) is None:
         raise inbox.NoSuchNotice(notice_id)
     return notice
 
 
-def regions_or_redirect(recipient: Recipient, confirmation: str = "") -> ResponseReturnValue:
-    if not is_htmx():
-        if confirmation:
-            confirm(confirmation)
-        return redirect_back(url_for("noticebar.centre.index"))
-    answer = waiting_for(recipient.id).regions() + (confirmation and _TOAST.format(confirmation))
-    # The script places each region itself, so that an older state never replaces a newer one.
-    response: ResponseReturnValue = make_response(answer, reswap="none")
-    return response
+def regions_or_redirect(
+    recipient: Recipient, message: str = "", level: str = "success", button: str = ""
+) -> ResponseReturnValue:
+    if htmx.is_htmx():
+        toast = message and htmx.toast(message, level, button)
+        return htmx.answer(waiting_for(recipient.id).regions(), toast)
+    if message:
+        confirm(message)
+    return redirect_back(url_for("noticebar.centre.index"))

@@ -4,18 +4,20 @@ from urllib.parse import unquote
 
 from flask import abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from markupsafe import Markup
 from pydantic import ValidationError
 
+from noticebar.core import htmx
 from noticebar.core.access import recipient_required
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
-from noticebar.core.web import confirm, is_htmx, pages_blueprint
+from noticebar.core.web import confirm, pages_blueprint
 from noticebar.preferences import form, muting, store
 from noticebar.preferences.wishes import is_required
 from noticebar.preferences.zones import zones_to_offer
 
 bp = pages_blueprint("preferences")
-_PLAIN_TEXT = {"Content-Type": "text/plain; charset=utf-8"}
+_SHOWN = Markup('<input type="hidden" name="shown" value="{}">')
 
 
 @bp.get("/notifications/preferences")
@@ -34,12 +36,13 @@ def save(recipient: Recipient) -> ResponseReturnValue:
         store.update(recipient.id, form.patch_between(shown, now))
     except ValidationError as error:
         problem = f"Not saved: {error.errors()[0]['msg'].removeprefix('Value error, ')}."
-        if is_htmx():
-            return problem, 422, _PLAIN_TEXT
+        if htmx.is_htmx():
+            abort(422, problem)
         typed = {name: value for name, value in now.items() if value != shown[name]}
         return _page(recipient, typed, problem), 422
-    if is_htmx():
-        return form.as_shown(now), _PLAIN_TEXT
+    if htmx.is_htmx():
+        field = _SHOWN.format(form.as_shown(now))
+        return htmx.answer(htmx.partial("[data-nb-preferences] [name=shown]", field))
     return _back_with("Your preferences are saved.")
 
 
@@ -56,9 +59,11 @@ def unmute(recipient: Recipient) -> ResponseReturnValue:
 def _page(recipient: Recipient, typed: form.Fields, problem: str | None = None) -> str:
     preferences = store.preferences_of(recipient.id)
     shown = form.fields_of(preferences)
+    with runtime().database.read() as connection:
+        offered = runtime().offered_categories(connection)
     return render_template(
         "noticebar/preferences/index.html",
-        categories={category: is_required(category) for category in preferences.categories},
+        categories={category: is_required(category) for category in offered},
         fields=shown | typed,
         shown=form.as_shown(shown),
         problem=problem,

@@ -118,13 +118,15 @@ def test_a_links_ping_marks_it_read_only_from_a_page_of_this_site(ada, send):
 
 
 @only_on("sqlite")
-def test_a_resolved_notice_is_listed_as_settled_with_nothing_to_press(ada):
+def test_a_resolved_notice_is_listed_as_such_and_can_only_be_dismissed(ada):
     notify(ada.id, "review", {"n": 1}, key="k")
     resolve("k", user_id=ada.id)
     notice = ada.page("/notifications").select_one('[data-state="resolved"]')
 
     assert "Resolved" in notice.text
-    assert notice.select("a, button") == []
+    assert [each["title"] for each in notice.select("a, button")] == ["Dismiss"]
+    press(ada, notice, "Dismiss")
+    assert ada.notices() == []
 
 
 def test_a_muted_group_sends_nothing_until_it_is_unmuted_from_either_page(ada, send):
@@ -167,7 +169,7 @@ def test_every_address_keeps_the_hosts_prefix_and_sub_path(make_app):
     ada = Person(make_app(url_prefix="/noticebar"), "ada")
     for _ in range(2):
         notify(ada.id, "message", {"title": "Hi", "url": "https://example.org"}, group_key="g")
-    names = ("action", "ping", "data-nb-popover", "data-nb-load", "data-nb-refresh")
+    names = ("action", "ping", "data-nb-popover", "hx-get", "hx-post")
 
     for path in ("/", "/noticebar/notifications", "/noticebar/notifications/popover"):
         page = html(ada.client.get(path, base_url="http://localhost/tools"))

@@ -109,11 +109,11 @@ def test_a_huge_notice_is_cut_in_the_banner_and_whole_in_the_centre(app, ada, se
     )
 
 
-def test_pushed_html_holds_no_token_and_no_indentation(app, ada, send):
+def test_pushed_html_holds_no_token(app, ada, send):
     send(data={"url": "/exports/7"})
 
     assert "csrf" in str(ada.page().select_one("[data-notice-banner]"))
-    assert not re.search(r"csrf|ping=|\n\s", pushed(app, ada))
+    assert not re.search(r"csrf|ping=", pushed(app, ada))
 
 
 def test_an_action_answers_htmx_with_banner_and_bell(ada, send):

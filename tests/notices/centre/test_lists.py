@@ -48,7 +48,7 @@ def test_a_page_refreshes_to_the_same_selection(ada, send):
     first = ada.page("/notifications?show=unread&category=general")
     second = ada.page(first.select_one("[rel=next]")["href"])
 
-    assert titles(ada.page(second.select_one("#nb-centre")["data-nb-refresh"])) == ["1", "0"]
+    assert titles(ada.page(second.select_one("#nb-centre")["hx-get"])) == ["1", "0"]
 
 
 @only_on("sqlite")

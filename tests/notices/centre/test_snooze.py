@@ -77,11 +77,9 @@ def test_morning_is_in_the_saved_zone_or_else_the_browsers(clock, ada, send, sav
     send()
     popover = ada.page("/notifications/popover?zone=Asia/Tokyo")
     ada.client.delete_cookie("noticebar_zone")
-    popover = ada.page(popover.div["data-nb-refresh"])
-    ada.client.delete_cookie("noticebar_zone")
     answer = html(press(ada, popover, "Snooze until tomorrow", headers=HTMX))
 
-    assert answer.select_one("[data-nb-toast]").text == "Snoozed until tomorrow at 09:00."
+    assert answer.select_one(".nb-toast").text == "Snoozed until tomorrow at 09:00."
     assert rows(notices)[0].snoozed_until == clock.after(hours=hours)
 
 

@@ -1,0 +1,99 @@
+// The extension's hooks for a request: who is asking, one action for a double click, and failures.
+import { all, fire, page, zone } from "./page.js";
+import { userActed } from "./pointer.js";
+import { toast } from "./toast.js";
+import { words } from "./words.js";
+
+const LIST_RETRY = 10_000, LEAVING = 10_000;
+let leaving, retry;
+
+export async function newCsrfToken() {
+  const answer = await fetch(page.csrfUrl, { signal: AbortSignal.timeout(10_000) }).catch(() => {});
+  if (answer?.ok && !answer.redirected) return (page.csrf = await answer.text());
+  throw new Error(reasonFor(answer));
+}
+
+async function send(url, request, isRetry) {
+  const { headers, init } = await page.identify(isRetry);
+  const { body } = request;
+  if (body && !headers && (isRetry || !body.get("csrf_token"))) {
+    body.set("csrf_token", (!isRetry && page.csrf) || (await newCsrfToken()));
+  }
+  Object.assign(request.headers, headers, { "X-Noticebar-Script": "2" });
+  const answer = await fetch(page.resolve?.(url) ?? url, { ...request, ...init });
+  // The session may have been renewed since the page was rendered, or a token may have run out.
+  const isStale = [400, 401].includes(answer.status) && isText(answer);
+  return body && isStale && !isRetry ? send(url, request, true) : answer;
+}
+
+const isText = (answer) => answer.headers.get("Content-Type")?.startsWith("text/plain");
+
+function reasonFor(answer, text) {
+  if (!answer) return words.unreachable;
+  if (text && isText(answer)) return text;
+  if (answer.redirected || answer.status === 401) return words.signedOut;
+  return answer.status === 404 ? words.gone : words.failed;
+}
+
+function fail(element, ctx, message) {
+  const detail = { message, status: ctx.response?.status };
+  const event = new CustomEvent("nb-failed", { detail, bubbles: true, cancelable: true });
+  const isUnhandled = element.dispatchEvent(event);
+  if (element.matches("[hx-trigger*=nb-notices]")) {
+    clearTimeout(retry);
+    retry = setTimeout(fire, LIST_RETRY, "nb-notices");
+  } else if (isUnhandled && ctx.sourceEvent.type) toast(message);
+}
+
+/** The browser is on its way to another page. Until that comes, this one sends no more forms. */
+export function leave(form) {
+  form.classList.add("nb-leaving");
+  clearTimeout(leaving);
+  // The user may stop the navigation, and nothing says so.
+  leaving = setTimeout(stay, LEAVING);
+}
+
+function stay() {
+  leaving = clearTimeout(leaving);
+  for (const form of all(".nb-leaving")) form.classList.remove("nb-leaving");
+}
+addEventListener("pageshow", (event) => event.persisted && stay());
+
+export const requests = {
+  htmx_before_request(element, { ctx }) {
+    const { request } = ctx;
+    if (leaving && request.body) return false;
+    // Read again, because a request that waited its turn may be for a list that has since changed.
+    if (element.hasAttribute("hx-get")) {
+      const url = new URL(element.getAttribute("hx-get"), location);
+      url.search = new URLSearchParams({ ...Object.fromEntries(url.searchParams), zone });
+      request.action = url.href;
+    }
+    request.action = request.submitter?.getAttribute("formaction") ?? request.action;
+    Object.assign(ctx, { fetch: send, reader: page.reader });
+  },
+
+  htmx_after_request(element, { ctx }) {
+    const answer = ctx.response.raw;
+    if (ctx.sourceEvent.isTrusted) userActed();
+    if (ctx.hx.redirect) {
+      leave(element);
+      location.assign(ctx.hx.redirect);
+      return false;
+    }
+    if (answer.status === 401) fire("nb-signed-out");
+    // A form that is refused comes back as its page, with the reasons beside its fields.
+    const isPage = ctx.select && /class="[^"]*\bnb-page\b/.test(ctx.text);
+    if (answer.redirected || !(ctx.select ? isPage : answer.ok)) {
+      fail(element, ctx, reasonFor(answer, ctx.text));
+      return false;
+    }
+    // A push may have removed the form already. Its answer, and the toast in that, still counts.
+    if (ctx.swap === "none") ctx.target = document.body;
+    return ctx.reader === page.reader || Boolean(isPage);
+  },
+
+  htmx_error(element, { ctx }) {
+    if (ctx) fail(element, ctx, words.unreachable);
+  },
+};
