@@ -39,3 +39,9 @@ def test_the_manual_lists_every_setting():
     documented = re.findall(r"^\| `([A-Z_]+)`", (ROOT / "docs/settings.md").read_text(), re.M)
 
     assert sorted(documented) == sorted(name.upper() for name in Settings.model_fields)
+
+
+def test_an_international_address_becomes_a_valid_url():
+    settings = load_settings({"NOTICEBAR_PUBLIC_URL": "https://Faß.example:8443/bücher/"})
+
+    assert settings.public_url == "https://xn--fa-hia.example:8443/b%C3%BCcher"

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
+import idna
 from platformdirs import user_data_path
 from pydantic import (
     AfterValidator,
@@ -17,6 +18,7 @@ from pydantic import (
     ValidationError,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from werkzeug.urls import iri_to_uri
 
 from noticebar.core.fields import folded
 
@@ -37,7 +39,11 @@ def _web_address(url: str) -> str:
         raise ValueError(
             "must be an address such as https://example.org or https://example.org/path"
         )
-    return parts._replace(netloc=parts.netloc.lower()).geturl().rstrip("/")
+    address = parts.netloc.lower()
+    if not address.isascii():
+        # As browsers do it. Werkzeug's older rules would turn faß.de into another domain.
+        address = address.replace(parts.hostname, idna.encode(parts.hostname, uts46=True).decode())
+    return iri_to_uri(parts._replace(netloc=address).geturl()).rstrip("/")
 
 
 def _link_scheme(typed: str) -> str:
