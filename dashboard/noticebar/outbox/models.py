@@ -58,8 +58,6 @@ class ChannelRow(Model):
     __tablename__ = "noticebar_channels"
 
     name: Mapped[str] = mapped_column(primary_key=True)
-    #: When a process with the channel's settings first started.
-    set_up_at: Mapped[datetime | None]
     #: Why no message can go, since when, and when the next is tried.
     trouble: Mapped[str | None] = mapped_column(sa.Text)
     trouble_since: Mapped[datetime | None]

@@ -2,11 +2,15 @@
 
 from datetime import datetime
 
+import sqlalchemy as sa
+
 from noticebar.core import clock
 from noticebar.core.runtime import Runtime, runtime
 from noticebar.db import feed
+from noticebar.db.tables import Instant
 from noticebar.outbox import health
-from noticebar.outbox.models import ChannelRow
+
+_mail = sa.table("noticebar_channels", sa.column("set_up_at", Instant))
 
 
 class _Start:
@@ -18,13 +22,10 @@ class _Start:
     def store(self, _engine: object = None) -> None:
         if self._stored:
             return
-        with self._database.read() as connection:
-            row = health.read(connection, "email")
-        if not row or not row.set_up_at or row.set_up_at > self._at:
-            with self._database.write() as connection:
-                at = min(health.lock(connection, "email").set_up_at or self._at, self._at)
-                mail = ChannelRow.__table__.update().where(ChannelRow.name == "email")
-                connection.execute(mail.values(set_up_at=at))
+        with self._database.write() as connection:
+            health.lock(connection, "email")
+            at = min(connection.scalar(sa.select(_mail.c.set_up_at)) or self._at, self._at)
+            connection.execute(_mail.update().values(set_up_at=at))
         self._stored = True
         feed.changed.disconnect(self.store)
 
@@ -39,5 +40,5 @@ def set_up_at() -> datetime:
     current = runtime()
     current.service(_Start).store()
     with current.database.read() as connection:
-        at: datetime = health.read(connection, "email").set_up_at
+        at: datetime = connection.scalar(sa.select(_mail.c.set_up_at))
     return at

@@ -3,10 +3,6 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-import sqlalchemy as sa
-
-from noticebar.channels.email.mailing import address_of
-from noticebar.channels.email.models import IS_OPEN, PURPOSES, Stage, d, digests
 from noticebar.core.runtime import runtime
 from noticebar.preferences.store import Preferences, preferences_of, profile_of
 
@@ -21,13 +17,14 @@ class Reader:
 
 
 def reader(user_id: str) -> Reader:
-    planned = (d.user_id == user_id) & IS_OPEN & (d.stage == Stage.PLANNED)
     with runtime().database.read() as connection:
         profile = profile_of(connection, user_id)
-        rows = connection.execute(sa.select(digests).where(planned).order_by(d.due_at)).all()
-    return Reader(
-        user_id,
-        address_of(user_id, profile),
-        preferences_of(user_id),
-        [(PURPOSES[row.cadence], row.due_at) for row in rows],
-    )
+        try:
+            from noticebar.deliveries.planning import planned_digests
+        except ImportError:
+            planned = []
+        else:
+            planned = planned_digests(connection, user_id)
+    recipient = runtime().hooks.find_recipient(user_id)
+    address = profile.email or (recipient.email if recipient else None)
+    return Reader(user_id, address, preferences_of(user_id), planned)
