@@ -1,53 +1,97 @@
-// Keeps the composer's preview in step with its form. The server draws it, as it draws the bar.
-import { request } from "./actions.js";
-import { morph } from "./morph.js";
-import { toast } from "./toast.js";
+// The composer's form: it keeps what was typed through Back and reload, and helps with its times.
+import { htmx } from "./htmx.js";
+import { zone as browsersZone } from "./page.js";
 
-const PAUSE_MS = 150;
+const [MINUTE, HOUR] = [60_000, 3_600_000];
 const form = document.getElementById("nb-composer");
-const { timezone, show_again: showAgain, show_again_offered: offered } = form.elements;
-const preview = () => document.getElementById("nb-preview");
-let timer;
-let edits = 0;
-let failing = false;
+const fields = form.elements;
+const lag = Date.parse(form.dataset.now) - Date.now();
 
-function preselectShowAgain() {
-  const moves = preview().dataset.nbMovesWork;
-  if (!showAgain || moves === undefined || moves === offered.value) return;
-  offered.value = moves;
-  showAgain.checked = Boolean(moves);
+/** An instant as a datetime-local field holds it. */
+function wallTime(instant, timeZone = fields.filled_in_zone.value) {
+  const format = new Intl.DateTimeFormat("sv", { timeZone, dateStyle: "short", timeStyle: "short" });
+  return format.format(instant).replace(" ", "T");
 }
 
-async function refresh() {
-  const asked = edits;
-  const { ok, text } = await request("POST", form.dataset.nbPreviewUrl, { source: form });
-  if (asked !== edits) return;
-  if (ok) {
-    await morph(preview(), text);
-    preselectShowAgain();
-  } else if (!failing) {
-    toast("The preview could not be updated. What you typed is still here.");
+function instantAt(wall) {
+  const correct = (guess) => guess + Date.parse(`${wall}Z`) - Date.parse(`${wallTime(guess)}Z`);
+  return correct(correct(Date.parse(`${wall}Z`)));
+}
+
+/** The instant that the server or a quick choice filled in, unless the admin has typed another. */
+function filledIn({ dataset, value }) {
+  const instant = Date.parse(dataset.instant);
+  return instant && wallTime(instant) === value ? instant : undefined;
+}
+
+function followZone() {
+  const zone = fields.timezone.value.trim().replaceAll(" ", "_");
+  try {
+    wallTime(0, zone);
+  } catch {
+    return; // Half of a name.
   }
-  failing = !ok;
+  for (const input of form.querySelectorAll("[data-instant]")) {
+    if (filledIn(input)) input.value = wallTime(filledIn(input), zone);
+  }
+  fields.filled_in_zone.value = zone;
 }
 
-form.addEventListener("input", () => {
-  edits += 1;
-  clearTimeout(timer);
-  timer = setTimeout(refresh, PAUSE_MS);
-});
+function quickChoice(name, choice) {
+  const now = Date.now() + lag;
+  if (choice === "now") return now;
+  if (choice === "hour") return now + HOUR;
+  if (choice === "tonight") {
+    return Math.max(instantAt(`${wallTime(now).slice(0, 10)}T22:00`), Math.ceil(now / HOUR) * HOUR);
+  }
+  const start = fields[name.replace("ends", "starts")];
+  return Math.max(now, start.value ? (filledIn(start) ?? instantAt(start.value)) : 0) + choice * MINUTE;
+}
+
+for (const group of form.querySelectorAll(".nb-choices")) {
+  group.hidden = false;
+  group.addEventListener("click", ({ target }) => {
+    if (!target.value) return;
+    const input = fields[group.dataset.field];
+    const instant = quickChoice(input.name, target.value);
+    input.dataset.instant = new Date(instant).toISOString();
+    input.value = wallTime(instant);
+    input.dispatchEvent(new Event("input", { bubbles: true }));
+  });
+}
+
+// The values are kept with the version that they were typed over, so a later save is a conflict.
+const keep = (typed) => history.replaceState({ ...history.state, nbComposer: typed }, "");
+const remember = () => keep({ ...Object.fromEntries(new FormData(form)), csrf_token: null, once: null });
+
+function restore(typed) {
+  for (const field of form.querySelectorAll("input, textarea, select")) {
+    if (field.matches("[type=radio], [type=checkbox]")) field.checked = typed[field.name] === field.value;
+    else field.value = typed[field.name] ?? field.value;
+  }
+}
+
+function adapt() {
+  followZone();
+  // A browser refuses to send a form with a half-typed time, even one that is out of sight.
+  for (const input of fields.work.elements) input.readOnly = fields.level.value !== "maintenance";
+}
+
+form.autocomplete = "off";
+form.addEventListener("input", adapt);
+for (const event of ["input", "change", "nb-failed"]) form.addEventListener(event, remember);
+form.addEventListener("submit", () => keep());
+fields.enter.addEventListener("click", (event) => event.preventDefault());
+
+const typed = history.state?.nbComposer;
+if ("submitted" in form.dataset) remember();
+else if (typed) restore(typed);
+else if ("nbBrowserZone" in form.dataset) fields.timezone.value = browsersZone;
+adapt();
+htmx.process(form);
+if (typed || "nbBrowserZone" in form.dataset) form.dispatchEvent(new Event("nb-filled"));
 
 // Trying a link must not leave the form behind.
-preview().parentElement.addEventListener("click", (event) => {
-  event.target.closest("a")?.setAttribute("target", "_blank");
+form.querySelector(".nb-preview").addEventListener("click", ({ target }) => {
+  target.closest("a")?.setAttribute("target", "_blank");
 });
-
-const { timeZone: zone = "UTC" } = Intl.DateTimeFormat().resolvedOptions();
-if ("nbBrowserZone" in form.dataset && timezone.value === timezone.defaultValue) timezone.value = zone;
-// A form that already has times is drawn in its zone by the server, so the link says which.
-for (const link of document.querySelectorAll("[data-nb-opens-form]")) {
-  link.search = new URLSearchParams({ zone });
-}
-
-// After Back or a reload, the browser fills in fields that the server did not draw.
-if (performance.getEntriesByType("navigation")[0]?.type !== "navigate") refresh();

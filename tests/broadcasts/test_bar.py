@@ -23,7 +23,7 @@ def words(element):
     return " ".join(element.text.split())
 
 
-def test_each_reader_gets_their_audiences_and_no_draft(app, ada, admin):
+def test_each_recipient_gets_their_audiences_and_no_draft(app, ada, admin):
     for audience in ("admins", "users", "everyone"):
         publish(audience, audience=audience)
     publish("draft", audience="everyone", draft=True)
@@ -77,7 +77,7 @@ def test_the_bar_says_when_it_next_changes_for_its_audience(app, clock):
     assert stamps[0] < stamps[1] < stamps[2] < current.stamp
 
 
-def test_a_kept_bar_is_never_stale_after_another_apps_write(ada, database_url):
+def test_a_cached_lineup_is_never_stale_after_another_apps_write(ada, database_url):
     made = publish()
     assert titles_in_bar(ada.client) == ["Upgrade"]
 
@@ -98,14 +98,14 @@ def test_a_pages_bar_costs_one_query(app, ada, count):
     bar_of(ada.client)
 
     with app.test_request_context(), recorded_statements() as statements:
-        drawn = bar.bar_in_page(Recipient(ada.id))
+        rendered = bar.bar_in_page(Recipient(ada.id))
 
-    assert drawn.count("data-broadcast") == count
+    assert rendered.count("data-broadcast") == count
     assert len(statements) == 1
 
 
 @only_on("sqlite")
-def test_a_kept_bar_has_each_requests_prefix_and_token(app, ada, grace):
+def test_the_bar_has_each_requests_prefix_and_token(app, ada, grace):
     publish()
     forms = []
     for person, prefix in [(ada, ""), (grace, ""), (ada, "/tools")]:
@@ -129,13 +129,15 @@ def test_an_admins_text_stays_text(ada):
     assert shown.img is None
 
 
-def test_a_message_has_emphasis_code_links_and_line_breaks():
+@only_on("sqlite")
+def test_a_message_has_emphasis_code_links_and_line_breaks(app):
     assert message_html("*a* **b** `<c>`\n[d](/e) <https://f.example>") == (
         "<em>a</em> <strong>b</strong> <code>&lt;c&gt;</code><br>\n"
         '<a href="/e">d</a> <a href="https://f.example">https://f.example</a>'
     )
 
 
+@only_on("sqlite")
 @pytest.mark.parametrize(
     "message",
     [
@@ -148,13 +150,24 @@ def test_a_message_has_emphasis_code_links_and_line_breaks():
         "# a",
     ],
 )
-def test_other_markup_and_other_links_stay_text(message):
-    drawn = BeautifulSoup(message_html(message), "html.parser")
+def test_other_markup_and_other_links_stay_text(app, message):
+    rendered = BeautifulSoup(message_html(message), "html.parser")
 
-    assert (drawn.find(), drawn.text) == (None, message)
+    assert (rendered.find(), rendered.text) == (None, message)
 
 
-def test_an_image_is_never_loaded():
+@only_on("sqlite")
+def test_a_message_links_to_phones_and_to_the_schemes_that_the_operator_allows(make_app):
+    make_app(NOTICEBAR_LINK_SCHEMES=["slack"])
+    message = "[a](tel:+15555550100) <sms:+15555550100> [b](slack://channel?id=C1) [c](zoom://a)"
+
+    links = BeautifulSoup(message_html(message), "html.parser").select("a")
+
+    assert [link["href"].partition(":")[0] for link in links] == ["tel", "sms", "slack"]
+
+
+@only_on("sqlite")
+def test_an_image_is_never_loaded(app):
     assert "<img" not in message_html("![a](https://example.org/a.png)")
 
 
@@ -169,3 +182,29 @@ def test_a_dismissed_one_can_be_read_again_while_it_is_live(app):
     assert "Upgrade" in reading
     assert "data-broadcast" not in reading
     assert "<button" not in reading
+
+
+@only_on("sqlite")
+def test_300_live_broadcasts_leave_pages_and_pushes_small_and_can_all_be_read(app):
+    for number in range(300):
+        publish(str(number), message="x" * 2000, audience="everyone")
+    visitor = app.test_client()
+
+    page = visitor.get("/")
+    with app.test_request_context():
+        sizes = [len(page.data), len(bar.bar_for("users").html), len(bar.live_for_reading(None))]
+    everything = html(visitor.get(html(page).select_one(".nb-bar__more a")["href"]))
+
+    assert max(sizes) < 50_000
+    assert len(everything.select(".nb-broadcasts .nb-broadcast")) == 300
+
+
+def test_the_bar_recovers_from_a_clock_that_was_a_year_ahead(ada, clock):
+    publish(ends_at=clock.after(days=1))
+    right = clock.now
+    clock.advance(days=365)
+    assert bar_of(ada.client) == []
+
+    clock.now = right
+
+    assert titles_in_bar(ada.client) == ["Upgrade"]

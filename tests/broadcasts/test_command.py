@@ -49,6 +49,9 @@ def test_a_mistake_is_named_and_nothing_is_published(app):
         ("A --starts '2031-03-30 2:30' --timezone Europe/Berlin", "does not exist"),
         ("A --starts 2031-03-06T09:00Z --ends 2031-03-05T09:00Z", "--ends is before --starts"),
         ("A --starts 2030-03-05T09:00Z --ends 2030-03-06T09:00Z", "--ends is in the past"),
+        ("A --starts 22:00-23:00 --timezone UTC", "not a date and time"),
+        ("A --ends '8 hours' --timezone UTC", "not a date and time"),
+        ("A --work-starts 23:00Z --work-ends 01:00Z", "--work-ends is before --work-starts"),
         ("A --work-starts 2031-03-05T09:00Z", "--work-ends is needed with --work-starts"),
     ]:
         result = run(app, line)

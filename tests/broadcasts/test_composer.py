@@ -19,7 +19,8 @@ from tests.support.broadcasts import (
 from tests.support.databases import only_on
 
 COMPOSER = "/admin/broadcasts"
-WORK = {"level": "maintenance", "work_starts_at": "16:00", "work_ends_at": "16:30"}
+TODAY = "2031-03-04T"
+WORK = {"level": "maintenance", "work_starts_at": f"{TODAY}16:00", "work_ends_at": f"{TODAY}16:30"}
 pytestmark = pytest.mark.usefixtures("clock")
 
 
@@ -88,16 +89,66 @@ def test_a_draft_is_seen_by_nobody_until_it_is_published(admin):
 
 
 def test_times_are_typed_in_the_named_zone(admin):
-    compose(admin, starts_at="5 March 2031 9:00", timezone=" europe/BERLIN ")
+    compose(admin, starts_at="2031-03-05T09:00", timezone=" europe/BERLIN ")
 
     assert (saved().state, saved().starts_at) == ("scheduled", datetime(2031, 3, 5, 8, tzinfo=UTC))
-    assert fields_of(form_for(admin, saved()))["starts_at"] == "5 Mar 2031, 09:00"
+    assert fields_of(form_for(admin, saved()))["starts_at"] == "2031-03-05T09:00"
 
 
-def test_the_end_of_the_work_needs_no_day_of_its_own(admin):
-    compose(admin, **WORK | {"work_starts_at": "tomorrow 16:00"})
+@only_on("sqlite")
+@pytest.mark.parametrize(("label", "hour"), [("first time (CEST)", 0), ("second time (CET)", 1)])
+def test_the_admin_chooses_which_of_a_repeated_hour(admin, label, hour):
+    form = form_in(html(compose(admin, starts_at="2031-10-26T02:30", timezone="Europe/Berlin")))
+    (choice,) = [each.input for each in form.select(".nb-check") if label in each.text]
 
-    assert saved().work_ends_at == datetime(2031, 3, 5, 16, 30, tzinfo=UTC)
+    submit(admin.client, form, **{choice["name"]: choice["value"]})
+    submit(admin.client, form_for(admin, saved()), title="Reworded")
+
+    assert saved().title == "Reworded"
+    assert saved().starts_at == datetime(2031, 10, 26, hour, 30, tzinfo=UTC)
+
+
+@only_on("sqlite")
+def test_nothing_is_saved_unless_a_button_says_so(admin):
+    assert compose(admin, action=None).status_code == 200
+    assert store.page().broadcasts == []
+
+
+@only_on("sqlite")
+@pytest.mark.parametrize("path", ["", "/duplicate"])
+@pytest.mark.parametrize("previews", [0, 1])
+def test_another_zone_moves_only_the_times_that_were_touched(admin, clock, path, previews):
+    made = announce_work(clock)
+    form = form_in(admin.page(f"{COMPOSER}/{made.id}{path}"))
+    typed = {"timezone": "America/Los_Angeles", "work_ends_at": f"{TODAY}09:00"}
+    for _ in range(previews):
+        form = form_in(html(submit(admin.client, form, action="preview", **typed)))
+        assert fields_of(form)["work_starts_at"] == f"{TODAY}07:00"
+
+    submit(admin.client, form, **typed)
+
+    new = store.page().broadcasts[0]
+    assert (new.state, new.starts_at) == ("live", made.starts_at)
+    assert (new.work_starts_at, new.work_ends_at) == (made.work_starts_at, clock.after(hours=5))
+
+
+@only_on("sqlite")
+def test_an_edit_that_nobody_would_see_gets_the_error_that_a_new_one_gets(admin, clock):
+    made = announce_work(clock)
+    clock.advance(hours=2)
+    over = {"work_starts_at": f"{TODAY}12:30", "work_ends_at": f"{TODAY}13:00"}
+
+    for typed in (over, {"ends_at": f"{TODAY}13:00"}):
+        response = submit(admin.client, form_for(admin, made), **typed)
+        assert "is in the past" in words(html(response).select_one(".nb-error"))
+        assert saved() == made
+
+
+@only_on("sqlite")
+def test_one_that_has_ended_is_not_said_to_be_shown_again(admin):
+    submit(admin.client, form_for(admin, store.end(publish().id)), show_again="y")
+
+    assert words(admin.page(COMPOSER).select_one(".nb-alert")) == "“Upgrade” has ended."
 
 
 def test_the_admins_own_zone_is_the_default(admin):
@@ -108,7 +159,7 @@ def test_the_admins_own_zone_is_the_default(admin):
 
     assert fields_of(form_for(admin))["timezone"] == "Asia/Tokyo"
     assert not form_for(admin).has_attr("data-nb-browser-zone")
-    assert fields_of(form_for(admin, made))["starts_at"] == "4 Mar 2031, 21:00"
+    assert fields_of(form_for(admin, made))["starts_at"] == "2031-03-04T21:00"
 
 
 @only_on("sqlite")
@@ -119,11 +170,18 @@ def test_an_error_shows_beside_its_field_and_all_that_was_typed_is_kept(admin):
         ("title", {"title": "a\0"}, "NUL"),
         ("message", {"message": "x" * 2001}, "The limit is 2,000."),
         ("timezone", {"timezone": "../Mars"}, "such as Europe/Berlin"),
-        ("starts_at", {"starts_at": "30 Mar 2031 2:30"}, "does not exist"),
-        ("starts_at", {"starts_at": "26 Oct 2031 2:30"}, "happens twice"),
-        ("ends_at", {"ends_at": "1 Jun 9999 9:00"}, "the year must be"),
-        ("ends_at", {"starts_at": "18:00", "ends_at": "17:00"}, "is before “Show from”."),
-        ("ends_at", {"starts_at": "8:00", "ends_at": "9:00"}, "is in the past"),
+        ("starts_at", {"starts_at": "2031-03-30T02:30"}, "does not exist"),
+        ("starts_at", {"starts_at": "2031-10-26T02:30"}, "happens twice"),
+        ("starts_at", {"starts_at": "22:00-23:00"}, "Choose a date and a time"),
+        ("starts_at", {"starts_at": "0001-01-01T00:00"}, "Choose a date and a time"),
+        ("ends_at", {"ends_at": "8 hours"}, "Choose a date and a time"),
+        ("ends_at", {"ends_at": "9999-06-01T09:00"}, "The year must be"),
+        (
+            "ends_at",
+            {"starts_at": f"{TODAY}18:00", "ends_at": f"{TODAY}17:00"},
+            "is before “Show from”.",
+        ),
+        ("ends_at", {"starts_at": f"{TODAY}08:00", "ends_at": f"{TODAY}09:00"}, "is in the past"),
         ("work_ends_at", WORK | {"work_ends_at": ""}, "“Work ends” is needed"),
     ]:
         typed = {
@@ -193,14 +251,16 @@ def test_moving_the_work_preselects_show_again_which_can_be_unticked(admin, ada,
     made = announce_work(clock)
     dismiss_first(ada.client)
 
-    previewed = submit(admin.client, form_for(admin, made), work_ends_at="17:00", action="preview")
+    previewed = submit(
+        admin.client, form_for(admin, made), work_ends_at=f"{TODAY}17:00", action="preview"
+    )
     form = form_in(html(previewed))
     assert "show_again" in fields_of(form)
     assert saved() == made
     submit(admin.client, form, show_again=None)
     assert (saved().work_ends_at.hour, bar_of(ada.client)) == (17, [])
 
-    submit(admin.client, form_for(admin, made), work_ends_at="18:00")
+    submit(admin.client, form_for(admin, made), work_ends_at=f"{TODAY}18:00")
     assert titles_in_bar(ada.client) == ["Upgrade"]
 
 
@@ -217,6 +277,21 @@ def test_the_second_admin_sees_what_changed_and_loses_nothing(admin):
     )
     submit(admin.client, form_in(html(response)))
     assert (saved().title, saved().message, saved().audience) == ("Mine", "New", "admins")
+
+
+@only_on("sqlite")
+@pytest.mark.parametrize("level", ["warning", "maintenance"])
+def test_moved_work_is_kept_when_another_admin_took_its_window_away(admin, clock, level):
+    made = announce_work(clock)
+    form = form_for(admin, made)
+    edit(made, level=level, work_starts_at=None, work_ends_at=None)
+
+    page = html(submit(admin.client, form, work_ends_at=f"{TODAY}18:00"))
+    submit(admin.client, form_in(page))
+
+    assert "15:00 to None Yours would replace this" in words(page.select_one(".nb-conflict"))
+    assert (saved().level, saved().work_starts_at) == ("maintenance", made.work_starts_at)
+    assert saved().work_ends_at == clock.after(hours=6)
 
 
 def test_saving_over_another_admins_end_now_does_not_bring_it_back(admin):
@@ -323,16 +398,16 @@ def test_the_preview_is_the_bars_own_html_and_tells_what_happens(admin):
     assert preview.select_one(".nb-preview__before p") == bar_of(admin.client)[0].p
     assert "In progress until" in words(preview.select_one(".nb-preview__during"))
     assert (
-        "It shows to signed-in users at once. Today at 16:00 it changes to “In progress”, and "
-        "returns for people who dismissed it. Today at 16:30 it goes away. Upcoming 3 h "
-        "In progress 30 min 16:00 in Berlin is 15:00 UTC."
+        "Signed-in users see it. It appears at once. On 4 Mar 2031 at 16:00 it changes to "
+        "“In progress”, and returns for people who dismissed it. On 4 Mar 2031 at 16:30 it goes "
+        "away. Upcoming 3 h In progress 30 min 16:00 in Berlin is 15:00 UTC."
     ) in words(preview)
     assert preview.select("[data-broadcast], [data-nb-region], [aria-live], [style], form") == []
 
 
 @only_on("sqlite")
 def test_work_that_has_begun_is_previewed_as_in_progress_alone(admin):
-    typed = WORK | {"work_starts_at": "11:00"}
+    typed = WORK | {"work_starts_at": f"{TODAY}11:00"}
 
     (shown,) = html(admin.client.post(f"{COMPOSER}/preview", data=typed)).select(".nb-broadcast")
 

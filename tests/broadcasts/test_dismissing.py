@@ -2,7 +2,7 @@ import pytest
 
 from noticebar import erase_user
 from noticebar.broadcasts import cookie, store
-from noticebar.broadcasts.models import dismissals
+from noticebar.broadcasts.models import Dismissal
 from tests.support.apps import Person, html, rows
 from tests.support.broadcasts import (
     announce_work,
@@ -19,7 +19,7 @@ HTMX = {"HX-Request": "true"}
 
 
 @pytest.fixture(params=["user", "visitor"])
-def reader(request, app):
+def browser(request, app):
     return Person(app, "ada").client if request.param == "user" else app.test_client()
 
 
@@ -34,44 +34,44 @@ def test_a_dismissal_holds_on_another_device_and_for_nobody_else(app, ada, grace
     assert [submit(ada.client, form).status_code for _ in range(2)] == [303, 303]
     assert titles_in_bar(Person(app, ada.id).client) == []
     assert titles_in_bar(grace.client) == ["Upgrade"]
-    assert len(rows(dismissals)) == 1
+    assert len(rows(Dismissal)) == 1
 
 
-def test_the_script_is_answered_with_newer_dismissals(reader):
+def test_the_script_is_answered_with_newer_dismissals(browser):
     publish(audience="everyone")
-    token, before = bar_of(reader)[0]["data-nb-showing"], dismissals_in(html(reader.get("/")))
+    token, before = bar_of(browser)[0]["data-nb-showing"], dismissals_in(html(browser.get("/")))
 
-    after = dismissals_in(html(dismiss_first(reader, HTMX)))
+    after = dismissals_in(html(dismiss_first(browser, HTMX)))
 
     assert after["data-nb-dismissed"] == token
     assert int(after["data-nb-stamp"].split("-")[0]) > int(before["data-nb-stamp"].split("-")[0])
 
 
-def test_work_returns_once_when_it_starts(reader, clock):
+def test_work_returns_once_when_it_starts(browser, clock):
     announce_work(clock, audience="everyone")
-    dismiss_first(reader)
-    assert bar_of(reader) == []
+    dismiss_first(browser)
+    assert bar_of(browser) == []
 
     clock.advance(hours=3)
-    assert titles_in_bar(reader) == ["Upgrade"]
-    dismiss_first(reader)
+    assert titles_in_bar(browser) == ["Upgrade"]
+    dismiss_first(browser)
     clock.advance(minutes=59)
-    assert bar_of(reader) == []
+    assert bar_of(browser) == []
 
 
-def test_a_dismissal_applies_to_what_the_reader_saw(reader, clock):
+def test_a_dismissal_applies_to_what_was_seen(browser, clock):
     announce_work(clock, audience="everyone")
-    upcoming = bar_of(reader)[0].form
+    upcoming = bar_of(browser)[0].form
     clock.advance(hours=3)
 
-    submit(reader, upcoming)
-    assert titles_in_bar(reader) == ["Upgrade"]
-    dismiss_first(reader)
-    submit(reader, upcoming)
-    assert bar_of(reader) == []
+    submit(browser, upcoming)
+    assert titles_in_bar(browser) == ["Upgrade"]
+    dismiss_first(browser)
+    submit(browser, upcoming)
+    assert bar_of(browser) == []
 
 
-def test_a_showing_cannot_be_dismissed_ahead_of_its_time(ada):
+def test_a_revision_cannot_be_dismissed_ahead_of_its_time(ada):
     made = publish()
     submit(ada.client, bar_of(ada.client)[0].form, seen="999999999")
 
@@ -119,7 +119,7 @@ def test_open_tabs_learn_again_who_dismissed_one_that_is_brought_back(ada):
     assert now["data-nb-stamp"].split("-")[0] != while_ended["data-nb-stamp"].split("-")[0]
 
 
-def test_only_a_dismissible_broadcast_in_the_readers_bar_can_be_dismissed(app, ada, clock):
+def test_only_a_dismissible_broadcast_in_ones_own_bar_can_be_dismissed(app, ada, clock):
     def status(client, broadcast, seen="0"):
         return client.post(f"/broadcasts/{broadcast.id}/dismiss", data={"seen": seen}).status_code
 
@@ -129,7 +129,7 @@ def test_only_a_dismissible_broadcast_in_the_readers_bar_can_be_dismissed(app, a
     assert status(ada.client, publish(starts_at=clock.after(hours=1))) == 404
     assert status(ada.client, publish(dismissible=False)) == 403
     assert status(ada.client, publish(), seen="9" * 30) == 400
-    assert rows(dismissals) == []
+    assert rows(Dismissal) == []
 
 
 @only_on("sqlite")
@@ -148,7 +148,7 @@ def test_erasing_a_user_erases_their_dismissals(ada):
 
     erase_user(ada.id)
 
-    assert rows(dismissals) == []
+    assert rows(Dismissal) == []
 
 
 @only_on("sqlite")
@@ -160,7 +160,7 @@ def test_a_visitors_dismissal_is_a_guarded_cookie_and_no_row(app, scheme):
 
     kept = visitor.get_cookie(cookie.COOKIE)
     assert (kept.http_only, kept.same_site, kept.secure) == (True, "Lax", scheme == "https")
-    assert rows(dismissals) == []
+    assert rows(Dismissal) == []
 
 
 @only_on("sqlite")

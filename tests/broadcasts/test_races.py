@@ -2,7 +2,7 @@ import multiprocessing
 
 from noticebar import Recipient
 from noticebar.broadcasts import dismissing, store
-from noticebar.broadcasts.models import dismissals
+from noticebar.broadcasts.models import Dismissal
 from tests.support.apps import rows
 from tests.support.broadcasts import edit, publish
 from tests.support.host import create_host
@@ -45,4 +45,4 @@ def test_racing_processes_publish_once_edit_once_and_dismiss_once(app, database_
     (editor,) = [number for number, _, edited in outcomes if edited]
     assert sum(created for _, created, _ in outcomes) == 1
     assert [each.title for each in store.page().broadcasts] == ["Sent thrice", f"By {editor}"]
-    assert len(rows(dismissals)) == 1
+    assert len(rows(Dismissal)) == 1

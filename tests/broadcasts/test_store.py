@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from pydantic import ValidationError
 
 from noticebar.broadcasts import store
-from noticebar.broadcasts.models import dismissals
+from noticebar.broadcasts.models import Dismissal
 from noticebar.broadcasts.store import NewBroadcast, State
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
@@ -100,7 +100,7 @@ def test_deleting_it_takes_its_dismissals(ada):
 
     store.delete(made.id)
 
-    assert rows(dismissals) == []
+    assert rows(Dismissal) == []
     with pytest.raises(store.NoSuchBroadcast):
         store.get(made.id)
 

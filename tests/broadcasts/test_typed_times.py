@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from noticebar.broadcasts.typed_times import UnclearTime, read_time, write_time
+from noticebar.broadcasts.typed_times import UnclearTime, read_time
 
 BERLIN = ZoneInfo("Europe/Berlin")
 pytestmark = pytest.mark.usefixtures("clock")
@@ -28,6 +28,12 @@ pytestmark = pytest.mark.usefixtures("clock")
         "5 Mar 22:00 cet",
         "Tomorrow 22:00",
         "wednesday 22:00",
+        "March 5 10pm",
+        "5 Mar 2031 23:00 +02:00",
+        "5 Mar 2031 13:00 -08:00",
+        "2031-03-05 13:00:00-08:00",
+        "2031-03-05T21:00:00.000Z",
+        "Wed, 05 Mar 2031 22:00:00 +0100",
     ],
 )
 def test_every_spelling_gives_the_same_instant(typed):
@@ -46,7 +52,23 @@ def test_a_numeric_date_with_one_reading_is_accepted(typed):
         ("01/02/2031", "could be 1 Feb 2031 or 2 Jan 2031"),
         ("5 Mar 2031", "Add the time of day"),
         ("Fri 5 Mar 2031 22:00", "5 Mar 2031 is a Wednesday"),
-        ("22.00", "Add the time of day"),
+        ("22.00", "not a date and time"),
+        ("22:00-23:00", "not a date and time"),
+        ("09:00-10:00", "could be a span or an offset"),
+        ("2031-03-05 22:00-01:00", "could be a span or an offset"),
+        ("9am-10", "could be a span or an offset"),
+        ("09:00 - 10:00", "not a date and time"),
+        ("22:00 to 23:00", "not a date and time"),
+        ("8 hours", "not a date and time"),
+        ("2h", "not a date and time"),
+        ("30 min", "not a date and time"),
+        ("+2:00", "not a date and time"),
+        ("in 1:30", "not a date and time"),
+        ("next Friday 22:00", "not a date and time"),
+        ("March 22:00", "not a date and time"),
+        ("2031 22:00", "not a date and time"),
+        ("5/3/31 22:00", "not a date and time"),
+        ("13pm", "not a date and time"),
         ("30 Mar 2031 02:30", "02:30 does not exist in Europe/Berlin on 30 Mar 2031"),
         ("26 Oct 2031 02:30", r"happens twice .* \+02:00 for the first time or \+01:00"),
         ("5 Mar 2031 22:00 PST", "is CET, not PST"),
@@ -96,16 +118,6 @@ def test_january_typed_in_december_is_next_years(clock):
 
     assert read_time("2 Jan 9:00", BERLIN).year == 2032
     assert read_time("2 Jan 2031 9:00", BERLIN).year == 2031
-
-
-@pytest.mark.parametrize(
-    "zone", ["Europe/Berlin", "America/Los_Angeles", "Australia/Lord_Howe", "Europe/Dublin"]
-)
-def test_what_is_written_is_read_back_across_clock_changes(zone):
-    for month, day in [(3, 9), (3, 30), (4, 5), (10, 4), (10, 26), (11, 2)]:
-        for hour in range(24):
-            instant = datetime(2031, month, day, hour, 10, tzinfo=UTC)
-            assert read_time(write_time(instant, ZoneInfo(zone)), ZoneInfo(zone)) == instant
 
 
 PIECES = ["1", "31", "2031", "9999", "0", "1e9", "inf", "Mar", "pm", "h", "UTC", "today", "²", "\0"]

@@ -39,7 +39,9 @@ def fields_of(form):
 
 
 def submit(client, form, headers=None, **typed):
-    """Send a parsed form. A value of None unticks a box."""
+    """Send a parsed form by its main button. A value of None unticks a box."""
+    if button := form.select_one(".nb-button--primary[name]"):
+        typed.setdefault(button["name"], button["value"])
     fields = {name: value for name, value in (fields_of(form) | typed).items() if value is not None}
     return client.post(form["action"], data=fields, headers=headers)
 

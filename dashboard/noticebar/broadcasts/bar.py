@@ -1,113 +1,90 @@
 """The broadcast bar. Pages, action responses, pushes and polls all get it from here."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
+from typing import NamedTuple
 
-from flask import request
 from markupsafe import Markup
 
 from noticebar.broadcasts import cookie
 from noticebar.broadcasts.dismissing import Dismissals, dismissals_of
+from noticebar.broadcasts.models import Audience
 from noticebar.broadcasts.revisions import hidden_tokens
-from noticebar.broadcasts.schedule import Lineup, Readers, audience_of, lineup_for
-from noticebar.core import csrf, shelf_life
+from noticebar.broadcasts.schedule import Lineup, audience_of, lineup_for
+from noticebar.core import clock
 from noticebar.core.recipient import Recipient
-from noticebar.core.runtime import Runtime, runtime
-from noticebar.core.times import relative_words
-from noticebar.core.web import render_fragment
+from noticebar.core.rendering import render_fragment
 from noticebar.db.feed import Stamp
 
-__all__ = [
-    "Bar",
-    "Readers",
-    "audience_of",
-    "bar_for",
-    "bar_in_page",
-    "dismissals_region",
-    "live_for_reading",
-    "region_of",
-]
+__all__ = ["audience_of"]
 
-# An admin's text is escaped, so it cannot hold this.
-_CSRF_SLOT = Markup("<!--csrf-->")
+#: With more than this many, the bar and the centre link to a page of them all.
+MAX_IN_A_PAGE = 12
 
 
-@dataclass(frozen=True)
-class Bar:
-    """All live broadcasts of an audience. The script leaves out what its reader dismissed."""
+class Bar(NamedTuple):
+    """The bar of a whole audience. The script leaves out what its recipient dismissed."""
 
     html: Markup
     stamp: Stamp
     changes_at: datetime | None
 
 
-def bar_for(audience: Readers) -> Bar:
+def bar_for(audience: Audience) -> Bar:
     lineup = lineup_for(audience)
-    return Bar(_html(lineup, ()).replace(_CSRF_SLOT, ""), lineup.stamp, lineup.changes_at)
+    return Bar(_render(lineup, set(), shared=True), lineup.stamp, lineup.changes_at)
+
+
+def own_bar(recipient: Recipient | None, dismissals: Dismissals) -> Markup:
+    """The bar without what the recipient dismissed."""
+    hidden = hidden_tokens(dismissals.dismissed) | _hidden_before_signing_in(recipient)
+    lineup = lineup_for(audience_of(recipient), dismissals.broadcasts_version)
+    return _render(lineup, hidden, shared=False)
 
 
 def bar_in_page(recipient: Recipient | None) -> Markup:
-    """The bar without what its reader dismissed, and the list of that for the script."""
-    theirs = _dismissals(recipient)
-    hidden, lists = hidden_tokens(theirs.dismissed), region_of(theirs)
-    if recipient and cookie.COOKIE in request.cookies:
-        # What they dismissed before signing in. It is no region, so no push takes it away.
-        before = hidden_tokens(cookie.in_this_browser().dismissed)
-        hidden |= before
-        lists += Markup(f'<span hidden data-nb-dismissed="{" ".join(sorted(before))}"></span>')
-    html = _html(lineup_for(audience_of(recipient), theirs.broadcasts_version), hidden)
-    if _CSRF_SLOT in html:
-        html = html.replace(_CSRF_SLOT, csrf.field())
-    return html + lists
+    """The recipient's own bar, and what they dismissed, for the script."""
+    dismissals = dismissals_for(recipient)
+    html = own_bar(recipient, dismissals) + region_of(dismissals)
+    if tokens := " ".join(sorted(_hidden_before_signing_in(recipient))):
+        # It is no region, so no push takes it away.
+        html += Markup('<span hidden data-nb-dismissed="{}"></span>').format(tokens)
+    return html
 
 
-def dismissals_region(recipient: Recipient | None) -> Markup:
-    return region_of(_dismissals(recipient))
-
-
-def region_of(dismissals: Dismissals) -> Markup:
-    tokens = " ".join(sorted(hidden_tokens(dismissals.dismissed)))
-    return Markup(
-        f'<span hidden data-nb-region="dismissals" data-nb-stamp="{dismissals.stamp}" '
-        f'data-nb-dismissed="{tokens}"></span>'
-    )
-
-
-def live_for_reading(recipient: Recipient | None) -> Markup:
-    """The live broadcasts, dismissed or not, as a list with no buttons. Empty if there is none."""
-    showings = lineup_for(audience_of(recipient)).showings
-    if not showings:
-        return Markup()
-    return render_fragment("noticebar/broadcasts/reading.html", showings=showings)
-
-
-def _dismissals(recipient: Recipient | None) -> Dismissals:
+def dismissals_for(recipient: Recipient | None) -> Dismissals:
     return dismissals_of(recipient.id) if recipient else cookie.in_this_browser()
 
 
-def _html(lineup: Lineup, hidden: Collection[str]) -> Markup:
-    shelf_life.ends_at(lineup.changes_at)
-    shown = tuple(each.token for each in lineup.showings if each.token not in hidden)
-    countdowns = tuple(
-        relative_words(each.broadcast.work_starts_at)
-        for each in lineup.showings
-        if each.broadcast.work_starts_at and not each.in_progress
+def dismissals_region(recipient: Recipient | None) -> Markup:
+    return region_of(dismissals_for(recipient))
+
+
+def region_of(dismissals: Dismissals) -> Markup:
+    return Markup(
+        '<span hidden data-nb-region="dismissals" data-nb-stamp="{}" data-nb-dismissed="{}"></span>'
+    ).format(str(dismissals.stamp), " ".join(sorted(hidden_tokens(dismissals.dismissed))))
+
+
+def live_for_reading(recipient: Recipient | None, limit: int | None = MAX_IN_A_PAGE) -> Markup:
+    """The live broadcasts, dismissed or not, as a list with no buttons. Empty if there is none."""
+    live = lineup_for(audience_of(recipient)).revisions
+    if not live:
+        return Markup()
+    template = "noticebar/broadcasts/reading.html"
+    return render_fragment(template, revisions=live[:limit], total=len(live))
+
+
+def _hidden_before_signing_in(recipient: Recipient | None) -> set[str]:
+    return hidden_tokens(cookie.in_this_browser().dismissed) if recipient else set()
+
+
+def _render(lineup: Lineup, hidden: set[str], *, shared: bool) -> Markup:
+    revisions = [each for each in lineup.revisions if each.token not in hidden]
+    return render_fragment(
+        "noticebar/broadcasts/bar.html",
+        revisions=revisions[:MAX_IN_A_PAGE],
+        has_more=len(revisions) > MAX_IN_A_PAGE,
+        # A recipient's own bar replaces the shared one, whichever process rendered that.
+        stamp=lineup.stamp if shared else Stamp.of(lineup.stamp.version, clock.now()),
+        shared=shared,
     )
-    return runtime().service(_renderer)(lineup, shown, request.script_root, countdowns)
-
-
-def _renderer(_runtime: Runtime) -> Callable[..., Markup]:
-    # The arguments are all that the HTML depends on.
-    @lru_cache(maxsize=128)
-    def render(lineup: Lineup, shown: tuple[str, ...], _root: str, _countdowns: object) -> Markup:
-        showings = [each for each in lineup.showings if each.token in shown]
-        return render_fragment(
-            "noticebar/broadcasts/bar.html",
-            showings=showings,
-            stamp=lineup.stamp,
-            csrf_field=_CSRF_SLOT,
-        )
-
-    return render

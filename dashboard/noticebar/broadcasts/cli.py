@@ -10,19 +10,23 @@ from pydantic import ValidationError
 from sqlalchemy.exc import DBAPIError
 
 from noticebar.broadcasts import store
-from noticebar.broadcasts.content import START_OF, TIMES, check_not_over, content_of
+from noticebar.broadcasts.content import TIMES, check, content_of
 from noticebar.broadcasts.models import Audience, Level
-from noticebar.broadcasts.typed_times import NoZone, UnclearTime, read_time
+from noticebar.broadcasts.typed_times import UnclearTime, read_time
 from noticebar.core import clock
 from noticebar.core.fields import describe
 from noticebar.core.runtime import runtime
 from noticebar.db.failures import reason_of
 from noticebar.preferences.zones import zone_named
 
-_OPTIONS = {name: "--" + name.removesuffix("_at").replace("_", "-") for name in (*TIMES, "level")}
+_START_OF = {"ends_at": "starts_at", "work_ends_at": "work_starts_at"}
 
 
-def _zone(_context: object, _option: object, typed: str | None) -> ZoneInfo | None:
+def _option(field: str) -> str:
+    return "--" + field.removesuffix("_at").replace("_", "-")
+
+
+def _zone(_context: object, _parameter: object, typed: str | None) -> ZoneInfo | None:
     if name := zone_named(typed):
         return ZoneInfo(name)
     if typed:
@@ -48,7 +52,7 @@ def _zone(_context: object, _option: object, typed: str | None) -> ZoneInfo | No
 @click.option("--work-starts", "work_starts_at", metavar="TIME", help="When the work starts.")
 @click.option("--work-ends", "work_ends_at", metavar="TIME", help="When it ends, and the bar goes.")
 @click.option("--timezone", "zone", metavar="NAME", callback=_zone, help="Such as Europe/Berlin.")
-@click.option("--dismissible/--not-dismissible", default=True, help="Whether readers can close it.")
+@click.option("--dismissible/--not-dismissible", default=True, help="Whether people can close it.")
 @with_appcontext
 def broadcast_command(zone: ZoneInfo | None, **options: Any) -> None:
     """Publish a broadcast.
@@ -59,15 +63,15 @@ def broadcast_command(zone: ZoneInfo | None, **options: Any) -> None:
     if not runtime().settings.enabled:
         raise click.ClickException("NOTICEBAR_ENABLED is false, so nothing was published.")
     for name in TIMES:
-        options[name] = _instant(name, options[name], zone, options.get(START_OF.get(name, "")))
+        options[name] = _instant(name, options[name], zone, options.get(_START_OF.get(name, "")))
     try:
         new = store.NewBroadcast(**{key: each for key, each in options.items() if each is not None})
-        check_not_over(content_of(new), clock.now())
+        check(content_of(new) | new.stated(), None, clock.now())
         broadcast = store.create(new, timezone=zone.key if zone else None)
     except ValidationError as error:
         raise click.UsageError(describe(error)) from None
     except store.InvalidBroadcast as error:
-        raise click.UsageError(error.worded(_OPTIONS)) from None
+        raise click.UsageError(error.worded(_option)) from None
     except DBAPIError as error:
         raise click.ClickException(f"Nothing was published: {reason_of(error)}") from None
     click.echo(f"{broadcast.state} {broadcast.id}")
@@ -79,5 +83,4 @@ def _instant(
     try:
         return read_time(typed, zone, start) if typed and typed.strip() else None
     except UnclearTime as error:
-        advice = " Add an offset, such as Z or +01:00, or --timezone." * isinstance(error, NoZone)
-        raise click.BadParameter(f"{error}{advice}", param_hint=_OPTIONS[name]) from None
+        raise click.BadParameter(str(error), param_hint=_option(name)) from None

@@ -1,8 +1,8 @@
 """What a broadcast may say, and which times go together."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import datetime
+from itertools import permutations
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
@@ -12,21 +12,28 @@ from noticebar.core.fields import UtcTime, folded, storable
 
 MAX_TITLE_LENGTH = 200
 MAX_MESSAGE_LENGTH = 2_000
-TIMES = ("starts_at", "ends_at", "work_starts_at", "work_ends_at")
+WINDOW = ("work_starts_at", "work_ends_at")
+TIMES = ("starts_at", "ends_at", *WINDOW)
 _ENDS = ("ends_at", "work_ends_at")
-START_OF = {"ends_at": "starts_at", "work_ends_at": "work_starts_at"}
+_REASONS = {
+    "before": "{field} is before {other}",
+    "same": "{field} is the same as {other}",
+    "missing": "{field} is needed with {other}",
+    "past": "{field} is in the past, so nobody would see the broadcast",
+    "not_maintenance": "{field} must be maintenance for a window of work",
+}
 
 
 class InvalidBroadcast(ValueError):
     """Fields that do not go together. `field` is the one to change."""
 
-    def __init__(self, field: str, message: str) -> None:
-        super().__init__(message)
-        self.field = field
+    def __init__(self, field: str, reason: str, other: str = "") -> None:
+        self.field, self.reason, self.other = field, reason, other
+        super().__init__(self.worded(str))
 
-    def worded(self, names: Mapping[str, str]) -> str:
-        """The message, with the names that a form or a command has for the fields."""
-        return re.sub(r"\w+", lambda word: names.get(word[0], word[0]), str(self))
+    def worded(self, name_of: Callable[[str], str]) -> str:
+        """The message, with the caller's own names for the fields."""
+        return _REASONS[self.reason].format(field=name_of(self.field), other=name_of(self.other))
 
 
 def _tidied(value: object) -> object:
@@ -106,39 +113,32 @@ def window_moved(old: Broadcast | NewBroadcast, content: Mapping[str, Any]) -> b
     return all(window) and window != (old.work_starts_at, old.work_ends_at)
 
 
-def check(content: Mapping[str, Any], old: Broadcast | NewBroadcast | None, now: datetime) -> None:
+def check(
+    content: Mapping[str, Any],
+    old: Broadcast | NewBroadcast | None,
+    now: datetime,
+    *,
+    may_be_over: bool = False,
+) -> None:
     """Raise InvalidBroadcast unless `content` can be saved, in place of `old` if there is one."""
-    _check_window(content)
+    if (content["work_starts_at"] or content["work_ends_at"]) and content["level"] != "maintenance":
+        raise InvalidBroadcast("level", "not_maintenance")
+    for one, other in permutations(WINDOW):
+        if content[other] and not content[one]:
+            raise InvalidBroadcast(one, "missing", other)
+    _check_order(content, *WINDOW)
     # Ending one early can leave it a span of no length, which must not block a change of wording.
-    if old is None or old.draft or any(content[name] != getattr(old, name) for name in TIMES):
-        _check_span(content, now)
-
-
-def _check_window(content: Mapping[str, Any]) -> None:
-    starts, ends = content["work_starts_at"], content["work_ends_at"]
-    if (starts or ends) and content["level"] != "maintenance":
-        raise InvalidBroadcast("level", "level must be maintenance for a window of work")
-    if starts and not ends:
-        raise InvalidBroadcast("work_ends_at", "work_ends_at is needed with work_starts_at")
-    if ends and not starts:
-        raise InvalidBroadcast("work_starts_at", "work_starts_at is needed with work_ends_at")
-    _check_order(content, "work_starts_at", "work_ends_at")
-
-
-def _check_span(content: Mapping[str, Any], now: datetime) -> None:
+    if old and not old.draft and all(content[name] == getattr(old, name) for name in TIMES):
+        return
     for end in _ENDS:
         _check_order(content, "starts_at", end)
-    if content["starts_at"] is None:
-        check_not_over(content, now)
-
-
-def check_not_over(content: Mapping[str, Any], now: datetime) -> None:
+    if content["draft"] or (may_be_over and content["starts_at"]):
+        return
     for end in _ENDS:
-        if not content["draft"] and content[end] and content[end] <= now:
-            raise InvalidBroadcast(end, f"{end} is in the past, so nobody would see the broadcast")
+        if content[end] and content[end] <= now:
+            raise InvalidBroadcast(end, "past")
 
 
 def _check_order(content: Mapping[str, Any], start: str, end: str) -> None:
     if content[start] and content[end] and content[end] <= content[start]:
-        relation = "before" if content[end] < content[start] else "the same as"
-        raise InvalidBroadcast(end, f"{end} is {relation} {start}")
+        raise InvalidBroadcast(end, "before" if content[end] < content[start] else "same", start)

@@ -1,4 +1,4 @@
-"""A visitor's dismissals, kept in a cookie: the time it was written, then the showings."""
+"""A visitor's dismissals, kept in a cookie: the time it was written, then the revisions."""
 
 import re
 
@@ -6,7 +6,6 @@ from flask import request
 from werkzeug import Response
 
 from noticebar.broadcasts.dismissing import Dismissals
-from noticebar.broadcasts.revisions import parse_tokens, token
 from noticebar.broadcasts.schedule import lineup_for
 from noticebar.core import clock
 from noticebar.core.runtime import runtime
@@ -21,21 +20,22 @@ _SHAPE = re.compile(rf"([0-9]{{1,17}})((?:\.[0-9a-f]{{24}}-[0-9]{{1,9}}){{1,{MAX
 def in_this_browser() -> Dismissals:
     match = _SHAPE.fullmatch(request.cookies.get(COOKIE, ""))
     written, tokens = match.groups() if match else ("0", "")
-    return Dismissals(parse_tokens(tokens), Stamp.of(int(written), clock.now()))
+    dismissed = {key: int(number) for key, number in re.findall(r"(\w+)-(\d+)", tokens)}
+    return Dismissals(dismissed, Stamp.of(int(written), clock.now()))
 
 
-def with_dismissal(broadcast_id: str, showing: int) -> Dismissals:
+def with_dismissal(broadcast_id: str, revision: int) -> Dismissals:
     """This browser's dismissals and one more, without those that are no longer live."""
     old, now = in_this_browser(), clock.now()
-    live = {each.broadcast.id for each in lineup_for("visitors").showings}
+    live = {each.broadcast.id for each in lineup_for("everyone").revisions}
     kept = {key: number for key, number in old.dismissed.items() if key in live}
-    kept[broadcast_id] = max(showing, kept.pop(broadcast_id, 0))
+    kept[broadcast_id] = max(revision, kept.pop(broadcast_id, 0))
     version = max(old.stamp.version + 1, clock.to_microseconds(now))
     return Dismissals(dict(list(kept.items())[-MAX_DISMISSALS:]), Stamp.of(version, now))
 
 
 def keep(dismissals: Dismissals, response: Response) -> None:
-    tokens = [token(*each) for each in dismissals.dismissed.items()]
+    tokens = [f"{key}-{number}" for key, number in dismissals.dismissed.items()]
     public_url = runtime().settings.public_url or ""
     response.set_cookie(
         COOKIE,

@@ -1,55 +1,19 @@
 """The broadcasts' tables, and the one rule for which state a broadcast is in."""
 
-from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Literal
 
 import sqlalchemy as sa
+from sqlalchemy.orm import Mapped, MappedAsDataclass, mapped_column
 
 from noticebar.db.prepared import NOW
-from noticebar.db.tables import NAME, PUBLIC_ID, Instant, metadata
+from noticebar.db.tables import PUBLIC_ID, Model
 
 #: In the order of the bar.
 Level = Literal["maintenance", "warning", "info"]
 Audience = Literal["users", "admins", "everyone"]
 NEVER = datetime(9999, 1, 1, tzinfo=UTC)
-
-broadcasts = sa.Table(
-    "noticebar_broadcasts",
-    metadata,
-    sa.Column("id", PUBLIC_ID, primary_key=True),
-    sa.Column("title", sa.Text, nullable=False),
-    sa.Column("message", sa.Text, nullable=False),
-    sa.Column("level", sa.String(16), nullable=False),
-    sa.Column("audience", sa.String(16), nullable=False),
-    sa.Column("dismissible", sa.Boolean, nullable=False),
-    sa.Column("draft", sa.Boolean, nullable=False),
-    sa.Column("starts_at", Instant),
-    sa.Column("ends_at", Instant),
-    sa.Column("work_starts_at", Instant),
-    sa.Column("work_ends_at", Instant),
-    sa.Column("gone_at", Instant, nullable=False),
-    sa.Column("timezone", sa.String(64)),
-    sa.Column("generation", sa.Integer, nullable=False),
-    sa.Column("version", sa.Integer, nullable=False),
-    sa.Column("serial", sa.BigInteger, nullable=False),
-    sa.Column("created_at", Instant, nullable=False),
-    sa.Column("updated_at", Instant, nullable=False),
-    sa.Index("noticebar_broadcasts_by_end", "gone_at"),
-    sa.Index("noticebar_broadcasts_by_serial", "serial", unique=True),
-)
-b = broadcasts.c
-
-dismissals = sa.Table(
-    "noticebar_broadcast_dismissals",
-    metadata,
-    sa.Column("user_id", NAME, primary_key=True),
-    sa.Column("broadcast_id", PUBLIC_ID, primary_key=True),
-    sa.Column("showing", sa.Integer, nullable=False),
-    sa.Index("noticebar_broadcast_dismissals_by_broadcast", "broadcast_id"),
-)
-d = dismissals.c
 
 
 class State(StrEnum):
@@ -59,49 +23,55 @@ class State(StrEnum):
     ENDED = "ended"
 
 
-NOT_OVER = b.gone_at > NOW
-STATE = sa.case(
-    (b.draft, sa.literal_column("'draft'")),
-    (~NOT_OVER, sa.literal_column("'ended'")),
-    (b.starts_at > NOW, sa.literal_column("'scheduled'")),
-    else_=sa.literal_column("'live'"),
-)
+class Broadcast(MappedAsDataclass, Model, kw_only=True):
+    __tablename__ = "noticebar_broadcasts"
+    __table_args__ = (
+        sa.Index("noticebar_broadcasts_by_end", "gone_at"),
+        sa.Index("noticebar_broadcasts_by_serial", "serial", unique=True),
+    )
 
-
-@dataclass(frozen=True)
-class Broadcast:
-    id: str
-    title: str
-    message: str
-    level: Level
-    audience: Audience
-    dismissible: bool
-    draft: bool
+    id: Mapped[str] = mapped_column(PUBLIC_ID, primary_key=True)
+    title: Mapped[str] = mapped_column(sa.Text)
+    message: Mapped[str] = mapped_column(sa.Text)
+    level: Mapped[Level] = mapped_column(sa.String(16))
+    audience: Mapped[Audience] = mapped_column(sa.String(16))
+    dismissible: Mapped[bool]
+    draft: Mapped[bool]
     #: None only in a draft, which then starts when it is published.
-    starts_at: datetime | None
-    ends_at: datetime | None
-    work_starts_at: datetime | None
-    work_ends_at: datetime | None
+    starts_at: Mapped[datetime | None]
+    ends_at: Mapped[datetime | None]
+    work_starts_at: Mapped[datetime | None]
+    work_ends_at: Mapped[datetime | None]
     #: The earlier of its own end and the work's, or NEVER.
-    gone_at: datetime
-    #: The zone that its times were typed in, if they were.
-    timezone: str | None
+    gone_at: Mapped[datetime]
+    #: The zone that its times were entered in, if they were.
+    timezone: Mapped[str | None] = mapped_column(sa.String(64))
     #: How often it has been shown again to those who dismissed it.
-    generation: int
+    generation: Mapped[int] = mapped_column(sa.Integer)
     #: Goes up with every edit.
-    version: int
+    version: Mapped[int] = mapped_column(sa.Integer)
     #: Its place in the order of creation.
-    serial: int
-    created_at: datetime
-    updated_at: datetime
-    #: When it was read.
+    serial: Mapped[int]
+    created_at: Mapped[datetime]
+    updated_at: Mapped[datetime]
+    #: Not stored: what STATE gave when the row was read.
     state: State
 
-    @classmethod
-    def from_row(cls, row: Any) -> "Broadcast":
-        return cls(**{**row._asdict(), "state": State(row.state)})
+
+class Dismissal(Model):
+    __tablename__ = "noticebar_broadcast_dismissals"
+    __table_args__ = (sa.Index("noticebar_broadcast_dismissals_by_broadcast", "broadcast_id"),)
+
+    user_id: Mapped[str] = mapped_column(primary_key=True)
+    broadcast_id: Mapped[str] = mapped_column(PUBLIC_ID, primary_key=True)
+    #: The last one that the user dismissed. A user's export has it under the column's name.
+    revision: Mapped[int] = mapped_column("showing", sa.Integer)
 
 
-SELECT_BROADCASTS = sa.select(
-    *(b[field.name] for field in fields(Broadcast) if field.name != "state"), STATE.label("state")
+NOT_OVER = Broadcast.gone_at > NOW
+STATE = sa.case(
+    (Broadcast.draft, State.DRAFT.value),
+    (~NOT_OVER, State.ENDED.value),
+    (Broadcast.starts_at > NOW, State.SCHEDULED.value),
+    else_=State.LIVE.value,
 )

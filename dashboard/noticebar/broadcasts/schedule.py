@@ -2,98 +2,73 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, get_args
+from typing import get_args
 
 import sqlalchemy as sa
 
-from noticebar.broadcasts.models import (
-    NEVER,
-    NOT_OVER,
-    SELECT_BROADCASTS,
-    Audience,
-    Broadcast,
-    Level,
-    State,
-    b,
-)
-from noticebar.broadcasts.revisions import Showing
+from noticebar.broadcasts import store
+from noticebar.broadcasts.models import NEVER, Audience, Level, State
+from noticebar.broadcasts.revisions import Revision
 from noticebar.core import clock
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import Runtime, runtime
 from noticebar.db import feed
-from noticebar.db.dialects import Dialect
-from noticebar.db.prepared import Prepared
 
-Readers = Literal["visitors", "users", "admins"]
-_RECEIVES: dict[Readers, set[Audience]] = {
-    "visitors": {"everyone"},
+_RECEIVES: dict[Audience, set[Audience]] = {
+    "everyone": {"everyone"},
     "users": {"everyone", "users"},
     "admins": {"everyone", "users", "admins"},
 }
+_VERSION = sa.select(feed.version_of(feed.BROADCASTS))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Lineup:
-    """The live broadcasts of some readers, in the order of the bar."""
+    """The live broadcasts of an audience, in the order of the bar."""
 
-    showings: tuple[Showing, ...]
+    revisions: list[Revision]
     stamp: feed.Stamp
     read_at: datetime
     #: The next start, end or start of work.
     changes_at: datetime | None
 
-    def holds(self, version: int, now: datetime) -> bool:
+    def is_current(self, version: int | None, now: datetime) -> bool:
         return version == self.stamp.version and self.read_at <= now < (self.changes_at or NEVER)
 
 
-def audience_of(recipient: Recipient | None) -> Readers:
-    """All readers with the same value get the same bar."""
+def audience_of(recipient: Recipient | None) -> Audience:
+    """The narrowest audience that the recipient is in. All who share it get the same bar."""
     if recipient is None:
-        return "visitors"
+        return "everyone"
     return "admins" if recipient.is_admin else "users"
 
 
-def lineup_for(readers: Readers, version: int | None = None) -> Lineup:
+def lineup_for(audience: Audience, version: int | None = None) -> Lineup:
     """A caller that has just read the broadcasts' `version` saves a query by giving it."""
-    current = runtime()
     if version is None:
-        with current.database.read() as connection:
-            version = _version(connection)[0].version
-    kept = current.service(_kept_lineups)
-    lineup = kept.get(readers)
-    if lineup is None or not lineup.holds(version, clock.now()):
-        lineup = kept[readers] = _read_lineup(readers)
+        with runtime().database.read() as connection:
+            version = connection.scalar(_VERSION)
+    cached = runtime().service(_cached_lineups)
+    lineup = cached.get(audience)
+    if lineup is None or not lineup.is_current(version, clock.now()):
+        lineup = cached[audience] = _read_lineup(audience)
     return lineup
 
 
-def _kept_lineups(_runtime: Runtime) -> dict[Readers, Lineup]:
+def _cached_lineups(_runtime: Runtime) -> dict[Audience, Lineup]:
     return {}
 
 
-def _read_lineup(readers: Readers) -> Lineup:
+def _read_lineup(audience: Audience) -> Lineup:
     with runtime().database.snapshot() as connection:
-        version = _version(connection)[0].version
-        now = clock.now()
-        published = [Broadcast.from_row(row) for row in _published(connection, now=now)]
-    theirs = [each for each in published if each.audience in _RECEIVES[readers]]
-    live = [each for each in theirs if each.state is State.LIVE]
-    live.sort(key=lambda each: get_args(Level).index(each.level))
+        version, now = connection.scalar(_VERSION), clock.now()
+        published = store.live_or_scheduled(connection, _RECEIVES[audience], now)
+    live = [Revision.at(each, now) for each in published if each.state is State.LIVE]
+    live.sort(key=lambda each: get_args(Level).index(each.broadcast.level))
     moments = [
         moment
-        for each in theirs
+        for each in published
         for moment in (each.starts_at, each.work_starts_at, each.gone_at)
         if moment and now < moment < NEVER
     ]
-    showings = tuple(Showing.at(each, now) for each in live)
-    return Lineup(showings, feed.Stamp.of(version, now), now, min(moments, default=None))
-
-
-@Prepared
-def _version(sql: Dialect) -> sa.Executable:
-    return sa.select(feed.version_of(feed.BROADCASTS).label("version"))
-
-
-@Prepared
-def _published(sql: Dialect) -> sa.Executable:
-    query = SELECT_BROADCASTS.where(NOT_OVER, ~b.draft)
-    return query.order_by(b.starts_at.desc(), b.serial.desc())
+    return Lineup(live, feed.Stamp.of(version, now), now, min(moments, default=None))

@@ -7,8 +7,9 @@ Building either model raises pydantic's ValidationError for a wrong field. The f
 InvalidBroadcast for fields that do not go together, NoSuchBroadcast and Conflict.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -23,38 +24,15 @@ from noticebar.broadcasts.content import (
     gone_at,
     window_moved,
 )
-from noticebar.broadcasts.models import (
-    SELECT_BROADCASTS,
-    STATE,
-    Broadcast,
-    State,
-    b,
-    broadcasts,
-    d,
-    dismissals,
-)
+from noticebar.broadcasts.models import NOT_OVER, STATE, Audience, Broadcast, Dismissal, State
 from noticebar.core import clock
 from noticebar.core.ids import new_id
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.db.prepared import values_for
 
-__all__ = [
-    "Broadcast",
-    "BroadcastPatch",
-    "Conflict",
-    "InvalidBroadcast",
-    "NewBroadcast",
-    "NoSuchBroadcast",
-    "Page",
-    "State",
-    "create",
-    "delete",
-    "end",
-    "get",
-    "page",
-    "update",
-]
+__all__ = ["Broadcast", "BroadcastPatch", "InvalidBroadcast", "NewBroadcast", "State"]
+_SELECT = sa.select(Broadcast.__table__, STATE.label("state"))
 
 
 class NoSuchBroadcast(LookupError):
@@ -83,15 +61,23 @@ def get(broadcast_id: str) -> Broadcast:
 
 def page(*, state: State | None = None, before: int | None = None, size: int = 25) -> Page:
     """The last created first."""
-    query = SELECT_BROADCASTS.order_by(b.serial.desc()).limit(size + 1)
+    query = _SELECT.order_by(Broadcast.serial.desc()).limit(size + 1)
     if state:
         query = query.where(sa.literal(str(state)) == STATE)
     if before is not None:
-        query = query.where(b.serial < before)
+        query = query.where(Broadcast.serial < before)
     with runtime().database.read() as connection:
-        rows = connection.execute(query, values_for(now=clock.now())).all()
-    found = [Broadcast.from_row(row) for row in rows[:size]]
-    return Page(found, found[-1].serial if len(rows) > size else None)
+        found = _read(connection, query, clock.now())
+    return Page(found[:size], found[size - 1].serial if len(found) > size else None)
+
+
+def live_or_scheduled(
+    connection: Connection, audiences: Collection[Audience], now: datetime
+) -> list[Broadcast]:
+    """The latest to start first."""
+    query = _SELECT.where(NOT_OVER, ~Broadcast.draft, Broadcast.audience.in_(audiences))
+    order = Broadcast.starts_at.desc(), Broadcast.serial.desc()
+    return _read(connection, query.order_by(*order), now)
 
 
 def create(
@@ -101,12 +87,12 @@ def create(
     broadcast_id = broadcast_id or new_id()
     with runtime().database.write() as connection:
         serial = feed.mark_broadcasts_changed(connection)
-        if existing := _find(connection, broadcast_id):
-            raise Conflict(existing)
+        with suppress(NoSuchBroadcast):
+            raise Conflict(_get(connection, broadcast_id))
         values = _columns(content_of(new) | new.stated(), old=None)
         values |= {"id": broadcast_id, "serial": serial, "created_at": values["updated_at"]}
         connection.execute(
-            broadcasts.insert().values(**values, timezone=timezone, generation=0, version=1)
+            sa.insert(Broadcast).values(**values, timezone=timezone, generation=0, version=1)
         )
         return _get(connection, broadcast_id)
 
@@ -120,7 +106,7 @@ def update(broadcast_id: str, patch: BroadcastPatch, *, timezone: str | None = N
         new = _save(connection, old, values)
         if old.gone_at <= new.updated_at < new.gone_at and not show_again:
             # Open tabs have forgotten who dismissed it, since it was over.
-            dismissers = sa.select(d.user_id).where(d.broadcast_id == old.id)
+            dismissers = sa.select(Dismissal.user_id).where(Dismissal.broadcast_id == old.id)
             feed.mark_changed(connection, connection.scalars(dismissers).all())
         return new
 
@@ -138,8 +124,8 @@ def end(broadcast_id: str) -> Broadcast:
 def delete(broadcast_id: str, *, version: int | None = None) -> None:
     with _locked(broadcast_id, version) as (connection, _):
         # This one first: it waits for dismissals that are being written.
-        connection.execute(broadcasts.delete().where(b.id == broadcast_id))
-        connection.execute(dismissals.delete().where(d.broadcast_id == broadcast_id))
+        connection.execute(sa.delete(Broadcast).where(Broadcast.id == broadcast_id))
+        connection.execute(sa.delete(Dismissal).where(Dismissal.broadcast_id == broadcast_id))
 
 
 @contextmanager
@@ -156,24 +142,24 @@ def _locked(
 
 def _columns(content: dict[str, Any], old: Broadcast | None) -> dict[str, Any]:
     now = clock.now()
-    check(content, old, now)
+    # A program may record one that is over, or end one by its time. A person never means that.
+    check(content, old, now, may_be_over=True)
     starts_at = content["starts_at"] or (None if content["draft"] else now)
     return content | {"starts_at": starts_at, "gone_at": gone_at(content), "updated_at": now}
 
 
 def _save(connection: Connection, old: Broadcast, values: dict[str, Any]) -> Broadcast:
-    change = broadcasts.update().where(b.id == old.id).values(**values, version=old.version + 1)
-    connection.execute(change)
+    change = sa.update(Broadcast).where(Broadcast.id == old.id)
+    connection.execute(change.values(**values, version=old.version + 1))
     return _get(connection, old.id)
 
 
-def _find(connection: Connection, broadcast_id: str) -> Broadcast | None:
-    query = SELECT_BROADCASTS.where(b.id == broadcast_id)
-    row = connection.execute(query, values_for(now=clock.now())).first()
-    return Broadcast.from_row(row) if row else None
+def _read(connection: Connection, query: sa.Executable, now: datetime) -> list[Broadcast]:
+    rows = connection.execute(query, values_for(now=now))
+    return [Broadcast(**row._asdict() | {"state": State(row.state)}) for row in rows]
 
 
 def _get(connection: Connection, broadcast_id: str) -> Broadcast:
-    if found := _find(connection, broadcast_id):
-        return found
+    if found := _read(connection, _SELECT.where(Broadcast.id == broadcast_id), clock.now()):
+        return found[0]
     raise NoSuchBroadcast

@@ -1,48 +1,61 @@
-"""A reader's one action on a broadcast."""
+"""What a recipient can do with broadcasts: dismiss one, and read them all."""
 
 import re
 
-from flask import abort, make_response, request
+from flask import abort, render_template, request
+from flask.typing import ResponseReturnValue
 from werkzeug import Response
 
 from noticebar.broadcasts import bar, cookie, dismissing
 from noticebar.broadcasts.store import NoSuchBroadcast
+from noticebar.core import htmx
 from noticebar.core.access import current_recipient
 from noticebar.core.recipient import Recipient
-from noticebar.core.web import is_htmx, pages_blueprint, redirect_back
+from noticebar.core.web import pages_blueprint, redirect_back
 
 bp = pages_blueprint("broadcasts")
 
 
+@bp.get("/broadcasts/live")
+def live() -> ResponseReturnValue:
+    recipient = current_recipient()
+    if htmx.is_htmx():
+        return htmx.answer(
+            htmx.region("bar", bar.own_bar(recipient, bar.dismissals_for(recipient)))
+        )
+    broadcasts = bar.live_for_reading(recipient, limit=None)
+    return render_template("noticebar/broadcasts/live.html", broadcasts=broadcasts)
+
+
 @bp.post("/broadcasts/<noticebar_id:broadcast_id>/dismiss")
 def dismiss(broadcast_id: str) -> Response:
-    recipient, seen = current_recipient(), _seen_showing()
+    recipient, seen = current_recipient(), _seen_revision()
     try:
         if recipient:
             dismissing.dismiss(recipient, broadcast_id, seen)
-            return _regions_or_redirect(recipient, dismissing.dismissals_of(recipient.id))
-        showing = dismissing.showing_to_dismiss(None, broadcast_id, seen)
+            return _bar_or_redirect(recipient, dismissing.dismissals_of(recipient.id))
+        revision = dismissing.revision_to_dismiss(None, broadcast_id, seen)
     except NoSuchBroadcast as error:
         abort(404, str(error))
-    except dismissing.NotDismissible as error:
-        abort(403, str(error))
-    dismissals = cookie.with_dismissal(broadcast_id, showing)
-    response = _regions_or_redirect(None, dismissals)
+    except dismissing.NotDismissible:
+        abort(403, "This broadcast cannot be dismissed.")
+    dismissals = cookie.with_dismissal(broadcast_id, revision)
+    response = _bar_or_redirect(None, dismissals)
     cookie.keep(dismissals, response)
     return response
 
 
-def _seen_showing() -> int:
+def _seen_revision() -> int:
     seen = request.form.get("seen", "")
     if not re.fullmatch("[0-9]{1,9}", seen):
         abort(400, "The form does not say what it showed. Reload the page.")
     return int(seen)
 
 
-def _regions_or_redirect(
-    recipient: Recipient | None, dismissals: dismissing.Dismissals
-) -> Response:
-    if not is_htmx():
+def _bar_or_redirect(recipient: Recipient | None, dismissals: dismissing.Dismissals) -> Response:
+    if not htmx.is_htmx():
         return redirect_back(f"{request.script_root}/")
-    regions = bar.region_of(dismissals) + bar.bar_for(bar.audience_of(recipient)).html
-    return make_response(regions, {"HX-Reswap": "none"})
+    return htmx.answer(
+        htmx.region("dismissals", bar.region_of(dismissals)),
+        htmx.region("bar", bar.own_bar(recipient, dismissals)),
+    )

@@ -2,10 +2,13 @@
 
 import logging
 import re
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from functools import partial
+from typing import Any, cast
+from zoneinfo import ZoneInfo
 
-from flask import abort, current_app, redirect, render_template, request, url_for
+from flask import abort, current_app, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy.exc import OperationalError
 from werkzeug.exceptions import NotFound
@@ -14,21 +17,26 @@ from noticebar.broadcasts import store
 from noticebar.broadcasts.composer import conflict, pages
 from noticebar.broadcasts.composer.form import ComposerForm
 from noticebar.broadcasts.composer.preview import preview_of
-from noticebar.broadcasts.content import content_of
+from noticebar.broadcasts.content import TIMES, content_of
 from noticebar.broadcasts.store import Broadcast, BroadcastPatch, NewBroadcast, State
-from noticebar.core.access import admin_required
-from noticebar.core.web import confirm, pages_blueprint, render_fragment
+from noticebar.core import clock, htmx
+from noticebar.core.access import admin_required, current_recipient
+from noticebar.core.once import once
+from noticebar.core.runtime import runtime
+from noticebar.core.web import confirm, pages_blueprint
 from noticebar.db.failures import reason_of
+from noticebar.preferences.store import saved_timezone
 
 log = logging.getLogger("noticebar")
 bp = pages_blueprint("composer")
 _ONE = "/admin/broadcasts/<noticebar_id:broadcast_id>"
-_SAVED_AS = {
-    State.LIVE: "is live",
-    State.SCHEDULED: "is scheduled",
-    State.DRAFT: "is saved as a draft",
-    State.ENDED: "has ended",
+_SAVED = {
+    State.LIVE: "“{title}” is live.",
+    State.SCHEDULED: "“{title}” is scheduled.",
+    State.DRAFT: "“{title}” is saved as a draft.",
+    State.ENDED: "“{title}” has ended.",
 }
+_SHOWN_AGAIN = "People who dismissed it will see it again."
 _BUSY = "The database did not answer, so nothing was saved. Try again."
 _DELETED = "Somebody deleted that broadcast while you edited it. You can publish it as a new one."
 
@@ -36,74 +44,80 @@ _DELETED = "Somebody deleted that broadcast while you edited it. You can publish
 @bp.get("/admin/broadcasts")
 @admin_required
 def index() -> ResponseReturnValue:
-    timezone = pages.admins_timezone()
-    return pages.new_page(ComposerForm(timezone=timezone or "UTC"), ask_browser=not timezone)
+    zone = _admins_zone()
+    return pages.with_form(ComposerForm(timezone=zone or "UTC"), ask_browser=not zone)
 
 
 @bp.get("/admin/broadcasts/<any(live, scheduled, draft, ended):state>")
 @admin_required
 def in_state(state: str) -> ResponseReturnValue:
-    return pages.state_page(State(state), _number(request.args.get("before")))
-
-
-@bp.get(f"{_ONE}/duplicate")
-@admin_required
-def duplicate(broadcast_id: str) -> ResponseReturnValue:
-    return pages.new_page(pages.form_for_a_copy(store.get(broadcast_id)))
-
-
-@bp.post("/admin/broadcasts/preview")
-@admin_required
-def preview() -> ResponseReturnValue:
-    shown = preview_of(ComposerForm(request.form))
-    return render_fragment("noticebar/broadcasts/composer/preview.html", preview=shown)
-
-
-@bp.post("/admin/broadcasts")
-@admin_required
-def create() -> ResponseReturnValue:
-    form = ComposerForm(request.form)
-    content, status = _submitted(form)
-    if status:
-        return pages.new_page(form), status
-    new = NewBroadcast(**content)
-    try:
-        return _saved(store.create(new, broadcast_id=form.id_for(new), timezone=form.zone_name))
-    except store.Conflict as sent_twice:
-        return _saved(sent_twice.current)
-    except (store.InvalidBroadcast, OperationalError) as error:
-        alert, status = _refusal(form, error)
-        return pages.new_page(form, alert=alert), status
+    page = store.page(state=State(state), before=_number(request.args.get("before")))
+    return pages.render("state", **pages.lists({State(state): page}))
 
 
 @bp.get(_ONE)
 @admin_required
 def edit(broadcast_id: str) -> ResponseReturnValue:
     broadcast = store.get(broadcast_id)
-    return pages.edit_page(pages.form_to_edit(broadcast), broadcast)
+    return _filled_page(content_of(broadcast), broadcast.timezone, editing=broadcast)
+
+
+@bp.get(f"{_ONE}/duplicate")
+@admin_required
+def duplicate(broadcast_id: str) -> ResponseReturnValue:
+    broadcast, now = store.get(broadcast_id), clock.now()
+    content = content_of(broadcast)
+    content |= {name: None for name in TIMES if content[name] and content[name] <= now}
+    return _filled_page(content, broadcast.timezone)
+
+
+@bp.post("/admin/broadcasts/preview")
+@admin_required
+def preview() -> ResponseReturnValue:
+    form = ComposerForm(request.form)
+    answer = pages.fragment("preview", preview=preview_of(form))
+    if form.preselect_show_again(form.read(draft=False)[0]):
+        # Replaced, because a morph leaves a checkbox as the admin set it.
+        answer += htmx.partial(
+            "#nb-show-again", pages.fragment("show_again", form=form), "outerHTML"
+        )
+    return answer
+
+
+@bp.post("/admin/broadcasts")
+@admin_required
+def create() -> ResponseReturnValue:
+    return _save(ComposerForm(request.form), None)
 
 
 @bp.post(_ONE)
 @admin_required
 def update(broadcast_id: str) -> ResponseReturnValue:
     form = ComposerForm(request.form)
+    if _number(form.version.data) is None or form.base is None:
+        abort(400, "The form does not say which version it showed. Reload the page.")
     try:
-        return _update(form, store.get(broadcast_id))
+        return _save(form, store.get(broadcast_id))
     except store.NoSuchBroadcast:
-        form.original.data = form.version.data = ""
-        return pages.new_page(form, alert=_DELETED), 409
+        form.version.data = ""
+        return pages.with_form(form, alert=_DELETED), 409
 
 
 @bp.post(f"{_ONE}/end")
 @admin_required
 def end(broadcast_id: str) -> ResponseReturnValue:
-    return _saved(store.end(broadcast_id))
+    message = _confirmation(store.end(broadcast_id))
+    if not (htmx.is_htmx() and "overview" in request.form):
+        return _done(message)
+    # Only the lists change, so a broadcast that is being written above them stays.
+    lists = htmx.partial("#nb-all-broadcasts", pages.fragment("lists", **pages.overview()))
+    return htmx.answer(lists, htmx.toast(message))
 
 
 @bp.get(f"{_ONE}/delete")
 @admin_required
 def confirm_deletion(broadcast_id: str) -> ResponseReturnValue:
-    return _deletion_page(store.get(broadcast_id))
+    return pages.render("delete", broadcast=store.get(broadcast_id), changed=False)
 
 
 @bp.post(f"{_ONE}/delete")
@@ -113,7 +127,7 @@ def delete(broadcast_id: str) -> ResponseReturnValue:
         with suppress(store.NoSuchBroadcast):
             store.delete(broadcast_id, version=_number(request.form.get("version")))
     except store.Conflict as error:
-        return _deletion_page(error.current, changed=True), 409
+        return pages.render("delete", broadcast=error.current, changed=True), 409
     return _done("The broadcast is deleted.")
 
 
@@ -122,50 +136,60 @@ def no_such_broadcast(error: store.NoSuchBroadcast) -> ResponseReturnValue:
     return current_app.handle_http_exception(NotFound(str(error)))
 
 
-def _update(form: ComposerForm, old: Broadcast) -> ResponseReturnValue:
-    version = _number(form.version.data)
-    if version is None or form.base is None:
-        abort(400, "The form does not say which version it showed. Reload the page.")
-    content, status = _submitted(form)
-    if status:
-        return pages.edit_page(form, old), status
-    patch = BroadcastPatch(**content, show_again=form.show_again.data, version=version)
-    try:
-        return _saved(store.update(old.id, patch, timezone=form.zone_name), form.show_again.data)
-    except store.Conflict as error:
-        if conflict.already_saved(content, error.current):
-            return _saved(error.current)
-        merged, changes = conflict.merge(form, content_of(form.base), content, error.current)
-        return pages.edit_page(merged, error.current, conflict=True, changes=changes), 409
-    except (store.InvalidBroadcast, OperationalError) as error:
-        alert, status = _refusal(form, error)
-        return pages.edit_page(form, old, alert=alert), status
+def _admins_zone() -> str | None:
+    admin = current_recipient()
+    with runtime().database.read() as connection:
+        return saved_timezone(connection, admin.id) if admin else None
 
 
-def _submitted(form: ComposerForm) -> tuple[dict[str, Any], int | None]:
-    """The form's content, and the status to show the form again with if it is not to be saved."""
+def _filled_page(
+    content: Mapping[str, Any], entered_in: str | None, editing: Broadcast | None = None
+) -> str:
+    zone = _admins_zone() or entered_in
+    form = ComposerForm.filled_with(content, ZoneInfo(zone or "UTC"), editing)
+    return pages.with_form(form, editing, ask_browser=not zone)
+
+
+def _save(form: ComposerForm, old: Broadcast | None) -> ResponseReturnValue:
     action = request.form.get("action")
     content, problems = form.read(draft=action == "draft")
     form.preselect_show_again(content)
-    form.complain(problems)
-    return content, 422 if problems else 200 if action == "preview" else None
+    for name, problem in problems.items():
+        form[name].errors = [problem]
+    if problems or action not in ("publish", "draft"):
+        return pages.with_form(form, old), 422 if problems else 200
+    try:
+        # Here and not on the view: once() writes too, and a busy database must not lose the form.
+        return once(partial(_store, form, content, old))()
+    except store.InvalidBroadcast as error:
+        return pages.with_form(form, old, alert=form.sentence_for(error)), 422
+    except OperationalError as error:
+        log.error("A broadcast was not saved: %s", reason_of(error))
+        return pages.with_form(form, old, alert=_BUSY), 503
 
 
-def _refusal(form: ComposerForm, error: Exception) -> tuple[str, int]:
-    if isinstance(error, store.InvalidBroadcast):
-        return form.worded(error), 422
-    log.error("A broadcast was not saved: %s", reason_of(error))
-    return _BUSY, 503
+def _store(
+    form: ComposerForm, content: Mapping[str, Any], old: Broadcast | None
+) -> ResponseReturnValue:
+    zone = cast(ZoneInfo, form.zone)
+    if old is None or form.base is None:
+        return _done(_confirmation(store.create(NewBroadcast(**content), timezone=zone.key)))
+    again = form.show_again.data
+    patch = BroadcastPatch(**content, show_again=again, version=_number(form.version.data))
+    try:
+        return _done(_confirmation(store.update(old.id, patch, timezone=zone.key), again))
+    except store.Conflict as error:
+        current = error.current
+    both, differences = conflict.merge(content_of(form.base), content, content_of(current))
+    merged = ComposerForm.filled_with(both, zone, editing=current)
+    merged.show_again.data, merged.show_again_offered.data = again, form.show_again_offered.data
+    return pages.with_form(merged, current, differences=differences), 409
 
 
-def _deletion_page(broadcast: Broadcast, changed: bool = False) -> str:
-    template = "noticebar/broadcasts/composer/delete.html"
-    return render_template(template, broadcast=broadcast, changed=changed)
-
-
-def _saved(broadcast: Broadcast, shown_again: bool = False) -> ResponseReturnValue:
-    again = " People who dismissed it will see it again." if shown_again else ""
-    return _done(f"“{broadcast.title}” {_SAVED_AS[broadcast.state]}.{again}")
+def _confirmation(broadcast: Broadcast, shown_again: bool = False) -> str:
+    saved = _SAVED[broadcast.state].format(title=broadcast.title)
+    will_be_seen = broadcast.state in (State.LIVE, State.SCHEDULED)
+    return f"{saved} {_SHOWN_AGAIN}" if shown_again and will_be_seen else saved
 
 
 def _done(message: str) -> ResponseReturnValue:
