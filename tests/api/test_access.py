@@ -3,7 +3,7 @@
 import pytest
 
 from noticebar.api import keys
-from noticebar.api.table import ROUTES
+from noticebar.api.dispatch import ROUTES
 from tests.support.api import Api, problem
 from tests.support.databases import only_on
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from noticebar.api.table import ROUTES
+from noticebar.api.dispatch import ROUTES
 from tests.support.databases import only_on
 from tests.support.docs import code_blocks
 from tests.support.processes import BIN, ROOT, clean_environment

@@ -10,7 +10,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from noticebar.api.table import ROUTES
+from noticebar.api.dispatch import ROUTES
 from tests.support.apps import HELLO
 from tests.support.databases import only_on
 

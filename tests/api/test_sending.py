@@ -191,3 +191,12 @@ def test_switched_off_it_stores_and_shows_nothing_but_still_exports_and_erases(a
     assert len(off.get("/users/ada").json["records"]["notices"]) == 1
     assert off.delete("/users/ada").status_code == 204
     assert rows(notices) == []
+
+
+def test_an_expiry_in_the_year_9999_is_stored_and_listed_back(api):
+    for expiry in ("9999-12-31T23:59:59Z", "9999-12-31T23:59:59-23:00"):
+        assert api.send(expires_at=expiry).status_code == 201
+
+    assert [each["expires_at"][:19] for each in api.notices()["items"]] == [
+        "9999-12-31T23:59:59"
+    ] * 2

@@ -1,8 +1,14 @@
+import json
+
+import pytest
+
+from noticebar.api import export
+from noticebar.core import jobs
 from noticebar.core.runtime import runtime
 from noticebar.db.privacy import personal_tables
 from noticebar.preferences import store
 from tests.support.api import wrong_fields
-from tests.support.apps import rows
+from tests.support.apps import connections_in_use, rows
 from tests.support.databases import only_on
 
 ADA = {"email": "ada@example.org", "name": "Ada", "timezone": "Europe/London"}
@@ -60,6 +66,44 @@ def test_an_export_too_large_for_memory_arrives_whole(api):
     exported = api.get("/users/ada").json["records"]["notices"]
 
     assert [int(each["data"]["title"].split()[0]) for each in exported] == list(range(80))
+
+
+@pytest.fixture
+def one_row_at_a_time(monkeypatch):
+    monkeypatch.setattr(export, "_ROWS_IN_A_READ", 1)
+    monkeypatch.setattr(export, "_READS_BETWEEN_PAUSES", 1)
+
+
+def test_an_export_is_streamed_and_holds_no_connection_between_batches(
+    api, one_row_at_a_time, monkeypatch
+):
+    held = []
+    monkeypatch.setattr(jobs, "pause_between_batches", lambda: held.append(connections_in_use()))
+    for number in range(3):
+        api.send(title=str(number))
+
+    response = api.get("/users/ada")
+
+    assert held == []
+    assert len(response.json["records"]["notices"]) == 3
+    assert len(held) >= 3
+    assert set(held) == {0}
+
+
+def test_an_export_never_takes_in_a_row_of_whoever_came_after_an_erasure(api, one_row_at_a_time):
+    for number in range(3):
+        api.send(title=f"ada {number}")
+    pieces, text = api.get("/users/ada").iter_encoded(), b""
+    while b"ada 0" not in text:
+        text += next(pieces)
+
+    api.delete("/users/ada")
+    for _ in range(3):
+        api.send("grace")
+    text += b"".join(pieces)
+
+    assert len(json.loads(text)["records"]["notices"]) == 1
+    assert b"grace" not in text
 
 
 def test_erasing_leaves_no_row_of_the_user_and_can_be_repeated(api):

@@ -58,8 +58,9 @@ def test_a_token_reads_and_dismisses_with_no_cookie(app, ada):
 
 def test_a_token_may_name_its_user_by_a_number_and_come_from_a_fast_clock(app):
     notify(7, "message", HELLO)
+    soon = time.time() + 30
 
-    answer = app.test_client().get("/live", headers=headers(token(7, iat=time.time() + 30)))
+    answer = app.test_client().get("/live", headers=headers(token(7, iat=soon, nbf=soon, jti=1)))
 
     assert Frame(answer.text).unread == 1
 
@@ -89,6 +90,25 @@ def test_a_bad_token_gets_nothing_even_beside_a_good_cookie(ada, live_site):
         assert dismiss(ada.client, notice, headers=headers(each)).status_code == 401, name
         assert live_site.refusal("ada", **embedded(each)) == 401, name
     assert ada.unread_count() == 1
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        (token(secret="t" * 64), "sign it with HS256"),
+        (token(algorithm="HS512"), "sign it with HS256"),
+        (f'"{token()}"x', "not a JWT"),
+        (token(aud="billing"), "`aud`"),
+        (token(nbf=3_900_000_000), "`nbf`"),
+        (token(nbf="soon"), "nbf: "),
+        (token(exp=1_900_000_000_000), "exp: must be in seconds"),
+        (token(exp=1), "expired"),
+    ],
+)
+def test_a_refusal_names_what_is_wrong_with_the_token(app, bad, cause):
+    answer = app.test_client().get("/live", headers=headers(bad))
+
+    assert (answer.status_code, cause in answer.text) == (401, True), answer.text
 
 
 def test_another_users_token_gets_nothing_of_this_one(ada):

@@ -27,12 +27,12 @@ def stalled(live_site):
     narrow.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
     narrow.connect(("127.0.0.1", urlsplit(live_site.url).port))
     client = live_site.socket("slow", sock=narrow, max_queue=1, close_timeout=0)
-    switchboard = runtime().service(hub.Hub).switchboard
-    (tab,) = switchboard.tabs
-    return client, tab, lambda text: switchboard.send([tab], text_frame(text))
+    sockets = runtime().service(hub.Hub).sockets
+    (tab,) = sockets.tabs
+    return client, tab, lambda text: sockets.send([tab], text_frame(text))
 
 
-def test_a_slow_reader_gets_every_frame_whole_and_in_order(stalled):
+def test_a_slow_client_gets_every_frame_whole_and_in_order(stalled):
     client, tab, send = stalled
     texts = []
     while len(tab.backlog) < 100_000:
@@ -42,7 +42,7 @@ def test_a_slow_reader_gets_every_frame_whole_and_in_order(stalled):
     assert [client.connection.recv(PATIENCE) for _ in texts] == texts
 
 
-def test_a_reader_that_falls_far_behind_is_dropped_and_delays_nobody(live_site, stalled):
+def test_a_client_that_falls_far_behind_is_dropped_and_delays_nobody(live_site, stalled):
     _, _, send = stalled
     other = live_site.socket("ada")
 
@@ -54,7 +54,7 @@ def test_a_reader_that_falls_far_behind_is_dropped_and_delays_nobody(live_site, 
     assert open_sockets() == 1
 
 
-def test_a_reader_that_is_still_behind_a_heartbeat_later_is_dropped(clock, live_site, stalled):
+def test_a_client_that_is_still_behind_a_heartbeat_later_is_dropped(clock, live_site, stalled):
     _, tab, send = stalled
     other = live_site.socket("ada")
     while len(tab.backlog) < 200_000:

@@ -118,17 +118,17 @@ def test_a_broadcast_reaches_only_its_audience(live_site):
 
 
 @only_on("sqlite")
-def test_a_change_is_drawn_once_however_many_tabs_get_it(live_site, monkeypatch):
+def test_a_change_is_rendered_once_however_many_tabs_get_it(live_site, monkeypatch):
     sockets = [live_site.socket(user) for user in ("ada", "ada", "ada", "grace")]
-    drawn, encode = [], state.change_message
-    monkeypatch.setattr(state, "change_message", lambda it: drawn.append(it) or encode(it))
+    rendered, encode = [], state.change_message
+    monkeypatch.setattr(state, "change_message", lambda it: rendered.append(it) or encode(it))
 
     publish("News")
     assert [socket.next().broadcasts for socket in sockets] == [["News"]] * 4
     notify("ada", "message", HELLO)
     assert [socket.next().unread for socket in sockets[:3]] == [1] * 3
 
-    assert len(drawn) == 2
+    assert len(rendered) == 2
 
 
 def test_a_burst_is_coalesced_and_ends_on_the_exact_count(live_site):
@@ -152,14 +152,14 @@ def test_a_push_holds_nothing_of_one_session(live_site):
 
 
 @only_on("sqlite")
-def test_a_state_that_cannot_be_drawn_costs_only_its_own_tabs(live_site, monkeypatch):
+def test_a_state_that_cannot_be_rendered_costs_only_its_own_tabs(live_site, monkeypatch):
     ada, grace = live_site.socket("ada"), live_site.socket("grace")
-    draw = state.own_regions
-    monkeypatch.setattr(state, "own_regions", lambda who: 1 / 0 if who.id == "ada" else draw(who))
+    render = state.own_regions
+    monkeypatch.setattr(state, "own_regions", lambda who: 1 / 0 if who.id == "ada" else render(who))
 
     notify("ada", "message", HELLO)
     notify("grace", "message", HELLO)
 
     assert ada.close_code() == 1011
     assert grace.next().unread == 1
-    assert runtime().counts["live_failures", "drawing"] == 1
+    assert runtime().counts["live_failures", "rendering"] == 1

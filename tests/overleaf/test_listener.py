@@ -12,7 +12,7 @@ from noticebar.notices import inbox
 from noticebar.notices.models import notices
 from tests.support.apps import HELLO, Person, recorded_statements, rows
 from tests.support.databases import only_on
-from tests.support.overleaf import MIRA, RAVI, Overleaf
+from tests.support.overleaf import MIRA, RAVI, Overleaf, as_lines, document, run_import
 
 JSON = "application/json"
 
@@ -38,7 +38,7 @@ BAD_BODIES = [
     (posted(forceCreate="perhaps"), "forceCreate: "),
     *(
         (posted(expires=value), "expires: ")
-        for value in ("soon", "2099-03-04T05:06", True, 10**30, float("nan"), "9999-12-31", {})
+        for value in ("soon", "2099-03-04T05:06", True, 10**30, float("nan"), "2099-02-30", {})
     ),
 ]
 
@@ -81,6 +81,49 @@ def test_an_expired_notice_is_gone_at_once(overleaf, clock):
     assert overleaf.get("/key/k/count").json == {"count": 1}
     overleaf.delete("/key/k")
     assert overleaf.listed(RAVI) == []
+
+
+NEVER = "9999-12-31T23:59:59.999Z"
+
+
+@pytest.mark.parametrize(
+    ("sent", "listed"),
+    [
+        (NEVER, NEVER),
+        ("9999-12-31", "9999-12-31T00:00:00.000Z"),
+        (253_402_300_799_999, NEVER),
+        ("9999-12-31T23:59:59-05:00", NEVER),
+        ("+275760-09-13T00:00:00.000Z", NEVER),
+        (8.64e15, NEVER),
+    ],
+)
+def test_an_expiry_that_means_never_is_stored_and_listed_back(app, overleaf, sent, listed):
+    assert overleaf.add(MIRA, expires=sent).status_code == 200
+    run_import(app, as_lines(document(1, RAVI, expires={"$date": sent})))
+
+    assert [overleaf.listed(user)[0]["expires"] for user in (MIRA, RAVI)] == [listed] * 2
+    assert Person(app, MIRA).page().select("[data-notice]")
+
+
+@pytest.mark.parametrize("sent", ["0001-01-01T00:00:00+05:00", "-000001-01-01T00:00:00Z", -8e15, 0])
+def test_an_expiry_long_ago_is_taken_and_never_listed(overleaf, sent):
+    assert overleaf.add(MIRA, expires=sent).status_code == 200
+    assert overleaf.listed(MIRA) == []
+
+
+@pytest.mark.parametrize("key", ["", "\x00", "k" * 256])
+def test_dismissing_a_key_that_no_notice_can_have_is_ok_and_changes_nothing(overleaf, key):
+    overleaf.add(MIRA)
+
+    assert overleaf.delete(f"/user/{MIRA}", json={"key": key}).status_code == 200
+    assert overleaf.keys(MIRA) == ["k"]
+
+
+@only_on("sqlite")
+def test_another_method_or_a_path_without_its_key_is_a_404(overleaf):
+    asked = [("OPTIONS", "/status"), ("PUT", f"/user/{MIRA}"), ("DELETE", "/key/"), ("GET", "/")]
+
+    assert {overleaf.open(path, method=method).status_code for method, path in asked} == {404}
 
 
 def test_any_text_comes_back_as_it_was_sent(overleaf):

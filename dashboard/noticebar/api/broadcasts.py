@@ -1,21 +1,18 @@
 """Broadcasts, through the store that the composer uses."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, Literal
 
+from flask import Blueprint
 from pydantic import Field, field_validator
 from typing_extensions import TypedDict
 
-from noticebar.api.fields import PageQuery, as_cursor, example, written_out
-from noticebar.api.problems import Problem, wrong_field
-from noticebar.api.routes import Routes, fields_of
+from noticebar.api.fields import PageQuery, as_cursor, example, fields_of, written_out
 from noticebar.broadcasts import store
 from noticebar.broadcasts.content import TIMES
 from noticebar.broadcasts.models import Audience, Level
 
-routes = Routes("Broadcasts")
+bp = Blueprint("Broadcasts", __name__)
 BroadcastState = Literal["draft", "scheduled", "live", "ended"]
 
 
@@ -66,7 +63,7 @@ class BroadcastQuery(PageQuery):
     state: BroadcastState | None = None
 
 
-@routes.add("GET /broadcasts", {200: BroadcastPage})
+@bp.get("/broadcasts")
 def list_broadcasts(query: BroadcastQuery) -> BroadcastPage:
     """List the broadcasts, the last created first."""
     state = store.State(query.state) if query.state else None
@@ -77,48 +74,32 @@ def list_broadcasts(query: BroadcastQuery) -> BroadcastPage:
     )
 
 
-@routes.add("POST /broadcasts", {201: Broadcast})
-def create_broadcast(body: NewBroadcast) -> Broadcast:
+@bp.post("/broadcasts")
+def create_broadcast(body: NewBroadcast) -> tuple[Broadcast, Literal[201]]:
     """Publish a broadcast, unless it is a draft."""
-    with _as_problems():
-        return fields_of(store.create(body), Broadcast)
+    return fields_of(store.create(body), Broadcast), 201
 
 
-@routes.add("GET /broadcasts/{broadcast_id}", {200: Broadcast})
+@bp.get("/broadcasts/<broadcast_id>")
 def get_broadcast(broadcast_id: str) -> Broadcast:
     """Get a broadcast."""
-    with _as_problems():
-        return fields_of(store.get(broadcast_id), Broadcast)
+    return fields_of(store.get(broadcast_id), Broadcast)
 
 
-@routes.add("PATCH /broadcasts/{broadcast_id}", {200: Broadcast})
+@bp.patch("/broadcasts/<broadcast_id>")
 def update_broadcast(broadcast_id: str, body: BroadcastPatch) -> Broadcast:
     """Change a broadcast."""
-    with _as_problems():
-        return fields_of(store.update(broadcast_id, body), Broadcast)
+    return fields_of(store.update(broadcast_id, body), Broadcast)
 
 
-@routes.add("POST /broadcasts/{broadcast_id}/end", {200: Broadcast})
+@bp.post("/broadcasts/<broadcast_id>/end")
 def end_broadcast(broadcast_id: str) -> Broadcast:
     """Take a broadcast down now, and keep it."""
-    with _as_problems():
-        return fields_of(store.end(broadcast_id), Broadcast)
+    return fields_of(store.end(broadcast_id), Broadcast)
 
 
-@routes.add("DELETE /broadcasts/{broadcast_id}", {204: None})
-def delete_broadcast(broadcast_id: str) -> None:
+@bp.delete("/broadcasts/<broadcast_id>")
+def delete_broadcast(broadcast_id: str) -> tuple[None, Literal[204]]:
     """Delete a broadcast and its dismissals."""
-    with _as_problems():
-        store.delete(broadcast_id)
-
-
-@contextmanager
-def _as_problems() -> Iterator[None]:
-    try:
-        yield
-    except store.InvalidBroadcast as error:
-        raise wrong_field(error.field, str(error)) from None
-    except store.NoSuchBroadcast:
-        raise Problem(404, "There is no broadcast with that broadcast_id.") from None
-    except store.Conflict as error:
-        raise Problem(409, str(error)) from None
+    store.delete(broadcast_id)
+    return None, 204

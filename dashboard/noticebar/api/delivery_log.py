@@ -2,16 +2,16 @@
 
 from datetime import datetime
 
+from flask import Blueprint
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from noticebar.api.fields import PageQuery, as_cursor
-from noticebar.api.routes import Routes, fields_of
+from noticebar.api.fields import PageQuery, as_cursor, fields_of
 from noticebar.core.fields import Name
 from noticebar.core.runtime import runtime
 from noticebar.notices import history_search
 
-routes = Routes("Delivery log")
+bp = Blueprint("Delivery log", __name__)
 
 
 class LogEntry(TypedDict):
@@ -36,7 +36,7 @@ class LogQuery(PageQuery):
     key: Name | None = Field(None, description="A key, a group key or a dedupe key.")
 
 
-@routes.add("GET /log", {200: LogPage})
+@bp.get("/log")
 def search_log(query: LogQuery) -> LogPage:
     """List what became of each event, and why, newest first."""
     with runtime().database.read() as connection:

@@ -1,7 +1,7 @@
-"""The one view of the API: it finds the route, checks the key and turns every error into a problem.
+"""The API's one endpoint in the host: it finds the view, checks the key and validates the input.
 
-Flask routes on the decoded path, where a slash in a user id looks like any other, and it gives a
-404 or 405 to the host's error handlers. So everything under /api/v1 comes here.
+Hosts let `noticebar.api.dispatch` past their sign-in hooks, and none of their error handlers sees
+an error from here. A view takes its path's ids, and a `body` or `query` as its annotated model.
 """
 
 import logging
@@ -10,25 +10,42 @@ import sqlite3
 from http import HTTPMethod
 from typing import Any
 
-from flask import Blueprint, Request, Response, request
+from flask import Blueprint, Response, request, url_for
 from flask.blueprints import BlueprintSetupState
 from pydantic import ValidationError
+from pydantic_core import to_json
 from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.routing import BaseConverter
 
-from noticebar.api import keys, problems, rate, reading
-from noticebar.api.problems import Problem
-from noticebar.api.routes import Route, answer
-from noticebar.api.table import find_route
+from noticebar.api import broadcasts, delivery_log, inbox, openapi, problems, sending, users
+from noticebar.api.access import Access
+from noticebar.api.problems import Problem, wrong_field
+from noticebar.core import routing
 from noticebar.core.fields import describe, user_id_text
 from noticebar.core.ids import IdConverter
-from noticebar.core.runtime import Runtime, runtime
+from noticebar.core.routing import Router, View
+from noticebar.core.runtime import runtime
 from noticebar.db.failures import named_reason_of
 from noticebar.notices.outcomes import Status
+from noticebar.notices.payload import MAX_DEPTH
 
 log = logging.getLogger("noticebar")
 bp = Blueprint("api", __name__, url_prefix="/api/v1")
+_about = Blueprint("About", __name__)
 _METHODS = [*(method.value for method in HTTPMethod), "QUERY"]
+# No view has nearly so many, and pydantic would describe each unknown one.
+_MOST_FIELDS = 200
+
+
+@_about.get("/openapi.json")
+@Access(scope=None, even_when_off=True)
+def get_openapi() -> dict[str, Any]:
+    """Get this description."""
+    return openapi.describe(ROUTES) | {"servers": [{"url": url_for("noticebar.api.dispatch")}]}
+
+
+_router = Router(sending.bp, inbox.bp, users.bp, broadcasts.bp, delivery_log.bp, _about)
+ROUTES = openapi.routes_of(_router)
 
 
 class _RestConverter(BaseConverter):
@@ -44,64 +61,70 @@ def _add_converter(state: BlueprintSetupState) -> None:
 @bp.route("", methods=_METHODS)
 @bp.route("/<noticebar_rest:rest>", methods=_METHODS, merge_slashes=False)
 def dispatch(rest: str = "") -> Response:
-    return respond(request, rest)
-
-
-def respond(request: Request, rest: str) -> Response:
-    """`rest` is the path after the API's own."""
     try:
-        route, ids = find_route(request.method, reading.segments(request.environ, rest))
-        response = _serve(runtime(), request, route, ids)
-    except Problem as problem:
-        response = problem.response
-    except Exception:
-        log.exception("An API request failed")
-        response = Problem(500, "Something went wrong. The server's log has the cause.").response
-    response.headers.add("Cache-Control", "no-store")
+        response = _as_response(_call(*_router.match(rest)))
+    except Exception as error:
+        response = problems.from_error(error).response
+    response.headers["Cache-Control"] = "no-store"
     return response
 
 
-def _serve(current: Runtime, request: Request, route: Route, ids: dict[str, str]) -> Response:
+def _call(view: View, ids: dict[str, str]) -> Any:
+    current, access = runtime(), Access.of(view)
     try:
-        if route.scope:
-            rate.count_request(current, keys.authenticate(request, route.scope).id)
-        if not (current.settings.enabled or route.even_when_off):
-            raise Problem(503, "Noticebar is switched off here: NOTICEBAR_ENABLED is false.")
-        result = route.handler(**_checked(ids), **_input(route, request))
-    except ValidationError as error:
-        raise problems.invalid(error) from None
+        access.check_key()
+        arguments = _checked(ids) | _query_for(view) | _body_for(view)
+        if current.settings.enabled or access.even_when_off:
+            return view(**arguments)
     except (SQLAlchemyError, sqlite3.Error) as error:
-        raise _unavailable(current, route, error) from None
-    return result if isinstance(result, Response) else answer(result, next(iter(route.answers)))
+        if access.scope == "send":
+            current.counts["outcomes", Status.FAILED] += 1
+        log.error("The API's %s failed: %s", view.__name__, named_reason_of(error))
+        detail = "The database is not available. Try again."
+        raise Problem(503, detail, headers={"Retry-After": "1"}) from None
+    if access.answer_when_off is None:
+        raise Problem(503, "Noticebar is switched off here: NOTICEBAR_ENABLED is false.")
+    return access.answer_when_off
 
 
-def _checked(ids: dict[str, str]) -> dict[str, str]:
+def _checked(ids: dict[str, str]) -> dict[str, Any]:
     for name, value in ids.items():
         if name == "user_id":
             try:
                 user_id_text(value)
             except ValidationError as error:
-                raise problems.wrong_field(name, describe(error)) from None
+                raise wrong_field(name, describe(error)) from None
         elif not re.fullmatch(IdConverter.regex, value):
             raise Problem(404, f"There is nothing with that {name}: one is 24 hex digits.")
     return ids
 
 
-def _input(route: Route, request: Request) -> dict[str, Any]:
-    given = {}
-    if route.query:
-        given["query"] = route.query.model_validate(reading.query_of(request))
-    elif request.query_string and request.args:
+def _query_for(view: View) -> dict[str, Any]:
+    model = view.__annotations__.get("query")
+    for name, values in request.args.lists():
         # A filter that is ignored without a word would widen a DELETE.
-        raise problems.wrong_field(next(iter(request.args)), "this route takes no query")
-    if route.body and ((body := reading.bytes_of(request)) or not route.body_is_optional):
-        given["body"] = route.body.model_validate(reading.json_object(request, body))
-    return given
+        if model is None:
+            raise wrong_field(name, "this route takes no query")
+        if len(values) > 1:
+            raise wrong_field(name, "is given more than once")
+    return {"query": model.model_validate(request.args.to_dict())} if model else {}
 
 
-def _unavailable(current: Runtime, route: Route, error: Exception) -> Problem:
-    if route.scope == "send":
-        current.counts["outcomes", Status.FAILED] += 1
-    reason = named_reason_of(error)
-    log.error("%s /api/v1%s failed: %s", route.method, route.path, reason)
-    return Problem(503, "The database is not available. Try again.", headers={"Retry-After": "1"})
+def _body_for(view: View) -> dict[str, Any]:
+    model = view.__annotations__.get("body")
+    if model is None or (view.__defaults__ and not routing.body()):
+        return {}
+    fields = routing.json_body(MAX_DEPTH)
+    if not isinstance(fields, dict):
+        raise Problem(422, "The body must be a JSON object.")
+    if len(fields) > _MOST_FIELDS:
+        raise Problem(422, f"The body has {len(fields):,} fields. Put your own under `data`.")
+    return {"body": model.model_validate(fields)}
+
+
+def _as_response(result: Any) -> Response:
+    if isinstance(result, Response):
+        return result
+    value, status = result if isinstance(result, tuple) else (result, 200)
+    # Not the app's JSON provider, which is the host's and may sort a payload's keys.
+    return Response(value and to_json(value), status, content_type="application/json")

@@ -1,46 +1,60 @@
-"""Every row that is held on a user, as JSON, in the same memory however many there are."""
+"""Every row that is held on a user, streamed as JSON."""
 
 import json
+import pickle
 from collections.abc import Iterator, Mapping
-from tempfile import SpooledTemporaryFile
 from typing import Any
 
 import sqlalchemy as sa
-from flask import Response
 from pydantic_core import to_json
-from sqlalchemy import Connection
-from werkzeug.wsgi import FileWrapper
 
+from noticebar.core import jobs
+from noticebar.db.database import Database
 from noticebar.db.privacy import personal_tables
 from noticebar.db.tables import TABLE_PREFIX
 from noticebar.notices.models import EARLIER, notices
 
-_ROWS_AT_A_TIME = 50
-_BYTES_IN_MEMORY = 4 * 1024 * 1024
+_ROWS_IN_A_READ = 100
+_READS_BETWEEN_PAUSES = 20
 
 
-def with_records(connection: Connection, user_id: str, head: Mapping[str, object]) -> Response:
-    """An answer with the fields of `head`, and `records`."""
-    # Written out before the answer starts, so that a failure is a 503 and not half an export,
-    # and a slow reader holds no transaction open. The server closes the file.
-    file = SpooledTemporaryFile(_BYTES_IN_MEMORY)  # noqa: SIM115
-    for piece in _pieces(connection, user_id, head):
-        file.write(piece)
-    headers = {"Content-Length": str(file.tell())}
-    file.seek(0)
-    return Response(FileWrapper(file, 65_536), headers=headers, content_type="application/json")
-
-
-def _pieces(connection: Connection, user_id: str, head: Mapping[str, object]) -> Iterator[bytes]:
+def stream(database: Database, user_id: str, head: Mapping[str, object]) -> Iterator[bytes]:
+    """The fields of `head`, then `records`. No connection is held while the client reads."""
     yield to_json(head).removesuffix(b"}") + b',"records":{'
     for place, table in enumerate(personal_tables()):
         yield (b"," if place else b"") + to_json(table.name.removeprefix(TABLE_PREFIX)) + b":["
-        query = table.select().where(table.c.user_id == user_id).order_by(*table.primary_key)
-        rows = connection.execute(query.execution_options(yield_per=_ROWS_AT_A_TIME))
-        for number, row in enumerate(rows):
-            yield (b"," if number else b"") + to_json(_record(table, row), bytes_mode="base64")
+        for number, rows in enumerate(filter(None, _batches(database, table, user_id))):
+            records = to_json([_record(table, row) for row in rows], bytes_mode="base64")
+            yield (b"," if number else b"") + records[1:-1]
         yield b"]"
     yield b"}}"
+
+
+def _batches(database: Database, table: sa.Table, user_id: str) -> Iterator[list[sa.Row[Any]]]:
+    # Not every table has an index by which to page through one user's rows, so their primary
+    # keys are listed first. Pickled, a key takes a few bytes.
+    theirs = table.select().where(table.c.user_id == user_id).order_by(*table.primary_key)
+    listing = theirs.with_only_columns(*table.primary_key)
+    with database.snapshot() as connection:
+        found = connection.execute(listing.execution_options(yield_per=100 * _ROWS_IN_A_READ))
+        batches = [pickle.dumps([*map(tuple, keys)]) for keys in found.partitions(_ROWS_IN_A_READ)]
+    for number, keys in enumerate(batches, 1):
+        yield _rows(database, table, user_id, pickle.loads(keys))
+        if number % _READS_BETWEEN_PAUSES == 0:
+            jobs.pause_between_batches()
+
+
+def _rows(
+    database: Database, table: sa.Table, user_id: str, keys: list[tuple[Any, ...]]
+) -> list[sa.Row[Any]]:
+    # A list for each column, since SQLite scans the table for a list of tuples.
+    lists = zip(table.primary_key, zip(*keys, strict=True), strict=True)
+    query = table.select().where(*(column.in_(set(values)) for column, values in lists))
+    with database.read() as connection:
+        rows = connection.execute(query).all()
+    by_key = {tuple(row._mapping[column] for column in table.primary_key): row for row in rows}
+    # A row may have gone since the listing, and SQLite may have given its number to another.
+    return [row for key in keys if (row := by_key.get(key)) and row.user_id == user_id]
 
 
 def _record(table: sa.Table, row: sa.Row[Any]) -> dict[str, Any]:

@@ -1,12 +1,13 @@
-"""The strict types of a request's fields."""
+"""The strict types of a request's fields, and the shape of an answer."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, WithJsonSchema
 
-from noticebar.core.fields import MAX_NAME_LENGTH, UserId, UtcTime
+from noticebar.core.fields import MAX_NAME_LENGTH, Expiry, UserId, UtcTime
 
+Shape = TypeVar("Shape")
 _STARTS_WITH_A_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -32,6 +33,7 @@ def written_out(time: object) -> object:
 
 
 Time = Annotated[UtcTime, Field(strict=False), BeforeValidator(written_out)]
+ExpiryTime = Annotated[Expiry, Field(strict=False), BeforeValidator(written_out)]
 UserIdOrNumber = Annotated[
     UserId,
     WithJsonSchema({"type": ["string", "integer"], "minLength": 1, "maxLength": MAX_NAME_LENGTH}),
@@ -50,3 +52,8 @@ class PageQuery(Query):
 
 def as_cursor(before: int | None) -> str | None:
     return None if before is None else str(before)
+
+
+def fields_of(source: object, shape: type[Shape]) -> Shape:
+    """The attributes that an answer's TypedDict names, and no others."""
+    return shape(**{name: getattr(source, name) for name in shape.__annotations__})

@@ -1,16 +1,16 @@
-"""One user's notices and their actions on them, for a host that draws its own."""
+"""One user's notices and their actions on them, for a host that renders its own."""
 
 from collections.abc import Callable
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
+from flask import Blueprint
 from pydantic import Field, field_validator
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
-from noticebar.api.fields import Body, PageQuery, Time, as_cursor, example
-from noticebar.api.problems import Problem
-from noticebar.api.routes import Routes, fields_of
+from noticebar.api.access import Access
+from noticebar.api.fields import Body, PageQuery, Time, as_cursor, example, fields_of
 from noticebar.api.sending import Count
 from noticebar.core import clock
 from noticebar.core.fields import Name
@@ -19,8 +19,7 @@ from noticebar.db.feed import Stamp
 from noticebar.notices import inbox, listing, models, unread
 from noticebar.notices.models import State
 
-routes = Routes("Inbox")
-_NOTICE = "/users/{user_id}/notices/{notice_id}"
+bp = Blueprint("Inbox", __name__)
 
 
 class EarlierEvent(TypedDict):
@@ -96,14 +95,13 @@ class ReadAll(Body):
 _WHATEVER_THEY_SAW, _EVERYTHING = Action(), ReadAll()
 
 
-@routes.add("GET /users/{user_id}/notices", {200: NoticePage}, even_when_off=True)
+@bp.get("/users/<user_id>/notices")
+@Access(answer_when_off=NoticePage(items=[], unread_count=0, next=None, stamp=str(Stamp(0, 0))))
 def list_notices(user_id: str, query: NoticeQuery) -> NoticePage:
     """List a user's notices, newest first.
 
     Dismissed, expired and snoozed notices are left out.
     """
-    if not runtime().settings.enabled:
-        return NoticePage(items=[], unread_count=0, next=None, stamp=str(Stamp(0, 0)))
     now = clock.now()
     with runtime().database.snapshot() as connection:
         summary = unread.summary(connection, user_id, now)
@@ -124,44 +122,44 @@ def list_notices(user_id: str, query: NoticeQuery) -> NoticePage:
     )
 
 
-@routes.add(f"GET {_NOTICE}", {200: Notice})
+@bp.get("/users/<user_id>/notices/<notice_id>")
 def get_notice(user_id: str, notice_id: str) -> Notice:
     """Get one notice, in whichever state it is."""
     with runtime().database.read() as connection:
         return _find(connection, user_id, notice_id)
 
 
-@routes.add(f"POST {_NOTICE}/read", {200: ActionResult})
+@bp.post("/users/<user_id>/notices/<notice_id>/read")
 def read_notice(user_id: str, notice_id: str, body: Action = _WHATEVER_THEY_SAW) -> ActionResult:
     """Mark a notice as read."""
     return _act(inbox.read, user_id, notice_id, body.seen_version)
 
 
-@routes.add(f"POST {_NOTICE}/unread", {200: ActionResult})
+@bp.post("/users/<user_id>/notices/<notice_id>/unread")
 def unread_notice(user_id: str, notice_id: str) -> ActionResult:
     """Mark a read notice as unread."""
     return _act(inbox.mark_unread, user_id, notice_id)
 
 
-@routes.add(f"POST {_NOTICE}/dismiss", {200: ActionResult})
+@bp.post("/users/<user_id>/notices/<notice_id>/dismiss")
 def dismiss_notice(user_id: str, notice_id: str, body: Action = _WHATEVER_THEY_SAW) -> ActionResult:
     """Dismiss a notice, which erases its payload."""
     return _act(inbox.dismiss, user_id, notice_id, body.seen_version)
 
 
-@routes.add(f"POST {_NOTICE}/snooze", {200: ActionResult})
+@bp.post("/users/<user_id>/notices/<notice_id>/snooze")
 def snooze_notice(user_id: str, notice_id: str, body: Snooze) -> ActionResult:
     """Keep an unread notice out of lists, counts and mail until a time."""
     return _act(inbox.snooze, user_id, notice_id, body.until, body.seen_version)
 
 
-@routes.add(f"POST {_NOTICE}/wake", {200: ActionResult})
+@bp.post("/users/<user_id>/notices/<notice_id>/wake")
 def wake_notice(user_id: str, notice_id: str) -> ActionResult:
     """End a snooze now."""
     return _act(inbox.wake, user_id, notice_id)
 
 
-@routes.add("POST /users/{user_id}/notices/read-all", {200: Count})
+@bp.post("/users/<user_id>/notices/read-all")
 def read_all_notices(user_id: str, body: ReadAll = _EVERYTHING) -> Count:
     """Mark all of a user's unread notices as read."""
     seen = Stamp(*map(int, body.seen_stamp.split("-"))) if body.seen_stamp else None
@@ -169,10 +167,7 @@ def read_all_notices(user_id: str, body: ReadAll = _EVERYTHING) -> Count:
 
 
 def _act(action: Callable[..., bool], user_id: str, notice_id: str, *how: object) -> ActionResult:
-    try:
-        changed = action(user_id, notice_id, *how)
-    except inbox.NoSuchNotice:
-        raise _no_such_notice() from None
+    changed = action(user_id, notice_id, *how)
     with runtime().database.snapshot() as connection:
         return ActionResult(
             changed=changed,
@@ -184,12 +179,8 @@ def _act(action: Callable[..., bool], user_id: str, notice_id: str, *how: object
 def _find(connection: Connection, user_id: str, notice_id: str) -> Notice:
     notice = listing.find(connection, user_id, notice_id, clock.now())
     if notice is None:
-        raise _no_such_notice()
+        raise inbox.NoSuchNotice
     return _as_json(notice)
-
-
-def _no_such_notice() -> Problem:
-    return Problem(404, "This user has no notice with that notice_id. It may have expired.")
 
 
 def _as_json(notice: models.Notice) -> Notice:

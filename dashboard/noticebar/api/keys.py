@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from flask import Request
 from sqlalchemy.exc import SQLAlchemyError
 
-from noticebar.api.models import api_keys
+from noticebar.api.models import ApiKeyRow, api_keys
 from noticebar.api.problems import Problem
 from noticebar.core import clock
 from noticebar.core.ids import new_id
@@ -24,8 +24,7 @@ MAX_NAME_LENGTH = 100
 _PREFIX_LENGTH = 9
 _USE_RECORDED_EVERY = timedelta(minutes=1)
 _USE_WAIT_SECONDS = 0.5
-k = api_keys.c
-_ACTIVE = k.revoked_at.is_(None)
+_ACTIVE = ApiKeyRow.revoked_at.is_(None)
 
 
 class Key(NamedTuple):
@@ -66,13 +65,17 @@ def add(name: str, scope: Scope = "full", *, key_id: str | None = None) -> str:
         created_at=clock.now(),
     )
     with database.write() as connection:
-        if connection.scalar(insert.on_conflict_do_nothing().returning(k.id)) is None:
+        if connection.scalar(insert.on_conflict_do_nothing().returning(ApiKeyRow.id)) is None:
             raise AlreadyAdded(key_id)
     return secret
 
 
 def active() -> list[Key]:
-    query = sa.select(*k[Key._fields]).where(_ACTIVE).order_by(k.created_at.desc(), k.id)
+    query = (
+        sa.select(*api_keys.c[Key._fields])
+        .where(_ACTIVE)
+        .order_by(ApiKeyRow.created_at.desc(), ApiKeyRow.id)
+    )
     with runtime().database.read() as connection:
         return [Key(*row) for row in connection.execute(query)]
 
@@ -91,9 +94,9 @@ def matching(typed: str) -> list[Key]:
 
 def revoke(key_id: str) -> str | None:
     """Return the key's name, or None if it was not active."""
-    update = api_keys.update().where(k.id == key_id, _ACTIVE).values(revoked_at=clock.now())
+    update = api_keys.update().where(ApiKeyRow.id == key_id, _ACTIVE).values(revoked_at=clock.now())
     with runtime().database.write() as connection:
-        name: str | None = connection.scalar(update.returning(k.name))
+        name: str | None = connection.scalar(update.returning(ApiKeyRow.name))
     return name
 
 
@@ -127,7 +130,7 @@ def _digest(secret: str) -> str:
 
 @Prepared
 def _by_digest(sql: Dialect) -> sa.Executable:
-    return sa.select(*k[Key._fields]).where(k.digest == param("digest"), _ACTIVE)
+    return sa.select(*api_keys.c[Key._fields]).where(ApiKeyRow.digest == param("digest"), _ACTIVE)
 
 
 def _attempts_to_record(_current: Runtime) -> dict[str, datetime]:
@@ -144,6 +147,8 @@ def _record_use(current: Runtime, key: Key) -> None:
     attempts[key.id] = now
     try:
         with current.database.write(min(_USE_WAIT_SECONDS, current.database.wait)) as connection:
-            connection.execute(api_keys.update().where(k.id == key.id).values(last_used_at=now))
+            connection.execute(
+                api_keys.update().where(ApiKeyRow.id == key.id).values(last_used_at=now)
+            )
     except SQLAlchemyError:
         log.warning("The use of the API key %r could not be recorded", key.name)

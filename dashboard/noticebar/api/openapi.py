@@ -1,22 +1,21 @@
-"""The OpenAPI description, made from the routes and their models."""
+"""The OpenAPI description, from the views' signatures. Pydantic writes the schemas."""
 
 import inspect
 import re
-from collections.abc import Sequence
+from functools import cache
 from http import HTTPStatus
-from typing import Any
+from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
 from pydantic import TypeAdapter
 from pydantic.json_schema import JsonSchemaMode
 
 from noticebar.api import problems
-from noticebar.api.routes import Route
+from noticebar.api.access import Access
 from noticebar.core.fields import Name
 from noticebar.core.ids import IdConverter
+from noticebar.core.routing import Router, View
 
 Json = dict[str, Any]
-Schemas = dict[tuple[Any, JsonSchemaMode], Json]
-
 _PROBLEMS = {
     400: "The body is not JSON.",
     401: "The key is missing, unknown or revoked.",
@@ -33,104 +32,105 @@ _USER_ID = TypeAdapter[str](Name).json_schema()
 _PUBLIC_ID = {"type": "string", "pattern": f"^{IdConverter.regex}$"}
 
 
-def describe(routes: Sequence[Route]) -> Json:
-    schemas, definitions = _schemas(routes)
+class Route(NamedTuple):
+    method: str
+    path: str
+    tag: str
+    view: View
+    body: Any
+    query: Any
+
+
+def routes_of(router: Router) -> tuple[Route, ...]:
+    routes = []
+    for rule in router.url_map.iter_rules():
+        (method,) = set(rule.methods or ()) - {"HEAD"}
+        view, path = router.views[rule.endpoint], re.sub(r"<(\w+)>", r"{\1}", rule.rule)
+        models = map(view.__annotations__.get, ("body", "query"))
+        routes.append(Route(method, path, rule.endpoint.partition(".")[0], view, *models))
+    return tuple(routes)
+
+
+@cache
+def describe(routes: tuple[Route, ...]) -> Json:
     paths: Json = {}
+    schemas: Json = {}
     for route in routes:
         paths.setdefault(route.path, {})[route.method.lower()] = _operation(route, schemas)
-    problem = {problems.MEDIA_TYPE: {"schema": schemas[problems.ProblemDetails, "serialization"]}}
+    problem = _content(problems.ProblemDetails, "serialization", schemas, problems.MEDIA_TYPE)
     return {
         "openapi": "3.1.0",
         "info": {"title": "Noticebar", "version": "1"},
         "paths": paths,
         "components": {
-            "schemas": definitions,
+            "schemas": schemas,
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
             "responses": {
-                str(status): {"description": text, "content": problem}
-                for status, text in _PROBLEMS.items()
+                str(status): {"description": text} | problem for status, text in _PROBLEMS.items()
             },
         },
     }
 
 
-def _schemas(routes: Sequence[Route]) -> tuple[Schemas, Json]:
-    answers = [each for route in routes for each in route.answers.values() if each]
-    wanted: list[tuple[Any, JsonSchemaMode]] = [
-        *((route.body, "validation") for route in routes if route.body),
-        *((each, "serialization") for each in (*answers, problems.ProblemDetails)),
-    ]
-    schemas, shared = TypeAdapter.json_schemas(
-        [(type_, mode, TypeAdapter(type_)) for type_, mode in dict.fromkeys(wanted)],
-        ref_template="#/components/schemas/{model}",
+def _content(
+    type_: Any, mode: JsonSchemaMode, schemas: Json, media_type: str = "application/json"
+) -> Json:
+    """Refers to the type, and adds the models in it to `schemas`."""
+    found, shared = TypeAdapter.json_schemas(
+        [(0, mode, TypeAdapter(type_))], ref_template="#/components/schemas/{model}"
     )
-    return schemas, shared["$defs"]
+    schemas.update(shared.get("$defs", {}))
+    return {"content": {media_type: {"schema": found[0, mode]}}}
 
 
-def _operation(route: Route, schemas: Schemas) -> Json:
-    summary, _, more = (inspect.getdoc(route.handler) or "").partition("\n\n")
-    operation: Json = {
-        "operationId": route.handler.__name__,
-        "tags": [route.tag],
-        "summary": summary.removesuffix("."),
-        "security": [{"key": [route.scope]}] if route.scope else [],
-        "parameters": _path_parameters(route) + _query_parameters(route),
-        "responses": _responses(route, schemas),
-    }
-    if more:
-        operation["description"] = more
-    if route.body:
-        operation["requestBody"] = {
-            "required": not route.body_is_optional,
-            "content": {"application/json": {"schema": schemas[route.body, "validation"]}},
-        }
-    return operation
-
-
-def _path_parameters(route: Route) -> list[Json]:
-    return [
-        {
-            "name": name,
-            "in": "path",
-            "required": True,
-            "schema": _USER_ID if name == "user_id" else _PUBLIC_ID,
-        }
-        for name in re.findall(r"\{(\w+)\}", route.path)
-    ]
-
-
-def _query_parameters(route: Route) -> list[Json]:
-    model = route.query.model_json_schema() if route.query else {"properties": {}}
-    required = model.get("required", ())
-    return [
-        {"name": name, "in": "query", "required": name in required, "schema": _not_null(schema)}
-        for name, schema in model["properties"].items()
-    ]
-
-
-def _not_null(schema: Json) -> Json:
-    """A query has no way to write null: the parameter is left out."""
-    if "anyOf" not in schema:
-        return schema
-    return {name: schema[name] for name in schema.keys() & {"description"}} | dict(
-        schema["anyOf"][0]
-    )
-
-
-def _responses(route: Route, schemas: Schemas) -> Json:
-    responses: Json = {}
-    for status, type_ in route.answers.items():
-        responses[str(status)] = {"description": HTTPStatus(status).phrase}
-        if type_:
-            content = {"application/json": {"schema": schemas[type_, "serialization"]}}
-            responses[str(status)]["content"] = content
-    possible = {
+def _operation(route: Route, schemas: Json) -> Json:
+    summary, _, more = (inspect.getdoc(route.view) or "").partition("\n\n")
+    scope = Access.of(route.view).scope
+    refusals = {
         (422,): True,
-        (401, 429, 503): route.scope,
-        (403,): route.scope == "full",
+        (401, 429, 503): scope,
+        (403,): scope == "full",
         (404,): "{" in route.path,
         (400, 413, 415): route.body,
         (409,): route.body and "version" in route.body.model_fields,
     }
-    statuses = sorted(status for some, applies in possible.items() if applies for status in some)
-    return responses | {str(each): {"$ref": f"#/components/responses/{each}"} for each in statuses}
+    statuses = sorted(status for some, applies in refusals.items() if applies for status in some)
+    operation: Json = {
+        "operationId": route.view.__name__,
+        "tags": [route.tag],
+        "summary": summary.removesuffix("."),
+        "security": [{"key": [scope]}] if scope else [],
+        "parameters": _parameters(route),
+        "responses": _successes(route.view.__annotations__["return"], schemas)
+        | {str(each): {"$ref": f"#/components/responses/{each}"} for each in statuses},
+    }
+    if more:
+        operation["description"] = more
+    if route.body:
+        required = {"required": not route.view.__defaults__}
+        operation["requestBody"] = required | _content(route.body, "validation", schemas)
+    return operation
+
+
+def _successes(returned: Any, schemas: Json) -> Json:
+    """A view returns `Shape`, `tuple[Shape, Literal[status]]` or `Annotated[Response, Shape]`."""
+    shape, statuses = returned, (200,)
+    if get_origin(returned) is tuple:
+        shape, statuses = get_args(returned)[0], get_args(get_args(returned)[1])
+    elif get_origin(returned) is Annotated:
+        shape = get_args(returned)[1]
+    content = _content(shape, "serialization", schemas) if shape else {}
+    return {str(each): {"description": HTTPStatus(each).phrase} | content for each in statuses}
+
+
+def _parameters(route: Route) -> list[Json]:
+    found = [
+        (name, "path", True, _USER_ID if name == "user_id" else _PUBLIC_ID)
+        for name in re.findall(r"\{(\w+)\}", route.path)
+    ]
+    query = route.query.model_json_schema() if route.query else {"properties": {}}
+    for name, schema in query["properties"].items():
+        # A query has no way to write null: the parameter is left out.
+        given = schema.pop("anyOf", [{}])[0] | {k: v for k, v in schema.items() if v is not None}
+        found.append((name, "query", name in query.get("required", ()), given))
+    return [dict(zip(("name", "in", "required", "schema"), each, strict=True)) for each in found]

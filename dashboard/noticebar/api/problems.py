@@ -1,6 +1,7 @@
 """Errors, as RFC 9457 problem details."""
 
 import json
+import logging
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 from typing import NotRequired
@@ -9,8 +10,12 @@ from flask import Response
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 from typing_extensions import TypedDict
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, NotFound
 
+from noticebar.broadcasts import store as broadcasts
+from noticebar.notices.inbox import NoSuchNotice
+
+log = logging.getLogger("noticebar")
 MEDIA_TYPE = "application/problem+json"
 _FAULTS_NAMED = 10
 _LONGEST_FIELD = 100
@@ -58,10 +63,31 @@ def wrong_field(field: str, detail: str) -> Problem:
     return _unprocessable([Fault(field=field, detail=detail)])
 
 
-def invalid(error: ValidationError) -> Problem:
-    """Name the wrong fields, but not their values, which may be private."""
-    found = error.errors(include_url=False, include_input=False, include_context=False)
-    return _unprocessable([_fault(each) for each in found[:_FAULTS_NAMED]])
+def from_error(error: Exception) -> Problem:
+    match error:
+        case Problem():
+            return error
+        case ValidationError():
+            # The wrong fields are named, but not their values, which may be private.
+            found = error.errors(include_url=False, include_input=False, include_context=False)
+            return _unprocessable([_fault(each) for each in found[:_FAULTS_NAMED]])
+        case broadcasts.InvalidBroadcast():
+            return wrong_field(error.field, str(error))
+        case broadcasts.NoSuchBroadcast():
+            return Problem(404, "There is no broadcast with that broadcast_id.")
+        case broadcasts.Conflict():
+            return Problem(409, str(error))
+        case NoSuchNotice():
+            return Problem(404, "This user has no notice with that notice_id. It may have expired.")
+        case NotFound():
+            return Problem(404, "openapi.json lists no such route. In an id, write / as %2F.")
+        case MethodNotAllowed():
+            allowed = ", ".join(sorted(set(error.valid_methods or ()) - {"HEAD"}))
+            return Problem(405, f"This route takes only {allowed}.", headers={"Allow": allowed})
+        case HTTPException(code=int(status), description=str(detail)):
+            return Problem(status, detail)
+    log.error("An API request failed", exc_info=error)
+    return Problem(500, "Something went wrong. The server's log has the cause.")
 
 
 def _fault(error: ErrorDetails) -> Fault:

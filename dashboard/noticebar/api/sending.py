@@ -3,12 +3,12 @@
 from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
-from flask import Response
+from flask import Blueprint
 from pydantic import Field, SkipValidation, model_validator
 from typing_extensions import TypedDict
 
-from noticebar.api.fields import Body, Query, Time, UserIdOrNumber, example
-from noticebar.api.routes import Routes, answer
+from noticebar.api.access import Access
+from noticebar.api.fields import Body, ExpiryTime, Query, UserIdOrNumber, example, fields_of
 from noticebar.core.fields import Name
 from noticebar.core.runtime import runtime
 from noticebar.notices.commands import MarkRead, Notify, Resolve, Retract
@@ -16,9 +16,10 @@ from noticebar.notices.outcomes import Outcome, Status
 from noticebar.notices.send import apply_now
 
 MAX_USERS = 10_000
-routes = Routes("Sending")
+bp = Blueprint("Sending", __name__)
+_SENDING = Access(scope="send", even_when_off=True)
 Users = Annotated[list[UserIdOrNumber], Field(min_length=1, max_length=MAX_USERS, fail_fast=True)]
-Settled = Literal["created", "collapsed", "replaced", "duplicate", "muted", "disabled"]
+SendStatus = Literal["created", "collapsed", "replaced", "duplicate", "muted", "disabled"]
 
 
 class NewNotice(Body):
@@ -37,7 +38,7 @@ class NewNotice(Body):
     force: bool = Field(False, description="Rewrite the notice that holds `key`.")
     dedupe_key: Name | None = Field(None, description="Names one event, which counts once.")
     group_key: Name | None = Field(None, description="Names a burst, which becomes one notice.")
-    expires_at: Time | None = None
+    expires_at: ExpiryTime | None = None
 
     @model_validator(mode="after")
     def _names_its_users(self) -> Self:
@@ -49,7 +50,7 @@ class NewNotice(Body):
 class Sent(TypedDict):
     """The answer to `user_id`. The id is that of the notice which now stands for the event."""
 
-    status: Settled
+    status: SendStatus
     id: str | None
 
 
@@ -60,7 +61,7 @@ class SentToOne(Sent):
 class SentToMany(TypedDict):
     """The answer to `user_ids`: how many had each status, and each user's, in the order given."""
 
-    counts: dict[Settled, int]
+    counts: dict[SendStatus, int]
     results: list[SentToOne]
 
 
@@ -93,13 +94,9 @@ class KeyQuery(Query):
     user_id: Name | None = None
 
 
-@routes.add(
-    "POST /notices",
-    {201: Sent | SentToMany, 200: Sent | SentToMany},
-    scope="send",
-    even_when_off=True,
-)
-def send_notice(body: NewNotice) -> Response:
+@bp.post("/notices")
+@_SENDING
+def send_notice(body: NewNotice) -> tuple[Sent | SentToMany, Literal[201, 200]]:
     """Send a notice to one user, or to many in one transaction.
 
     The answer comes once the outcome is durable. It is 201 if any notice was created.
@@ -107,40 +104,40 @@ def send_notice(body: NewNotice) -> Response:
     fields = vars(body).copy()
     user_id = fields.pop("user_id")
     outcomes = _deliver(Notify(**fields | {"user_ids": body.user_ids or [user_id]}))
-    counts = Counter(outcome.status for outcome in outcomes.values())
-    status = 201 if Status.CREATED in counts else 200
+    sent = {user: fields_of(outcome, Sent) for user, outcome in outcomes.items()}
+    counts = Counter(each["status"] for each in sent.values())
+    status: Literal[201, 200] = 201 if "created" in counts else 200
     if user_id is not None:
-        return answer({"status": outcomes[user_id].status, "id": outcomes[user_id].id}, status)
-    results = [
-        {"user_id": user, "status": outcome.status, "id": outcome.id}
-        for user, outcome in outcomes.items()
-    ]
-    return answer({"counts": counts, "results": results}, status)
+        return sent[user_id], status
+    results = [SentToOne(user_id=user, **each) for user, each in sent.items()]
+    return SentToMany(counts=counts, results=results), status
 
 
-@routes.add("POST /notices/resolve", {200: Count}, scope="send", even_when_off=True)
+@bp.post("/notices/resolve")
+@_SENDING
 def resolve_notices(body: ByKey) -> Count:
-    """Say that a condition is over, which settles its notices and frees its key."""
+    """Say that a condition is over, which resolves its notices and frees its key."""
     return _change(Resolve(**vars(body)))
 
 
-@routes.add("POST /notices/retract", {200: Count}, scope="send", even_when_off=True)
+@bp.post("/notices/retract")
+@_SENDING
 def retract_notices(body: ByKey) -> Count:
     """Delete the unread notices that have a key."""
     return _change(Retract(**vars(body)))
 
 
-@routes.add("POST /notices/read", {200: Count}, scope="send", even_when_off=True)
+@bp.post("/notices/read")
+@_SENDING
 def mark_notices_read(body: Seen) -> Count:
     """Mark a key or a group as read, for a user who has just seen the thing itself."""
     return _change(MarkRead(**vars(body)))
 
 
-@routes.add("GET /notices/count", {200: Count}, even_when_off=True)
+@bp.get("/notices/count")
+@Access(answer_when_off=Count(count=0))
 def count_notices(query: KeyQuery) -> Count:
     """Count the unread notices that have a key: those that a retraction would delete."""
-    if not runtime().settings.enabled:
-        return Count(count=0)
     retraction = Retract(**vars(query), all_users=query.user_id is None)
     with runtime().database.read() as connection:
         return Count(count=retraction.foresee(connection))

@@ -1,15 +1,14 @@
 """A user's profile and preferences, and the export and erasure of all that is held on them."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from flask import Response
+from flask import Blueprint, Response
 from pydantic import AfterValidator, Field, StringConstraints
-from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
 from noticebar.api import export
+from noticebar.api.access import Access
 from noticebar.api.fields import Body
-from noticebar.api.routes import Routes
 from noticebar.core.fields import MAX_NAME_LENGTH, storable
 from noticebar.core.runtime import runtime
 from noticebar.notices.commands import EraseUser
@@ -19,7 +18,7 @@ from noticebar.preferences import store
 from noticebar.preferences.store import Preferences, PreferencesPatch
 from noticebar.preferences.zones import ZoneName
 
-routes = Routes("Users")
+bp = Blueprint("Users", __name__)
 
 
 def _address(typed: str) -> str:
@@ -59,41 +58,44 @@ class UserExport(User):
     records: dict[str, list[dict[str, object]]]
 
 
-@routes.add("PUT /users/{user_id}", {200: User})
+@bp.put("/users/<user_id>")
 def put_user(user_id: str, body: UserChanges) -> User:
     """Set a user's mail address, name and time zone."""
     store.save_profile(user_id, **body.model_dump(exclude_unset=True))
-    with runtime().database.snapshot() as connection:
-        return _user(connection, user_id)
+    return _user(user_id)
 
 
 # An export and an erasure are owed even while notices are switched off.
-@routes.add("GET /users/{user_id}", {200: UserExport}, even_when_off=True)
-def export_user(user_id: str) -> Response:
+@bp.get("/users/<user_id>")
+@Access(even_when_off=True)
+def export_user(user_id: str) -> Annotated[Response, UserExport]:
     """Export all that is held on a user."""
-    with runtime().database.snapshot() as connection:
-        return export.with_records(connection, user_id, _user(connection, user_id))
+    pieces = export.stream(runtime().database, user_id, _user(user_id))
+    return Response(pieces, content_type="application/json")
 
 
-@routes.add("DELETE /users/{user_id}", {204: None}, even_when_off=True)
-def erase_user(user_id: str) -> None:
+@bp.delete("/users/<user_id>")
+@Access(even_when_off=True)
+def erase_user(user_id: str) -> tuple[None, Literal[204]]:
     """Erase all that is held on a user."""
     apply_now(EraseUser(user_id=user_id))
+    return None, 204
 
 
-@routes.add("GET /users/{user_id}/preferences", {200: Preferences})
+@bp.get("/users/<user_id>/preferences")
 def get_preferences(user_id: str) -> Preferences:
     """Get a user's preferences, with the defaults filled in."""
     return store.preferences_of(user_id)
 
 
-@routes.add("PATCH /users/{user_id}/preferences", {200: Preferences})
+@bp.patch("/users/<user_id>/preferences")
 def update_preferences(user_id: str, body: PreferencesPatch) -> Preferences:
     """Change some of a user's preferences."""
     return store.update(user_id, body)
 
 
-def _user(connection: Connection, user_id: str) -> User:
-    profile = store.profile_of(connection, user_id)
-    timezone = store.saved_timezone(connection, user_id)
+def _user(user_id: str) -> User:
+    with runtime().database.snapshot() as connection:
+        profile = store.profile_of(connection, user_id)
+        timezone = store.saved_timezone(connection, user_id)
     return User(id=user_id, email=profile.email, name=profile.name, timezone=timezone)

@@ -1,11 +1,11 @@
 """Requests from the embed. A signed token says who is asking, and cookies say nothing."""
 
-from typing import Annotated, NamedTuple, NoReturn
+from typing import Annotated, Any, NamedTuple, NoReturn
 from urllib.parse import urlsplit
 
 import jwt
 from flask import Response, abort, request
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from noticebar.core import clock
 from noticebar.core.fields import UserId, describe
@@ -13,7 +13,7 @@ from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
 from noticebar.core.settings import Settings
 
-#: What a token opens: the reader's own notices and broadcasts, and nothing of the host's.
+#: What a token opens: the recipient's own notices and broadcasts, and nothing of the host's.
 BLUEPRINTS = frozenset(
     f"noticebar.{name}" for name in ("notices", "centre", "broadcasts", "live", "socket")
 )
@@ -22,6 +22,11 @@ SUBPROTOCOL = "noticebar"
 SWITCHED_OFF = "Embedding is off. Set NOTICEBAR_EMBED_ORIGINS to switch it on."
 _NO_TOKEN = "none"
 _KEY = "noticebar.embed"
+_CLOCK_SKEW_SECONDS = 60
+# The claims are checked here, by Noticebar's clock. `sub` may be a number.
+_SIGNATURE_ONLY: Any = {
+    f"verify_{claim}": False for claim in ("sub", "exp", "nbf", "iat", "aud", "jti")
+}
 
 
 class Admission(NamedTuple):
@@ -30,9 +35,21 @@ class Admission(NamedTuple):
     ends_at: float
 
 
+def _in_seconds(time: float) -> float:
+    # Read as seconds, an expiry in milliseconds would never come.
+    if time > 10**12:
+        raise ValueError("must be in seconds since 1970, not milliseconds")
+    return time
+
+
+_Seconds = Annotated[float, Field(allow_inf_nan=False), AfterValidator(_in_seconds)]
+
+
 class _Claims(BaseModel):
     sub: UserId
-    exp: Annotated[float, Field(allow_inf_nan=False)]
+    exp: _Seconds
+    nbf: _Seconds = 0
+    aud: object = None
 
 
 def admission() -> Admission | None:
@@ -68,7 +85,7 @@ def origin_of(url: str) -> str:
 
 
 def refuse(status: int, reason: str) -> NoReturn:
-    """Answer a script in plain words. The host's error page would be drawn for nobody."""
+    """Answer a script in plain words. The host's error page would be rendered for nobody."""
     abort(Response(reason, status, mimetype="text/plain"))
 
 
@@ -83,19 +100,19 @@ def _verified(token: str, settings: Settings) -> Admission:
     if settings.token_secret is None:
         refuse(401, "Tokens are not accepted: NOTICEBAR_TOKEN_SECRET is not set.")
     try:
-        claims = _Claims.model_validate(
-            jwt.decode(
-                token,
-                settings.token_secret.get_secret_value(),
-                algorithms=["HS256"],
-                # `sub` may be a number, and the signer's clock may be a little ahead.
-                options={"verify_sub": False, "verify_exp": False, "verify_iat": False},
-            )
-        )
-    except jwt.InvalidTokenError:
+        secret = settings.token_secret.get_secret_value()
+        claims = _Claims.model_validate(jwt.decode(token, secret, ["HS256"], _SIGNATURE_ONLY))
+    except (jwt.InvalidSignatureError, jwt.InvalidAlgorithmError):
         refuse(401, "The token is not valid: sign it with HS256 and NOTICEBAR_TOKEN_SECRET.")
+    except jwt.InvalidTokenError:
+        refuse(401, "The token is not a JWT. Send its three parts alone, with no quotes.")
     except ValidationError as error:
         refuse(401, f"The token is not valid: {describe(error)}.")
-    if claims.exp <= clock.now().timestamp():
+    now = clock.now().timestamp()
+    if claims.aud:
+        refuse(401, "The token is for another service: leave `aud` out.")
+    if claims.exp <= now:
         refuse(401, "The token has expired. Reload the page.")
+    if claims.nbf > now + _CLOCK_SKEW_SECONDS:
+        refuse(401, "The token is not valid yet: check its `nbf`, and the signer's clock.")
     return Admission(Recipient(claims.sub), claims.exp)

@@ -1,4 +1,4 @@
-"""The hub: reads the change feed, draws what changed once, and sends it to the tabs it concerns."""
+"""The hub: reads the change feed, renders each change once, and sends it to its tabs."""
 
 import atexit
 import logging
@@ -11,13 +11,13 @@ from typing import Any
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from noticebar.core.rendering import RenderContext, rendering
 from noticebar.core.runtime import Runtime
-from noticebar.core.web import request_at
 from noticebar.db import feed
 from noticebar.db.failures import named_reason_of
 from noticebar.live import state, watch
-from noticebar.live.channels import Channel, Channels
-from noticebar.live.socket_loop import Switchboard
+from noticebar.live.socket_loop import SocketLoop
+from noticebar.live.subscriptions import Subscription, Subscriptions
 from noticebar.live.tab import Close, Tab, text_frame
 
 log = logging.getLogger("noticebar")
@@ -30,7 +30,7 @@ _BREATH_SECONDS = 0.002
 
 
 def open_sockets(current: Runtime) -> int:
-    return len(current.service(Hub).switchboard.tabs)
+    return len(current.service(Hub).sockets.tabs)
 
 
 def close_all(current: Runtime) -> None:
@@ -42,16 +42,16 @@ class Hub:
     """One for each app in a process. Its threads start with the first socket."""
 
     def __init__(self, current: Runtime) -> None:
-        self.switchboard = Switchboard(current.settings, self._on_close)
+        self.sockets = SocketLoop(current.settings, self._on_close)
         self._runtime = current
-        self._channels = Channels()
+        self._subscriptions = Subscriptions()
         self._position: Any = None
         self._arrived: deque[Tab] = deque()
         self._left: deque[Tab] = deque()
         self._wake, self._started = threading.Event(), threading.Lock()
 
     def add(self, tab: Tab, handshake: bytes) -> None:
-        if not self.switchboard.add(tab, handshake):
+        if not self.sockets.add(tab, handshake):
             return
         self._arrived.append(tab)
         self._wake.set()
@@ -59,14 +59,14 @@ class Hub:
             self._start()
 
     def shut(self) -> None:
-        self.switchboard.shut()
+        self.sockets.shut()
         atexit.unregister(self.shut)
 
     def _on_close(self, tab: Tab) -> None:
         self._left.append(tab)
 
     def _on_commit(self, _sender: object = None) -> None:
-        if self.switchboard.tabs:
+        if self.sockets.tabs:
             self._wake.set()
 
     # The threads
@@ -75,7 +75,7 @@ class Hub:
         database = self._runtime.database
         feed.changed.connect(self._on_commit, database.engine)
         atexit.register(self.shut)
-        loops = {"sockets": self.switchboard.turn, "hub": self._turn}
+        loops = {"sockets": self.sockets.turn, "hub": self._turn}
         if watch.can_be_watched(database):
             loops["listener"] = self._listen
         for name, turn in loops.items():
@@ -85,7 +85,7 @@ class Hub:
 
     def _repeat(self, name: str, turn: Callable[[], None]) -> None:
         reported_at = float("-inf")
-        while not self.switchboard.is_shut:
+        while not self.sockets.is_shut:
             try:
                 turn()
             except Exception as error:
@@ -100,22 +100,22 @@ class Hub:
         for has_news in watch.commits(self._runtime.database):
             if has_news:
                 self._on_commit()
-            if self.switchboard.is_shut:
+            if self.sockets.is_shut:
                 return
 
     def _turn(self) -> None:
         """Nothing leaves a queue until it is done, so an outage only delays it."""
         if not self._arrived:
-            self._wake.wait(self._channels.seconds_until_due(_SLOW_POLL_SECONDS))
+            self._wake.wait(self._subscriptions.seconds_until_due(_SLOW_POLL_SECONDS))
         self._wake.clear()
         while self._left:
-            self._channels.leave(self._left.popleft())
-        if not self._channels and not self._arrived:
+            self._subscriptions.leave(self._left.popleft())
+        if not self._subscriptions and not self._arrived:
             self._position = None
             return
         self._read_feed()
-        for channel, _ in zip(self._channels.due(), _one_share(), strict=False):
-            self._push(channel)
+        for subscription, _ in zip(self._subscriptions.due(), _one_share(), strict=False):
+            self._push(subscription)
         for _ in _one_share():
             if not self._arrived:
                 break
@@ -132,51 +132,53 @@ class Hub:
                 return
             changes, self._position = feed.changes_since(connection, self._position)
         for change in changes:
-            for channel in self._channels.on(change.topic):
-                self._channels.changed(channel, change.version)
-                if not channel.is_bar:
-                    self._disconnect(channel.tabs, change.disconnects)
+            for subscription in self._subscriptions.on(change.topic):
+                self._subscriptions.changed(subscription, change.version)
+                if not subscription.is_bar:
+                    self._disconnect(subscription.tabs, change.disconnects)
 
-    def _disconnect(self, tabs: Iterable[Tab], disconnects: int) -> None:
+    def _disconnect(self, tabs: Iterable[Tab], disconnected_at: int) -> None:
         for tab in tabs:
-            if tab.disconnects < disconnects:
-                self.switchboard.close(tab, Close.PROVE_AGAIN)
+            if tab.disconnected_at != disconnected_at:
+                self.sockets.close(tab, Close.PROVE_AGAIN)
 
-    def _push(self, channel: Channel) -> None:
-        draw = state.shared_regions if channel.is_bar else state.own_regions
-        changes_at = None
-        with self._drawing_for(channel.tabs, channel.base_url):
-            regions = draw(channel.recipient)
-            self.switchboard.send(channel.tabs, text_frame(state.change_message(regions)))
+    # Both look for disconnects after rendering, so nothing newer than a sign-out reaches its tabs.
+
+    def _push(self, subscription: Subscription) -> None:
+        render = state.shared_regions if subscription.is_bar else state.own_regions
+        version, changes_at = subscription.version, None
+        with self._rendering_for(subscription.tabs, subscription.context):
+            regions = render(subscription.recipient)
+            self._read_feed()
+            self.sockets.send(subscription.tabs, text_frame(state.change_message(regions)))
             changes_at = regions.changes_at
-        self._channels.sent(channel, changes_at)
+        self._subscriptions.sent(subscription, version, changes_at)
 
     def _resync(self, tab: Tab) -> None:
-        if tab not in self.switchboard.tabs:
+        if tab not in self.sockets.tabs:
             return
         recipient = tab.recipient
-        with self._drawing_for([tab], tab.base_url):
+        with self._rendering_for([tab], tab.context):
             versions = state.versions_of(recipient)
-            # The feed may have told of a disconnect while this tab was in the queue.
-            self._disconnect([tab], versions.disconnects)
             own, shared = state.own_regions(recipient), state.shared_regions(recipient)
-            self.switchboard.send([tab], text_frame(state.resync_message(recipient, own, shared)))
-            for channel in self._channels.join(tab, versions):
-                self._channels.expect(channel, (shared if channel.is_bar else own).changes_at)
+            self._disconnect([tab], state.versions_of(recipient).disconnects)
+            self.sockets.send([tab], text_frame(state.resync_message(recipient, own, shared)))
+            for each in self._subscriptions.join(tab, versions):
+                self._subscriptions.expect(each, (shared if each.is_bar else own).changes_at)
 
     @contextmanager
-    def _drawing_for(self, tabs: Iterable[Tab], base_url: str) -> Iterator[None]:
+    def _rendering_for(self, tabs: Iterable[Tab], context: RenderContext) -> Iterator[None]:
         """A template that fails costs these tabs their sockets, and holds up no others."""
         try:
-            with request_at(self._runtime, base_url):
+            with rendering(self._runtime, context):
                 yield
         except SQLAlchemyError:
             raise
         except Exception:
-            self._runtime.counts["live_failures", "drawing"] += 1
-            log.exception("A live update could not be drawn")
+            self._runtime.counts["live_failures", "rendering"] += 1
+            log.exception("A live update could not be rendered")
             for tab in tabs:
-                self.switchboard.close(tab, Close.FAULT)
+                self.sockets.close(tab, Close.FAULT)
 
 
 def _one_share() -> Iterator[None]:

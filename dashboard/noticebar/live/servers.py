@@ -27,6 +27,6 @@ def take(theirs: socket.socket, key: str) -> socket.socket:
     descriptor = (theirs.dup() if key == WERKZEUG else theirs).detach()
     ours: socket.socket = monkey.get_original("socket", "socket")(fileno=descriptor)
     ours.setblocking(False)
-    # Left alone, the kernel would hold megabytes for a reader that has stalled.
+    # Left alone, the kernel would hold megabytes for a client that has stalled.
     ours.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BUFFER_BYTES)
     return ours

@@ -10,6 +10,7 @@ from enum import IntEnum
 from wsproto.frame_protocol import FrameProtocol, Opcode, ParseFailed
 
 from noticebar.core.recipient import Recipient
+from noticebar.core.rendering import RenderContext
 
 MAX_MESSAGE_BYTES = 4096
 MAX_FRAMES_A_SECOND = 20
@@ -41,13 +42,13 @@ def text_frame(text: str) -> bytes:
 
 @dataclass(eq=False, slots=True)
 class Tab:
-    """No method waits. The switchboard's lock is held around each."""
+    """No method waits. The socket loop's lock is held around each."""
 
     connection: socket.socket
     recipient: Recipient | None
-    base_url: str
-    #: The user's count of disconnects when the socket was let in.
-    disconnects: int
+    context: RenderContext
+    #: The user's last disconnect before this socket's request. Any other one closes it.
+    disconnected_at: int
     #: In seconds since 1970.
     ends_at: float
     #: Set at the end, for a server that waits for it.

@@ -2,7 +2,7 @@
 
 import logging
 
-from flask import Flask
+from flask import Flask, appcontext_pushed
 from flask_login import user_logged_out
 
 from noticebar.core.runtime import Runtime, runtime
@@ -15,6 +15,7 @@ log = logging.getLogger("noticebar")
 
 def _set_up(current: Runtime) -> None:
     embed.set_up(current)
+    appcontext_pushed.connect(handshake.note_the_start, current.app)
     user_logged_out.connect(_close_their_sockets, current.app)
 
 

@@ -11,7 +11,7 @@ from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import USER, Prepared, values_for
-from noticebar.notices import transitions
+from noticebar.notices import transitions, undo
 from noticebar.notices.commands import Notify, Retract
 from noticebar.notices.models import HOLDS_KEY, UNEXPIRED, UNREAD, NoticeRow, State
 from noticebar.notices.send import apply_now
@@ -21,10 +21,7 @@ _FIRST_CREATED = (NoticeRow.created_at, NoticeRow.serial)
 
 def unread_of(user_id: str) -> Sequence[Any]:
     """The id, key, kind, JSON text and expiry of each. Preferences and snooze do not apply."""
-    current = runtime()
-    if not current.settings.enabled:
-        return ()
-    with current.database.read() as connection:
+    with runtime().database.read() as connection:
         return _unread(connection, user_id=user_id, now=clock.now())
 
 
@@ -40,8 +37,7 @@ def _unread(sql: Dialect) -> sa.Executable:
 
 
 def add(notice: Notify) -> None:
-    if runtime().settings.enabled:
-        apply_now(notice)
+    apply_now(notice)
 
 
 def dismiss_by_id(user_id: str, notice_id: str) -> None:
@@ -55,34 +51,28 @@ def dismiss_by_key(key: str, user_id: str | None = None) -> None:
 
 
 def _dismiss_oldest(which: ColumnElement[bool]) -> None:
-    current = runtime()
-    if not current.settings.enabled:
-        return
+    database = runtime().database
     found = (
-        sa.select(NoticeRow.id, NoticeRow.user_id, NoticeRow.state)
+        sa.select(NoticeRow.id, NoticeRow.user_id, NoticeRow.state, NoticeRow.undo_until)
         .where(which, UNEXPIRED)
         .order_by(*_FIRST_CREATED)
     )
-    with current.database.read() as connection:
+    with database.read() as connection:
         oldest = connection.execute(found.limit(1), values_for(now=clock.now())).first()
     # Overleaf often dismisses what it never sent, and that should cost no write.
-    if oldest and oldest.state != State.DISMISSED:
-        with current.database.write() as connection:
+    if oldest and (oldest.state != State.DISMISSED or oldest.undo_until):
+        with database.write() as connection:
             feed.mark_changed(connection, [oldest.user_id])
             transitions.DISMISS.apply(connection, which, NoticeRow.id == oldest.id)
+            undo.cancel(connection, NoticeRow.id == oldest.id)
 
 
 def count_unread(key: str) -> int:
-    current = runtime()
-    if not current.settings.enabled:
-        return 0
-    with current.database.read() as connection:
+    with runtime().database.read() as connection:
         return Retract(key=key, all_users=True).foresee(connection)
 
 
 def retract_unread(key: str) -> int:
-    if not runtime().settings.enabled:
-        return 0
     count = apply_now(Retract(key=key, all_users=True))
     assert isinstance(count, int)
     return int(count)

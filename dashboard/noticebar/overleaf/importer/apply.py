@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from noticebar.core import clock
 from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import Prepared, among_users, as_rows, as_users, param
-from noticebar.notices import history, transitions
+from noticebar.notices import history, transitions, used_kinds
 from noticebar.notices.kinds import Kind, kind_named
 from noticebar.notices.models import EXPIRED, NoticeRow, State, notices
 from noticebar.overleaf.importer.plan import Planned, Step, has_a_given_id, holds_a_given_key
@@ -30,6 +30,8 @@ def apply(connection: Connection, planned: list[Planned], feed_versions: dict[st
 
     if new := notices_to(Step.ADD, Step.ADD_TOMBSTONE):
         _add(connection, new, feed_versions)
+    for name in {each.kind for each in notices_to(Step.ADD, Step.REFRESH)}:
+        used_kinds.record_use(connection, _kind(name))
     if dismissed := notices_to(Step.DISMISS):
         transitions.DISMISS.apply(connection, NoticeRow.id.in_([each.id for each in dismissed]))
     for each in notices_to(Step.REFRESH):

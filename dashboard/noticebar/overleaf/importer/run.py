@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from pydantic import ValidationError
 
-from noticebar.core import clock
+from noticebar.core import clock, jobs
 from noticebar.core.fields import describe
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
@@ -82,7 +82,7 @@ def _wanted_documents(
 
 def _import_batch(batch: list[Staged], dry_run: bool) -> list[Planned]:
     database = runtime().database
-    # A look without the lock spares the users who are up to date, and lets other writers in.
+    # A look without the lock spares the users who are up to date.
     with database.read() as connection:
         planned = plan(connection, batch)
     users = {each.notice.user_id for each in planned if each.step is not Step.KEEP}
@@ -92,4 +92,5 @@ def _import_batch(batch: list[Staged], dry_run: bool) -> list[Planned]:
         feed_versions = feed.mark_changed(connection, users)
         done = plan(connection, [each for each in batch if each.user_id in users])
         apply(connection, done, feed_versions)
+    jobs.pause_between_batches()
     return done + [each for each in planned if each.notice.user_id not in users]
