@@ -100,7 +100,12 @@ def test_the_window_runs_from_the_last_event(ada, clock):
 def test_a_group_is_of_one_kind(ada):
     send(ada, group_key="g")
 
-    assert notify(ada.id, "other", HELLO, group_key="g").status == "created"
+    assert (
+        notify(
+            ada.id, "notification_dropbox_unlinked_due_to_lapsed_reconfirmation", group_key="g"
+        ).status
+        == "created"
+    )
 
 
 def test_a_collapsed_notice_takes_the_later_expiry_and_none_means_never(ada, clock):

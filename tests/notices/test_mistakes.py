@@ -1,12 +1,19 @@
-from datetime import UTC, datetime
+import random
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from decimal import Decimal
 from enum import Enum
 from functools import partial, reduce
 from uuid import UUID
 
 import pytest
+from flask.json.provider import DefaultJSONProvider
+from flask_babel import LazyString
 
-from noticebar import mark_read, notify, notify_many, resolve, retract
+from noticebar import disconnect, mark_read, notify, notify_many, resolve, retract
 from noticebar.core.runtime import runtime
+from noticebar.db import feed
+from noticebar.notices.history import history
 from noticebar.notices.models import notices
 from tests.support.apps import HELLO, Person, rows
 from tests.support.databases import only_on
@@ -27,6 +34,7 @@ MISTAKES = [
     (partial(send, {"at": object()}), "data: cannot be stored as JSON"),
     (partial(send, {"n": float("nan")}), "data: cannot be stored as JSON"),
     (partial(send, {"n": 10**5000}), "data: cannot be stored as JSON"),
+    (partial(send, {"title": LazyString(lambda: 1 / 0)}), "data: cannot be stored as JSON"),
     (partial(send, circular()), "data: cannot be stored as JSON"),
     (partial(send, {"title": "\ud800"}), "data: must not contain a lone surrogate"),
     (partial(send, {"title": "é" * 32_768}), "64 KiB"),
@@ -60,6 +68,7 @@ def test_a_mistake_is_invalid_with_its_cause_in_the_outcome_and_the_log(make_app
         assert outcome.status == "invalid", cause
         assert cause in outcome.reason
         assert cause in caplog.text
+        assert cause in max(rows(history), key=lambda line: line.serial).reason
     assert rows(notices) == []
     assert runtime().counts["outcomes", "invalid"] == len(MISTAKES)
 
@@ -70,7 +79,8 @@ def test_a_mistake_raises_in_a_hosts_tests(app):
         send(HELLO, key="k", group_key="g")
 
 
-def test_the_limits_themselves_are_allowed(app):
+def test_the_limits_themselves_are_allowed(make_app):
+    make_app(TESTING=False)
     longest = "🦉" * 255
 
     assert notify(longest, longest, nested(32), key=longest, dedupe_key=longest).status == "created"
@@ -107,3 +117,98 @@ def test_switched_off_nothing_is_created_or_shown(make_app):
     assert len(rows(notices)) == 1
     assert ada.page().select("[data-notice-banner], [data-unread-count], script") == []
     assert ada.client.get("/notifications").status_code == 404
+
+
+@only_on("sqlite")
+def test_switched_off_a_sign_out_still_closes_the_sockets(make_app):
+    make_app(NOTICEBAR_ENABLED=False)
+
+    assert disconnect("ada").status == "done"
+    assert [row.disconnects for row in rows(feed.feed) if row.topic] == [1]
+
+
+def test_a_mistake_in_a_transaction_is_logged_under_its_user_and_key(make_app):
+    app = make_app(TESTING=False)
+    app.db.session.add(app.Record(text="work"))
+    assert notify_many([7, None], "message", HELLO, key=12)[0].status == "invalid"
+    app.db.session.commit()
+
+    lines = [(line.user_id, line.kind, line.key, line.outcome) for line in rows(history)]
+    assert (lines, len(rows(app.Record))) == ([("7", "message", "12", "invalid")], 1)
+
+
+@only_on("sqlite")
+def test_a_misspelt_kind_or_field_raises_in_a_hosts_tests_and_nowhere_else(make_app):
+    calls = {
+        "did you mean 'message'": partial(notify, "ada", "mesage", HELLO),
+        "did you mean 'title'": partial(send, {"titel": "Hello"}),
+    }
+    make_app()
+    for hint, call in calls.items():
+        with pytest.raises(ValueError, match=hint):
+            call()
+    assert rows(notices) == []
+
+    make_app(TESTING=False)
+    assert [call().status for call in calls.values()] == ["created", "created"]
+
+
+def test_names_at_their_limit_that_do_not_compress_are_stored(make_app):
+    make_app(TESTING=False)
+    chance = random.Random(1)
+    user_id, kind, name = (
+        "".join(chr(chance.randrange(0x10000, 0x110000)) for _ in range(255)) for _ in range(3)
+    )
+
+    assert notify(user_id, kind, key=name, dedupe_key=name).status == "created"
+    statuses = [notify(user_id, kind, group_key=name).status for _ in range(2)]
+    assert statuses == ["created", "collapsed"]
+
+
+@dataclass
+class Export:
+    due: date
+
+
+@only_on("sqlite")
+@pytest.mark.parametrize("with_open_work", [False, True])
+def test_a_payload_takes_what_the_apps_own_json_takes(app, ada, with_open_work):
+    class Provider(DefaultJSONProvider):
+        @staticmethod
+        def default(value):
+            return sorted(value) if isinstance(value, set) else DefaultJSONProvider.default(value)
+
+    app.json = Provider(app)
+    if with_open_work:
+        app.db.session.begin()
+    times = [datetime(2031, 3, 4, 5, 6, tzinfo=UTC), time(7, 8), Export(date(2031, 3, 4))]
+    others = [UUID(int=7), Decimal("1.10"), {2, 1}]
+    send({"title": LazyString(str, "Bonjour"), "times": times, "others": others})
+    app.db.session.commit()
+
+    assert ada.unread()[0].data == {
+        "title": "Bonjour",
+        "times": ["2031-03-04T05:06:00+00:00", "07:08:00", {"due": "2031-03-04"}],
+        "others": [str(UUID(int=7)), "1.10", [1, 2]],
+    }
+
+
+@only_on("sqlite")
+@pytest.mark.parametrize("key", [7, UUID(int=7)])
+def test_a_key_may_be_an_int_or_a_uuid(ada, key):
+    send(HELLO, key=key, dedupe_key=key), send(HELLO, group_key=key)
+
+    assert send(HELLO, key=str(key)).status == send(HELLO, dedupe_key=str(key)).status
+    assert [mark_read(ada.id, group_key=key), resolve(key, user_id=ada.id)] == [1, 1]
+    assert len(rows(notices)) == 2
+
+
+def test_an_expiry_at_the_end_of_9999_means_never(app, ada):
+    for zone in ("+00:00", "-05:00", "+14:00"):
+        app.db.session.begin()
+        send(HELLO, expires_at=datetime.fromisoformat(f"9999-12-31T23:59:59.999999{zone}"))
+        app.db.session.commit()
+
+    assert [notice.expires_at.date() for notice in ada.unread()] == [date.max] * 3
+    assert "Hello" in ada.page().text
+    assert "Hello" in ada.page("/notifications").text

@@ -1,4 +1,3 @@
-import json
 import random
 from concurrent.futures import ThreadPoolExecutor
 
@@ -43,16 +42,6 @@ def test_requests_that_arrive_together_share_a_commit_but_not_an_outcome(app):
 
     assert [each.result()["ada"].status for each in answers] == ["created", *["duplicate"] * 4]
     assert [statement for statement, _ in statements].count("BEGIN IMMEDIATE") == 1
-
-
-def test_events_for_different_users_share_every_statement_but_their_insert(app):
-    with recorded_statements() as statements:
-        arrive_together(app, [hello(f"user-{n}", data={"title": f"For {n}"}) for n in range(8)])
-
-    assert len(statements) == 4 + 8
-    assert {row.user_id: json.loads(row.data)["title"] for row in rows(notices)} == {
-        f"user-{n}": f"For {n}" for n in range(8)
-    }
 
 
 def test_sharing_changes_no_outcome_no_notice_and_no_line_of_the_log(app, clock):

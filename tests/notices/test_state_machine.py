@@ -1,5 +1,7 @@
 """Random histories, played on the store and on the plain model."""
 
+import json
+from contextlib import contextmanager
 from itertools import count
 
 from hypothesis import HealthCheck, settings
@@ -8,9 +10,12 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 
 from noticebar import erase_user, mark_read, notify_many, resolve, retract
 from noticebar.notices import inbox
+from noticebar.notices.models import notices
+from noticebar.notices.pending_work import apply_leftovers
 from noticebar.notices.purge import purge
+from tests.notices.callers import committed_by_a_caller_that_dies, write
 from tests.notices.model import ModelInbox
-from tests.support.apps import Person
+from tests.support.apps import Person, rows
 
 USERS = ["ada", "grace"]
 users, names = st.sampled_from(USERS), st.sampled_from(["a", "b"])
@@ -20,18 +25,63 @@ ways = st.one_of(
     st.fixed_dictionaries({"key": names, "force": st.booleans()}),
     st.fixed_dictionaries({"group_key": names}),
 )
+callers = st.sampled_from(["direct", "direct", "commits", "dies", "dies"])
 
 
 class Store(RuleBasedStateMachine):
+    """The model applies each call at once. The store must agree with it after catching up."""
+
     def __init__(self, app, clock):
         super().__init__()
-        self.clock, self.numbers = clock, count()
+        self.app, self.clock, self.numbers = app, clock, count()
         self.people = {user: Person(app, user) for user in USERS}
         self.models = {user: ModelInbox(clock) for user in USERS}
         for user in USERS:
             erase_user(user)
+        #: The users for whom a dead caller may have left something in the queue.
+        self.behind = set()
+
+    @contextmanager
+    def calling(self, caller, to):
+        """Gives a function that checks an answer. `to` is None for a call for all users."""
+
+        def check(answer, expected):
+            assert answer == expected if caller == "direct" else answer == "queued"
+
+        if caller == "dies":
+            with committed_by_a_caller_that_dies(self.app):
+                yield check
+            self.behind.update(to or USERS)
+            return
+        if caller == "commits":
+            write(self.app)
+        yield check
+        self.app.db.session.commit()
+        self.behind.difference_update(to or ())
+
+    def change(self, caller, to, call, expected):
+        with self.calling(caller, to) as check:
+            tally = call()
+            check(tally if tally.status == "done" else tally.status, expected)
+
+    @rule()
+    def background_work(self):
+        apply_leftovers()
+        self.behind.clear()
+
+    @rule(user=users)
+    def roll_back(self, user):
+        write(self.app)
+        notify_many([user], "message", {"title": "Never"}), erase_user(user)
+        self.app.db.session.rollback()
+
+    @rule(caller=callers, user=users)
+    def erase(self, caller, user):
+        self.change(caller, [user], lambda: erase_user(user), len(self.models[user].present()))
+        self.models[user] = ModelInbox(self.clock)
 
     @rule(
+        caller=callers,
         to=st.lists(users, min_size=1, unique=True),
         kind=st.sampled_from(["message", "message", "other"]),
         way=ways,
@@ -39,15 +89,16 @@ class Store(RuleBasedStateMachine):
         lasts=st.none() | hours,
         times=st.sampled_from([1, 1, 6]),
     )
-    def send(self, to, kind, way, dedupe_key, lasts, times):
+    def send(self, caller, to, kind, way, dedupe_key, lasts, times):
         expires_at = lasts and self.clock.after(hours=lasts)
         options = way | {"dedupe_key": dedupe_key, "expires_at": expires_at}
-        for _ in range(times if "group_key" in way else 1):
-            data = {"title": next(self.numbers)}
-            for user, outcome in zip(to, notify_many(to, kind, data, **options), strict=True):
-                assert outcome.status == self.models[user].notify(kind, data, **options)
-                if outcome.status == "created":
-                    self.models[user].oldest_first[-1].id = outcome.id
+        with self.calling(caller, to) as check:
+            for _ in range(times if "group_key" in way else 1):
+                data = {"title": next(self.numbers)}
+                for user, outcome in zip(to, notify_many(to, kind, data, **options), strict=True):
+                    check(outcome.status, self.models[user].notify(kind, data, **options))
+                    if outcome.status == "created":
+                        self.models[user].oldest_first[-1].id = outcome.id
 
     @rule(
         user=users,
@@ -55,6 +106,8 @@ class Store(RuleBasedStateMachine):
         action=st.sampled_from(["read", "mark_unread", "dismiss", "snooze"]),
     )
     def act(self, user, place, action):
+        self.background_work()
+        self.each_user_sees_what_the_model_says()
         model = self.models[user]
         for notice in model.present()[::-1][place : place + 1]:
             until = [self.clock.after(hours=23)] if action == "snooze" else []
@@ -63,34 +116,48 @@ class Store(RuleBasedStateMachine):
 
     @rule(user=users)
     def read_all(self, user):
+        self.background_work()
         assert inbox.read_all(user) == self.models[user].read(self.models[user].listed())
 
-    @rule(user=users, name=names, by_group=st.booleans())
-    def host_marks_read(self, user, name, by_group):
+    @rule(caller=callers, user=users, name=names, by=st.sampled_from(["key", "group_key"]))
+    def host_marks_read(self, caller, user, name, by):
         model = self.models[user]
-        if by_group:
-            group = [each for each in model.present() if each.group == name]
-            assert mark_read(user, group_key=name) == model.read(group)
-        else:
-            assert mark_read(user, key=name) == model.read(model.holders(name))
+        group = [each for each in model.present() if each.group == name]
+        expected = model.read(model.holders(name) if by == "key" else group)
+        self.change(caller, [user], lambda: mark_read(user, **{by: name}), expected)
 
-    @rule(call=st.sampled_from([resolve, retract]), key=names, user=st.none() | users)
-    def end(self, call, key, user):
+    @rule(
+        caller=callers, call=st.sampled_from([resolve, retract]), key=names, user=st.none() | users
+    )
+    def end(self, caller, call, key, user):
         models = [self.models[user]] if user else self.models.values()
         expected = sum(getattr(model, call.__name__)(key) for model in models)
-        assert call(key, user_id=user, all_users=not user) == expected
+        to = [user] if user else None
+        self.change(caller, to, lambda: call(key, user_id=user, all_users=not user), expected)
 
     @rule(span=hours, then_purge=st.booleans())
     def wait(self, span, then_purge):
+        self.background_work()
         self.clock.advance(hours=span)
         if then_purge:
             purge()
             for model in self.models.values():
                 model.purge()
 
+    def learn_ids(self, user):
+        """A queued call answers with no id. Every payload's title is unique, so that finds it."""
+        for notice in self.models[user].present():
+            if notice.id is None:
+                theirs = [row for row in rows(notices) if row.user_id == user and row.data]
+                (notice.id,) = [
+                    row.id for row in theirs if json.loads(row.data) == notice.payloads[0]
+                ]
+
     @invariant()
     def each_user_sees_what_the_model_says(self):
-        for user, model in self.models.items():
+        for user in sorted(set(USERS) - self.behind):
+            model = self.models[user]
+            self.learn_ids(user)
             expected = [(n.id, n.state, n.count, n.payloads, n.expires_at) for n in model.listed()]
             assert [
                 (n.id, n.state, n.count, [n.data, *(data for _, data in n.earlier)], n.expires_at)
@@ -99,7 +166,8 @@ class Store(RuleBasedStateMachine):
             assert self.people[user].unread_count() == sum(n[1] == "unread" for n in expected)
 
 
-def test_the_store_follows_the_model(app, clock):
+def test_the_store_follows_the_model(make_app, clock):
+    app = make_app(TESTING=False)
     run_state_machine_as_test(
         lambda: Store(app, clock),
         settings=settings(

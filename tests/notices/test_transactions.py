@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from noticebar import erase_user, mark_read, notify, resolve, retract
 from noticebar.core.runtime import runtime
-from noticebar.notices import queue
+from noticebar.notices.pending_work import apply_leftovers
 from tests.support.apps import HELLO, Person, rows
 from tests.support.databases import only_on
 from tests.support.host import close_host, create_host
@@ -57,7 +57,7 @@ def test_a_rollback_takes_the_notice_with_it(app, ada):
         notify(ada.id, "message", HELLO)
         app.db.session.rollback()
 
-    queue.apply_leftovers()
+    apply_leftovers()
     assert (ada.unread(), records(app)) == ([], [])
 
 

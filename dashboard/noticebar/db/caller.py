@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol, TypeVar, cast
 from weakref import WeakSet
 
 from flask_sqlalchemy import SQLAlchemy
@@ -11,11 +11,22 @@ from sqlalchemy import Connection, event
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from sqlalchemy.orm import Session, SessionTransaction, SessionTransactionOrigin
 
-from noticebar.db.dialects import DIALECTS, SQLITE, dialect_of
+from noticebar.db.dialects import DIALECTS, SQLITE, dialect_of, driver
 
 _KEY = "noticebar"
 # Not event.contains(): it goes by id(), and so can mistake a new session for one that is gone.
 _watched: WeakSet[object] = WeakSet()
+
+
+class Follower(Protocol):
+    """Is told how the caller's outermost transaction ends."""
+
+    def before_commit(self, session: Session) -> None: ...
+
+    def ended(self, committed: bool) -> None: ...
+
+
+F = TypeVar("F", bound=Follower)
 
 
 @dataclass
@@ -25,9 +36,7 @@ class _Work:
     probes: dict[Connection, Any] = field(default_factory=dict)
     flushed: bool = False
     committed: bool = False
-    on_commit: Callable[[list[str]], None] | None = None
-    entry_ids: list[str] = field(default_factory=list)
-    on_end: list[Callable[[], object]] = field(default_factory=list)
+    follower: Follower | None = None
 
 
 def watch(db: SQLAlchemy) -> None:
@@ -35,6 +44,7 @@ def watch(db: SQLAlchemy) -> None:
         _watched.add(db.session)
         event.listen(db.session, "after_begin", _began)
         event.listen(db.session, "after_flush", _flushed)
+        event.listen(db.session, "before_commit", _committing)
         # First, so that a host's own after_commit listener may call notify().
         event.listen(db.session, "after_commit", _committed, insert=True)
         event.listen(db.session, "after_transaction_end", _ended)
@@ -76,9 +86,16 @@ def sqlite_reader(db: SQLAlchemy) -> Connection | None:
     return None
 
 
-def on_end(db: SQLAlchemy, callback: Callable[[], object]) -> None:
-    """Call back when the caller's transaction is over, however it ends."""
-    _work(db.session()).on_end.append(callback)
+def has_begun(reader: Connection) -> bool:
+    """Python's SQLite driver begins only to write, unless the host makes it begin to read too."""
+    return bool(driver(reader).in_transaction)
+
+
+def follower(db: SQLAlchemy, make: Callable[[], F]) -> F:
+    """The one follower of the caller's transaction, made on first use."""
+    work = _work(db.session())
+    work.follower = work.follower or make()
+    return cast(F, work.follower)
 
 
 @contextmanager
@@ -106,13 +123,6 @@ def savepoint(db: SQLAlchemy, session: Session, wait: float) -> Iterator[Connect
         except SQLAlchemyError:
             _make_the_commit_raise(connection)
         raise
-
-
-def on_commit(session: Session, callback: Callable[[list[str]], None], entry_id: str) -> None:
-    """After the commit, call back once with every id that was given during the transaction."""
-    work = _work(session)
-    work.on_commit = callback
-    work.entry_ids.append(entry_id)
 
 
 def _make_the_commit_raise(connection: Connection) -> None:
@@ -143,6 +153,11 @@ def _flushed(session: Session, _context: object) -> None:
     _work(session).flushed = True
 
 
+def _committing(session: Session) -> None:
+    if (follower := _work(session).follower) and not session.in_nested_transaction():
+        follower.before_commit(session)
+
+
 def _committed(session: Session) -> None:
     if not session.in_nested_transaction():
         _work(session).committed = True
@@ -150,7 +165,5 @@ def _committed(session: Session) -> None:
 
 def _ended(session: Session, transaction: SessionTransaction) -> None:
     work = session.info.pop(_KEY, None) if transaction.parent is None else None
-    for callback in work.on_end if work else ():
-        callback()
-    if work and work.committed and work.on_commit:
-        work.on_commit(work.entry_ids)
+    if work and work.follower:
+        work.follower.ended(work.committed)

@@ -1,4 +1,4 @@
-"""The `notify` command."""
+"""The `notify` and `queue` commands."""
 
 import json
 from typing import Any
@@ -6,8 +6,9 @@ from typing import Any
 import click
 from flask.cli import with_appcontext
 
-from noticebar.core.links import safe_link
+from noticebar.core.links import allowed_schemes, safe_link
 from noticebar.core.runtime import runtime
+from noticebar.notices import pending, pending_work
 from noticebar.notices.kinds import LEVELS
 from noticebar.notices.outcomes import Status
 from noticebar.notices.send import notify
@@ -25,7 +26,10 @@ def _json_object(_context: object, _option: object, text: str) -> dict[str, Any]
 
 def _link(_context: object, _option: object, url: str | None) -> str | None:
     if url and not safe_link(url):
-        raise click.BadParameter("a link starts with http://, https://, mailto: or a single /")
+        schemes = ", ".join(sorted(allowed_schemes()))
+        raise click.BadParameter(
+            f"a link starts with a single /, or has one of the schemes {schemes}"
+        )
     return url
 
 
@@ -56,3 +60,24 @@ def notify_command(user: str, kind: str, data: dict[str, Any], **options: Any) -
     if outcome.status in (Status.INVALID, Status.FAILED):
         raise click.ClickException(f"{outcome.status}: {outcome.reason}")
     click.echo(f"{outcome.status} {outcome.id or ''}".strip())
+
+
+@click.command("queue")
+@click.option("--retry", is_flag=True, help="Apply the calls that were set aside.")
+@click.option("--discard", is_flag=True, help="Delete the calls that were set aside.")
+@with_appcontext
+def queue_command(retry: bool, discard: bool) -> None:
+    """Count the calls that are committed but not yet applied."""
+    if retry and discard:
+        raise click.UsageError("Give either --retry or --discard.")
+    if discard:
+        click.echo(f"Discarded: {pending_work.discard()}")
+    if retry:
+        click.echo(f"Retried: {pending_work.retry_set_aside()}")
+        pending_work.apply_leftovers()
+    with runtime().database.read() as connection:
+        status = pending.status(connection)
+    click.echo(f"Waiting: {status.waiting}, of which failing: {status.failing}")
+    click.echo(f"Set aside: {status.set_aside}")
+    if status.last_error:
+        click.echo(f"Last error: {status.last_error}")

@@ -1,58 +1,97 @@
-"""What a producer can ask for, in a form that can wait in the queue for the producer's commit."""
+"""What a producer can ask for, in a form that can wait in the queue.
 
-import json
-from collections.abc import Collection, Iterator, Sequence
-from functools import partial
-from typing import Annotated, Any, Literal, Self
+A command is applied to some of its users at a time, so each user's calls keep their order without
+waiting for anybody else's.
+"""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import sqlalchemy as sa
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, field_serializer, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 from sqlalchemy import ColumnElement, Connection
 
 from noticebar.core import clock
-from noticebar.core.fields import Name, UserId
-from noticebar.core.runtime import runtime
+from noticebar.core.fields import Key, Name, UserId, storable
 from noticebar.db import feed, privacy
-from noticebar.db.database import after_commit
 from noticebar.db.prepared import values_for
-from noticebar.notices import history, queue_table, transitions
+from noticebar.notices import history, transitions, undo
 from noticebar.notices.event import Event
-from noticebar.notices.models import HOLDS_KEY, NOT_DISMISSED, UNEXPIRED, UNREAD, NoticeRow, notices
-from noticebar.notices.outcomes import Outcome
-from noticebar.notices.payload import encode_payload
+from noticebar.notices.models import (
+    HOLDS_KEY,
+    NOT_DISMISSED,
+    UNEXPIRED,
+    UNREAD,
+    NoticeRow,
+    notices,
+)
+from noticebar.notices.outcomes import Outcome, Status
+from noticebar.notices.payload import Payload
 from noticebar.notices.store import deliver
 
-_USERS_PER_STATEMENT = 2_000
+# A slice takes a fraction of a second, however many users a command has.
+_USERS_PER_SLICE = 2_000
+_CHARACTERS_PER_SLICE = 8_000_000
 
 
-class Notify(Event):
+class _Command(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    #: It is applied even while Noticebar is switched off, or an earlier command keeps failing.
+    urgent: ClassVar[bool] = False
+
+    def named_users(self) -> list[str] | None:
+        """None if it is for all who hold its key."""
+        raise NotImplementedError
+
+    def slice_size(self) -> int:
+        return _USERS_PER_SLICE
+
+    def as_json(self) -> dict[str, Any]:
+        """For the queue, which keeps a list of users in rows of its own."""
+        return self.model_dump(mode="json", exclude={"user_ids"})
+
+
+class Notify(Event, _Command):
     command: Literal["notify"] = "notify"
 
-    def apply(self, connection: Connection, serial: int | None = None) -> dict[str, Outcome]:
-        return notify_all(connection, [self], serial)[0]
+    def named_users(self) -> list[str]:
+        return list(dict.fromkeys(self.user_ids))
 
-    @field_serializer("data")
-    def _as_given(self, data: str) -> Any:
-        return json.loads(data)
+    def slice_size(self) -> int:
+        return min(_USERS_PER_SLICE, _CHARACTERS_PER_SLICE // len(self.data))
+
+    def as_json(self) -> dict[str, Any]:
+        return super().as_json() | {"user_ids": []}
+
+    def apply(self, connection: Connection, user_ids: Sequence[str]) -> dict[str, Outcome]:
+        return deliver(connection, [self.model_copy(update={"user_ids": user_ids})])[0]
 
 
-class Change(BaseModel):
+class LogInvalid(_Command):
+    """Put a call that was refused into the delivery log, with as much of it as was valid."""
+
+    command: Literal["log_invalid"] = "log_invalid"
+    user_ids: list[str] = []
+    kind: Name | None
+    key: Key | None
+    group_key: Key | None
+    reason: Annotated[str, AfterValidator(storable)]
+
+    def named_users(self) -> list[str]:
+        return list(dict.fromkeys(self.user_ids))
+
+    def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
+        subjects = [(user_id, None, self.kind, self.key, self.group_key) for user_id in user_ids]
+        history.record(connection, subjects, Status.INVALID, self.reason)
+        return 0
+
+
+class Change(_Command):
     """A command on notices that exist. Applying it says how many it changed."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
     def which(self) -> ColumnElement[bool]:
         raise NotImplementedError
-
-    def _change(self, connection: Connection) -> int:
-        raise NotImplementedError
-
-    def apply(self, connection: Connection, serial: int | None = None) -> int:
-        """`serial` is its place in the queue, if it had one."""
-        given = vars(self)
-        subject = given.get("key") or given.get("group_key") or given["user_id"]
-        _catch_up(connection, queue_table.about(connection, subject, serial))
-        return self._change(connection)
 
     def foresee(self, connection: Connection) -> int:
         """How many it would change if it were applied now."""
@@ -60,11 +99,17 @@ class Change(BaseModel):
         return int(connection.execute(count, values_for(now=clock.now())).scalar_one())
 
 
-class MarkRead(Change):
-    command: Literal["mark_read"] = "mark_read"
+class _ForOneUser(Change):
     user_id: UserId
-    key: Name | None = None
-    group_key: Name | None = None
+
+    def named_users(self) -> list[str]:
+        return [self.user_id]
+
+
+class MarkRead(_ForOneUser):
+    command: Literal["mark_read"] = "mark_read"
+    key: Key | None = None
+    group_key: Key | None = None
 
     @model_validator(mode="after")
     def _names_one_key(self) -> Self:
@@ -72,21 +117,63 @@ class MarkRead(Change):
             raise ValueError("give either key or group_key")
         return self
 
-    def which(self) -> ColumnElement[bool]:
-        named = (
-            HOLDS_KEY & (NoticeRow.key == self.key)
-            if self.key
-            else NoticeRow.group_key == self.group_key
-        )
-        return UNREAD & (NoticeRow.user_id == self.user_id) & named
+    def _named(self) -> ColumnElement[bool]:
+        theirs = NoticeRow.user_id == self.user_id
+        if self.key:
+            return theirs & HOLDS_KEY & (NoticeRow.key == self.key)
+        return theirs & (NoticeRow.group_key == self.group_key)
 
-    def _change(self, connection: Connection) -> int:
-        feed.mark_changed(connection, [self.user_id])
+    def which(self) -> ColumnElement[bool]:
+        return UNREAD & self._named()
+
+    def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
+        feed.mark_changed(connection, user_ids)
+        undo.cancel(connection, self._named())
         return len(transitions.READ.apply(connection, self.which()))
 
 
+class Dismiss(_ForOneUser):
+    """Dismiss a notice for good, as Overleaf does."""
+
+    command: Literal["dismiss"] = "dismiss"
+    notice_id: Name
+
+    def which(self) -> ColumnElement[bool]:
+        return (NoticeRow.user_id == self.user_id) & (NoticeRow.id == self.notice_id)
+
+    def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
+        feed.mark_changed(connection, user_ids)
+        undo.cancel(connection, self.which())
+        return len(transitions.DISMISS.apply(connection, self.which()))
+
+
+class EraseUser(_ForOneUser):
+    command: Literal["erase_user"] = "erase_user"
+    urgent = True
+
+    def which(self) -> ColumnElement[bool]:
+        return NoticeRow.user_id == self.user_id
+
+    def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
+        count = self.foresee(connection)
+        privacy.erase(connection, self.user_id)
+        return count
+
+
+class Disconnect(_ForOneUser):
+    command: Literal["disconnect"] = "disconnect"
+    urgent = True
+
+    def which(self) -> ColumnElement[bool]:
+        return sa.false()
+
+    def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
+        feed.mark_changed(connection, user_ids, disconnect=True)
+        return 0
+
+
 class _ByKey(Change):
-    key: Name
+    key: Key
     user_id: UserId | None = None
     all_users: Annotated[bool, Field(strict=True)] = False
 
@@ -96,29 +183,33 @@ class _ByKey(Change):
             raise ValueError("give either user_id or all_users")
         return self
 
+    def named_users(self) -> list[str] | None:
+        return None if self.user_id is None else [self.user_id]
+
     def which(self) -> ColumnElement[bool]:
         holders = HOLDS_KEY & (NoticeRow.key == self.key)
         return holders if self.all_users else holders & (NoticeRow.user_id == self.user_id)
 
-    def _lock_holders(self, connection: Connection) -> Iterator[ColumnElement[bool]]:
-        """Lock them all, then name their notices some at a time, to keep each statement short."""
-        holders = list(connection.scalars(sa.select(NoticeRow.user_id).where(self.which())))
-        holders.sort(key=feed.topic_of)
-        for start in range(0, len(holders), _USERS_PER_STATEMENT):
-            some = holders[start : start + _USERS_PER_STATEMENT]
-            feed.mark_changed(connection, some)
-            yield self.which() & NoticeRow.user_id.in_(some)
+    def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
+        keyed = HOLDS_KEY & (NoticeRow.key == self.key)
+        among = sa.select(NoticeRow.user_id).where(keyed, NoticeRow.user_id.in_(user_ids))
+        if not (holders := connection.scalars(among).all()):
+            return 0
+        feed.mark_changed(connection, holders)
+        held = keyed & NoticeRow.user_id.in_(holders)
+        undo.cancel(connection, held)
+        return self._change(connection, held)
+
+    def _change(self, connection: Connection, held: ColumnElement[bool]) -> int:
+        raise NotImplementedError
 
 
 class Resolve(_ByKey):
     command: Literal["resolve"] = "resolve"
 
-    def _change(self, connection: Connection) -> int:
-        return sum(
-            len(transition.apply(connection, held))
-            for held in self._lock_holders(connection)
-            for transition in (transitions.RESOLVE, transitions.FREE_KEY)
-        )
+    def _change(self, connection: Connection, held: ColumnElement[bool]) -> int:
+        both = (transitions.RESOLVE, transitions.FREE_KEY)
+        return sum(len(transition.apply(connection, held)) for transition in both)
 
 
 class Retract(_ByKey):
@@ -127,89 +218,27 @@ class Retract(_ByKey):
     def which(self) -> ColumnElement[bool]:
         return super().which() & UNREAD
 
-    def _change(self, connection: Connection) -> int:
-        count = 0
-        for held in self._lock_holders(connection):
-            delete = notices.delete().where(held, UNEXPIRED).returning(*history.SUBJECT)
-            retracted = connection.execute(delete, values_for(now=clock.now())).all()
-            history.record(connection, retracted, "retracted")
-            count += len(retracted)
-        return count
+    def _change(self, connection: Connection, held: ColumnElement[bool]) -> int:
+        delete = notices.delete().where(held, UNREAD, UNEXPIRED).returning(*history.SUBJECT)
+        retracted = connection.execute(delete, values_for(now=clock.now())).all()
+        history.record(connection, retracted, "retracted")
+        return len(retracted)
 
 
 class Reword(_ByKey):
     """Correct a payload. Unlike `force`, it makes nothing unread and mails nothing again."""
 
     command: Literal["reword"] = "reword"
-    data: dict[str, Any]
+    data: Payload
 
     def which(self) -> ColumnElement[bool]:
         return super().which() & NOT_DISMISSED
 
-    def _change(self, connection: Connection) -> int:
-        reword = notices.update().values(data=encode_payload(self.data))
-        return sum(
-            connection.execute(reword.where(held)).rowcount
-            for held in self._lock_holders(connection)
-        )
+    def _change(self, connection: Connection, held: ColumnElement[bool]) -> int:
+        reword = notices.update().where(held, NOT_DISMISSED)
+        return connection.execute(reword.values(data=self.data)).rowcount
 
 
-class EraseUser(Change):
-    command: Literal["erase_user"] = "erase_user"
-    user_id: UserId
-
-    def which(self) -> ColumnElement[bool]:
-        return NoticeRow.user_id == self.user_id
-
-    def _change(self, connection: Connection) -> int:
-        count = self.foresee(connection)
-        privacy.erase(connection, self.user_id)
-        return count
-
-
-class Disconnect(Change):
-    command: Literal["disconnect"] = "disconnect"
-    user_id: UserId
-
-    def which(self) -> ColumnElement[bool]:
-        return sa.false()
-
-    def _change(self, connection: Connection) -> int:
-        feed.mark_changed(connection, [self.user_id], disconnect=True)
-        return 0
-
-
-Command = Notify | MarkRead | Resolve | Retract | Reword | EraseUser | Disconnect
-_stored = TypeAdapter[Command](Annotated[Command, Field(discriminator="command")])
-
-
-def notify_all(
-    connection: Connection, commands: Sequence[Notify], serial: int | None = None
-) -> list[dict[str, Outcome]]:
-    users: dict[str, set[str | None]] = {}
-    for each in commands:
-        if subject := each.key or each.group_key:
-            # A change for all users names none.
-            users.setdefault(subject, {None}).update(each.user_ids)
-    for subject, theirs in users.items():
-        changes = queue_table.about(connection, subject, serial, changes_only=True)
-        _catch_up(connection, [place for place in changes if changes[place]["user_id"] in theirs])
-    return deliver(connection, commands)
-
-
-def apply_queued(connection: Connection, which: ColumnElement[bool]) -> None:
-    """Take some commands out of the queue and apply them in order, unless another process has."""
-    for serial, text in queue_table.claim(connection, which):
-        result = _stored.validate_python(json.loads(text)).apply(connection, serial)
-        if isinstance(result, dict):
-            statuses = [("outcomes", each.status) for each in result.values()]
-            after_commit(connection, partial(runtime().counts.update, statuses))
-
-
-def _catch_up(connection: Connection, serials: Collection[int]) -> None:
-    """Apply commands that were committed earlier, and still wait in the queue.
-
-    Otherwise a resolve() could miss the notice that it is meant for, or settle a later one.
-    """
-    if serials:
-        apply_queued(connection, queue_table.among(connection, serials))
+AnyChange = MarkRead | Dismiss | EraseUser | Disconnect | Resolve | Retract | Reword
+Command = Notify | LogInvalid | AnyChange
+from_json = TypeAdapter[Command](Annotated[Command, Field(discriminator="command")]).validate_python

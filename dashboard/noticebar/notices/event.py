@@ -1,12 +1,12 @@
 """One thing that happened, as a producer reports it."""
 
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from noticebar.core.fields import Expiry, Key, Name, UserId
 from noticebar.notices.models import Origin
-from noticebar.notices.payload import encode_payload
+from noticebar.notices.payload import Payload
 
 
 class Event(BaseModel):
@@ -14,8 +14,7 @@ class Event(BaseModel):
 
     user_ids: list[UserId]
     kind: Name
-    #: Given as an object, and held as its JSON text.
-    data: Annotated[str, BeforeValidator(encode_payload)] = Field(default="null")
+    data: Payload = "null"
     key: Key | None = None
     force: bool = False
     dedupe_key: Key | None = None

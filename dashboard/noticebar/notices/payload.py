@@ -3,9 +3,10 @@
 import json
 from dataclasses import fields, is_dataclass
 from datetime import date, time
-from typing import Any
+from typing import Annotated, Any
 
 import flask
+from pydantic import BeforeValidator, PlainSerializer
 
 MAX_BYTES = 64 * 1024
 MAX_DEPTH = 32
@@ -33,6 +34,12 @@ def encode_payload(data: object) -> str:
     if text.count("{") + text.count("[") > MAX_DEPTH and _depth(json.loads(text)) > MAX_DEPTH:
         raise ValueError(_TOO_DEEP)
     return text
+
+
+#: Given as an object, held as its JSON text, and dumped as an object again.
+Payload = Annotated[
+    str, BeforeValidator(encode_payload), PlainSerializer(lambda text: json.loads(text))
+]
 
 
 def _as_json(value: object) -> object:

@@ -1,37 +1,34 @@
 """The calls that a host makes. None of them can break the action that makes it."""
 
+import json
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
-from functools import partial
-from typing import Any
+from typing import Any, overload
 
 from flask import current_app, has_app_context
 from pydantic import ValidationError
-from sqlalchemy import Connection
-from sqlalchemy.exc import DBAPIError
 
-from noticebar.core.fields import AnyUserId, describe
-from noticebar.core.runtime import EXTENSION_NAME, Runtime, runtime
-from noticebar.db import caller
-from noticebar.db.dialects import driver, lost_a_deadlock
-from noticebar.db.failures import named_reason_of
-from noticebar.notices import queue
+from noticebar.core.fields import AnyKey, AnyUserId, describe, user_id_text
+from noticebar.core.runtime import EXTENSION_NAME, runtime
+from noticebar.notices import examples, pending, submit
 from noticebar.notices.commands import (
-    Change,
+    AnyChange,
     Command,
     Disconnect,
     EraseUser,
+    LogInvalid,
     MarkRead,
     Notify,
     Resolve,
     Retract,
+    Reword,
 )
 from noticebar.notices.outcomes import Outcome, Status, Tally
-from noticebar.notices.shared_commit import Result, SharedCommit
+from noticebar.notices.submit import Answer
 
 log = logging.getLogger("noticebar")
-_Answer = dict[str, Outcome] | Tally
 
 
 def notify(
@@ -39,10 +36,10 @@ def notify(
     kind: str,
     data: dict[str, Any] | None = None,
     *,
-    key: str | None = None,
+    key: AnyKey | None = None,
     force: bool = False,
-    dedupe_key: str | None = None,
-    group_key: str | None = None,
+    dedupe_key: AnyKey | None = None,
+    group_key: AnyKey | None = None,
     expires_at: datetime | None = None,
 ) -> Outcome:
     """Send one user a notice.
@@ -67,10 +64,10 @@ def notify_many(
     kind: str,
     data: dict[str, Any] | None = None,
     *,
-    key: str | None = None,
+    key: AnyKey | None = None,
     force: bool = False,
-    dedupe_key: str | None = None,
-    group_key: str | None = None,
+    dedupe_key: AnyKey | None = None,
+    group_key: AnyKey | None = None,
     expires_at: datetime | None = None,
 ) -> list[Outcome]:
     """Send many users the same notice in one transaction. The outcomes are in the order given.
@@ -95,7 +92,9 @@ def notify_many(
     return [result[each if isinstance(each, str) else str(each)] for each in users]
 
 
-def mark_read(user_id: AnyUserId, *, key: str | None = None, group_key: str | None = None) -> Tally:
+def mark_read(
+    user_id: AnyUserId, *, key: AnyKey | None = None, group_key: AnyKey | None = None
+) -> Tally:
     """The user has just seen the thing itself.
 
     mark_read(user.id, group_key="reply:17")
@@ -103,7 +102,7 @@ def mark_read(user_id: AnyUserId, *, key: str | None = None, group_key: str | No
     return _change(MarkRead, user_id=user_id, key=key, group_key=group_key)
 
 
-def resolve(key: str, *, user_id: AnyUserId | None = None, all_users: bool = False) -> Tally:
+def resolve(key: AnyKey, *, user_id: AnyUserId | None = None, all_users: bool = False) -> Tally:
     """The condition is over: settle its notices and free the key.
 
     resolve("dropbox-unlinked", user_id=user.id)
@@ -111,12 +110,19 @@ def resolve(key: str, *, user_id: AnyUserId | None = None, all_users: bool = Fal
     return _change(Resolve, key=key, user_id=user_id, all_users=all_users)
 
 
-def retract(key: str, *, user_id: AnyUserId | None = None, all_users: bool = False) -> Tally:
+def retract(key: AnyKey, *, user_id: AnyUserId | None = None, all_users: bool = False) -> Tally:
     """Delete the unread notices with this key.
 
     retract("project-invite-42", all_users=True)
     """
     return _change(Retract, key=key, user_id=user_id, all_users=all_users)
+
+
+def reword(
+    key: AnyKey, data: dict[str, Any], *, user_id: AnyUserId | None = None, all_users: bool = False
+) -> Tally:
+    """Correct the payload of the notices with this key. Nothing becomes unread or is sent again."""
+    return _change(Reword, key=key, data=data, user_id=user_id, all_users=all_users)
 
 
 def erase_user(user_id: AnyUserId) -> Tally:
@@ -129,99 +135,69 @@ def disconnect(user_id: AnyUserId) -> Tally:
     return _change(Disconnect, user_id=user_id)
 
 
-def apply_now(command: Command) -> _Answer:
+@overload
+def apply_now(command: Notify) -> dict[str, Outcome]: ...
+@overload
+def apply_now(command: AnyChange) -> Tally: ...
+def apply_now(command: Command) -> Answer:
     """For the HTTP adapters: it is durable on return. Unlike the calls above, this can raise."""
-    current = runtime()
-    if current.database.dialect.writers_take_turns:
-        return _counted(current, current.service(SharedCommit).apply(command))
-    return _apply_alone(current, command)
+    if _is_allowed(type(command)):
+        return submit.apply_directly(command, may_share_a_commit=True)
+    if isinstance(command, Notify):
+        return dict.fromkeys(command.user_ids, Outcome(Status.DISABLED))
+    return Tally(0, Status.DISABLED)
 
 
-def _apply_alone(current: Runtime, command: Command, retries: int = 2) -> _Answer:
-    try:
-        with current.database.write() as connection:
-            result = command.apply(connection)
-    except DBAPIError as error:
-        # Commands caught up from the queue lock their users in the order in which they came.
-        if retries and lost_a_deadlock(error):
-            return _apply_alone(current, command, retries - 1)
-        raise
-    return _counted(current, result)
+def catch_up(user_id: str | None = None, *, key: str | None = None) -> None:
+    """Apply the queued calls for a user, or else for a key, so that a write cannot pass them."""
+    if user_id is not None:
+        pending.catch_up([user_id])
+    elif key is not None:
+        pending.catch_up(pending.users_with_key(key))
 
 
-def _counted(current: Runtime, result: Result) -> _Answer:
-    if isinstance(result, int):
-        return Tally(result)
-    current.counts.update(("outcomes", outcome.status) for outcome in result.values())
-    return result
+def _is_allowed(command_type: type[Command]) -> bool:
+    return runtime().settings.enabled or command_type.urgent
 
 
-def _change(command_type: type[Command], **arguments: Any) -> Tally:
+def _change(command_type: type[AnyChange], **arguments: Any) -> Tally:
     result = _call(command_type, **arguments)
     assert isinstance(result, Tally)
     return result
 
 
-def _call(command_type: type[Command], **arguments: Any) -> _Answer:
+def _call(command_type: type[Command], **arguments: Any) -> Answer:
     name = command_type.model_fields["command"].default
     if not has_app_context() or EXTENSION_NAME not in current_app.extensions:
         reason = "it needs the app context of an app that has Noticebar"
         log.error("%s() is invalid: %s", name, reason)
         return Tally(0, Status.INVALID, reason)
-    current = runtime()
-    # An erasure is owed even while notices are switched off.
-    if not current.settings.enabled and command_type is not EraseUser:
+    if not _is_allowed(command_type):
         return Tally(0, Status.DISABLED)
     try:
         command = command_type(**arguments)
     except ValidationError as error:
         reason = describe(error)
-        if current.app.testing:
+        if current_app.testing:
             raise ValueError(f"{name}() is invalid: {reason}") from None
-        return _refuse(current, name, Status.INVALID, reason)
-    return _guarded(current, command, _submit)
+        _log_invalid(arguments, f"{name}(): {reason}")
+        return submit.refuse(name, Status.INVALID, reason)
+    if current_app.testing and isinstance(command, Notify):
+        examples.check(command.kind, json.loads(command.data))
+    return submit.submit(command)
 
 
-def _guarded(
-    current: Runtime, command: Command, submit: Callable[[Runtime, Command], _Answer]
-) -> _Answer:
-    try:
-        return submit(current, command)
-    except Exception as error:
-        reason = named_reason_of(error)
-        return _refuse(current, command.command, Status.FAILED, reason)
+def _log_invalid(arguments: dict[str, Any], reason: str) -> None:
+    """In the delivery log too, since a host's logging set-up may have disabled our logger."""
+    given = arguments.get("user_ids", [arguments.get("user_id")])
+    user_ids = filter(None, map(_if_valid, given if isinstance(given, list) else [given]))
+    names = {name: _if_valid(arguments.get(name)) for name in ("kind", "key", "group_key")}
+    with suppress(ValidationError):
+        # The empty id, which no user can have, stands in when the call named nobody.
+        submit.submit(LogInvalid(user_ids=list(user_ids) or [""], reason=reason, **names))
 
 
-def _refuse(current: Runtime, name: str, status: Status, reason: str) -> Tally:
-    current.counts["outcomes", status] += 1
-    log.error("%s(): %s: %s", name, status, reason)
-    return Tally(0, status, reason)
-
-
-def _submit(current: Runtime, command: Command) -> _Answer:
-    if session := caller.session_with_open_work(current.db):
-        with caller.savepoint(current.db, session, current.database.wait) as connection:
-            queued = _queued(connection, command)
-            entry_id = queue.add(connection, command)
-        caller.on_commit(session, partial(queue.apply_after_commit, current), entry_id)
-        return queued
-    reader = caller.sqlite_reader(current.db)
-    if reader is None:
-        return _apply_alone(current, command)
-    if driver(reader).in_transaction:
-        # This host begins even to read. No commit can come before its own end without harming it.
-        queued = _queued(reader, command)
-        caller.on_end(current.db, partial(_guarded, current, command, _apply_in_new_context))
-        return queued
-    with current.database.write_through(reader) as connection:
-        result = command.apply(connection)
-    return _counted(current, result)
-
-
-def _queued(connection: Connection, command: Command) -> Tally:
-    return Tally(command.foresee(connection) if isinstance(command, Change) else 0, Status.QUEUED)
-
-
-def _apply_in_new_context(current: Runtime, command: Command) -> _Answer:
-    with current.app.app_context():
-        return _apply_alone(current, command)
+def _if_valid(name: object) -> str | None:
+    with suppress(ValidationError):
+        return user_id_text(name)
+    return None

@@ -2,14 +2,14 @@
 
 from noticebar.core.jobs import Job
 from noticebar.core.slices import Slice
-from noticebar.notices import centre, cli, following, purge, queue, undo, views
+from noticebar.notices import centre, cli, following, pending_work, purge, undo, views
 
 SLICE = Slice(
     blueprints=[views.bp, following.bp, centre.bp],
     jobs=[
-        Job("queue", 2, queue.apply_leftovers),
+        Job("queue", 2, pending_work.apply_leftovers),
         Job("purge", 20, purge.purge),
         Job("undo", 10, undo.erase_lapsed),
     ],
-    commands=[cli.notify_command],
+    commands=[cli.notify_command, cli.queue_command],
 )

@@ -1,0 +1,48 @@
+"""The queue's tables: the commands, and for each the users to whom it is still to be applied."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Mapped, mapped_column
+
+from noticebar.db.tables import PUBLIC_ID, SERIAL, Model
+
+
+class QueuedCommand(Model):
+    __tablename__ = "noticebar_queue"
+    __table_args__ = (
+        sa.Index("noticebar_queue_by_id", "id", unique=True),
+        sa.Index("noticebar_queue_by_key", "key"),
+        sa.Index("noticebar_queue_by_listing", "users_listed"),
+    )
+
+    #: A call that is made after another's commit has a greater serial. It is not the order of
+    #: commits: on PostgreSQL a smaller one may yet appear, so nothing remembers how far it got.
+    serial: Mapped[int] = mapped_column(SERIAL, primary_key=True)
+    #: SQLite uses a deleted row's serial again, so a command is named by this.
+    id: Mapped[str] = mapped_column(PUBLIC_ID)
+    command: Mapped[str] = mapped_column(sa.Text)
+    key: Mapped[str | None]
+    #: False for a command for all users, until the holders of its key are looked up.
+    users_listed: Mapped[bool] = mapped_column(server_default=sa.false())
+
+    failures: Mapped[int] = mapped_column(server_default="0")
+    error: Mapped[str | None] = mapped_column(sa.Text)
+    failing_since: Mapped[datetime | None]
+    retry_at: Mapped[datetime | None]
+    #: From then on it is not tried, and later commands do not wait for it.
+    set_aside_at: Mapped[datetime | None]
+
+
+class QueuedUser(Model):
+    __tablename__ = "noticebar_queue_users"
+    __table_args__ = (sa.Index("noticebar_queue_users_by_recipient", "recipient_id"),)
+
+    command_id: Mapped[str] = mapped_column(PUBLIC_ID, primary_key=True)
+    #: Not `user_id`, or an erasure would also delete the calls that were made after it.
+    recipient_id: Mapped[str] = mapped_column(primary_key=True)
+
+
+ITS_USERS = QueuedUser.command_id == QueuedCommand.id
+IN_LINE = QueuedCommand.set_aside_at.is_(None)
+FINISHED = QueuedCommand.users_listed & ~sa.exists().where(ITS_USERS).correlate(QueuedCommand)

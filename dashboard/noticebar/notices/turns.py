@@ -1,0 +1,60 @@
+"""A command's own transaction, opened so that a user who stays locked holds up nobody else.
+
+A send that waited for that user's lock would hold a connection, and a few of them the whole pool.
+So sends to the same users take turns before they connect, and wait for a lock in short attempts.
+"""
+
+import random
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import TypeVar
+from weakref import WeakValueDictionary
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import DBAPIError
+
+from noticebar.core.runtime import Runtime, runtime
+from noticebar.db import caller
+
+T = TypeVar("T")
+_SECONDS_PER_ATTEMPT = 0.2
+_LONGEST_PAUSE_SECONDS = 0.5
+
+
+def write(user_ids: Sequence[str], work: Callable[[Connection], T], wait: float | None = None) -> T:
+    """Run `work` and commit. It is run again, for up to `wait` seconds, if a lock is refused."""
+    current = runtime()
+    database = current.database
+    if (reader := caller.sqlite_reader(current.db)) and not caller.has_begun(reader):
+        with database.write_through(reader) as connection:
+            return work(connection)
+
+    wait = database.wait if wait is None else wait
+    lock_wait = None if database.dialect.writers_take_turns else _SECONDS_PER_ATTEMPT
+    deadline = time.monotonic() + wait
+    turn = current.service(_turns).setdefault(frozenset(user_ids), threading.Semaphore())
+    with ExitStack() as holding:
+        # A send whose turn never came still gets one attempt.
+        if turn.acquire(timeout=wait):
+            holding.callback(turn.release)
+        while True:
+            try:
+                with database.write(lock_wait) as connection:
+                    result = work(connection)
+                    # Before the commit, since a signal's receiver may send to the same users.
+                    holding.close()
+                return result
+            except DBAPIError as error:
+                if not _lock_was_refused(error) or time.monotonic() >= deadline:
+                    raise
+            time.sleep(random.uniform(0, min(_LONGEST_PAUSE_SECONDS, wait)))
+
+
+def _turns(_runtime: Runtime) -> WeakValueDictionary[frozenset[str], threading.Semaphore]:
+    return WeakValueDictionary()
+
+
+def _lock_was_refused(error: DBAPIError) -> bool:
+    return getattr(error.orig, "sqlstate", None) in ("55P03", "40P01")
