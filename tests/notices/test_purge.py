@@ -1,4 +1,5 @@
 from noticebar import erase_user, notify, notify_many, resolve
+from noticebar.core import jobs
 from noticebar.db.privacy import personal_tables
 from noticebar.notices.history import history
 from noticebar.notices.models import events, notices
@@ -53,3 +54,31 @@ def test_erasing_a_user_leaves_nothing_of_theirs_and_all_of_others(ada, grace):
     assert erase_user(ada.id) == 1
     assert {row.user_id for table in personal_tables() for row in rows(table)} == {grace.id}
     assert (ada.unread_count(), grace.unread_count()) == (0, 1)
+
+
+def test_the_log_is_still_purged_after_the_clock_was_a_year_ahead(ada, clock):
+    clock.advance(days=365)
+    notify_many(range(600), "message", HELLO)
+    purge()
+    clock.advance(days=-365)
+    notify(ada.id, "message", HELLO)
+    purge()
+    assert len(rows(history)) == 601
+
+    clock.advance(days=90)
+    notify(ada.id, "message", HELLO, key="recent")
+    purge()
+    assert [row.key for row in rows(history)] == ["recent"]
+
+
+def test_others_can_write_between_the_batches_of_a_mass_expiry(ada, clock, monkeypatch):
+    notify_many(range(1_200), "message", HELLO, expires_at=clock.after(minutes=1))
+    clock.advance(minutes=1)
+    between = []
+
+    def serve_a_request():
+        between.append((len(rows(notices)), notify(ada.id, "message", HELLO, key="k").status))
+
+    monkeypatch.setattr(jobs, "pause_between_batches", serve_a_request)
+    purge()
+    assert between == [(700, "created"), (201, "duplicate")]

@@ -7,8 +7,8 @@ from noticebar import notify
 from noticebar.core.runtime import runtime
 from noticebar.notices.models import notices
 from noticebar.preferences import store
+from noticebar.preferences.effective import effective_preferences
 from noticebar.preferences.models import choices
-from noticebar.preferences.wishes import wishes
 from tests.support.apps import HELLO, rows
 from tests.support.databases import only_on
 from tests.support.docs import code_blocks
@@ -18,9 +18,14 @@ def choose(person, **patch):
     return store.update(person.id, store.PreferencesPatch(**patch))
 
 
-def wish(person, category):
+def effective(person, category):
     with runtime().database.read() as connection:
-        return wishes(connection, [person.id], category, None)[person.id]
+        return effective_preferences(connection, [person.id], category)[person.id]
+
+
+def mail(person, category):
+    choice = effective(person, category).choice("email")
+    return choice.cadence if choice.enabled else "off"
 
 
 def test_the_default_is_in_app_with_a_daily_digest_and_no_quiet_hours(ada):
@@ -61,7 +66,7 @@ def test_the_operators_default_applies_to_whatever_was_not_chosen(ada, make_app)
     choose(ada, categories={"general": {"in_app": False}})
     make_app(NOTICEBAR_DEFAULT_EMAIL="weekly")
 
-    assert wish(ada, "general")[:2] == (False, "weekly")
+    assert (effective(ada, "general").in_app, mail(ada, "general")) == (False, "weekly")
     assert len(rows(choices)) == 1
 
 
@@ -84,12 +89,12 @@ def test_a_wrong_patch_is_refused_with_its_cause(make_app):
 
 def test_turning_all_mail_off_covers_later_categories_until_one_is_turned_on(ada):
     choose(ada, categories={"general": {"email": "immediate"}, "invitations": {"in_app": False}})
-    store.turn_off_mail(ada.id)
-    assert {wish(ada, each).email for each in ("general", "invitations", "new")} == {"off"}
-    assert not wish(ada, "invitations").in_app
+    store.unsubscribe(ada.id, "email")
+    assert {mail(ada, each) for each in ("general", "invitations", "new")} == {"off"}
+    assert not effective(ada, "invitations").in_app
 
     choose(ada, categories={"general": {"email": "weekly"}})
-    assert [wish(ada, each).email for each in ("general", "new")] == ["weekly", "off"]
+    assert [mail(ada, each) for each in ("general", "new")] == ["weekly", "off"]
 
 
 def test_a_listener_sees_the_change_inside_its_transaction(ada):
@@ -116,12 +121,12 @@ def test_a_change_never_alters_what_is_read_or_unread(ada):
     assert (ada.notices(), ada.unread_count()) == (before, 1)
 
 
-def test_with_in_app_off_a_notice_waits_for_mail_and_is_never_shown(ada):
+def test_with_in_app_off_a_notice_waits_for_mail_and_is_never_shown(ada, mailing_app):
     choose(ada, categories={"general": {"in_app": False}})
     assert notify(ada.id, "message", HELLO).status == "created"
     choose(ada, categories={"general": {"in_app": True}})
 
-    assert rows(notices)[0].mail_due_at is not None
+    assert rows(notices)[0].news_at is not None
     assert ada.unread_count() == 0
     assert ada.page().select("[data-notice]") == []
     assert ada.page("/notifications").select("[data-notice]") == []

@@ -10,8 +10,9 @@ import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
-from noticebar.channels.email.work import queue_digests
 from noticebar.core.runtime import runtime
+from noticebar.deliveries.channel import channels
+from noticebar.deliveries.planning import queue_digests
 from noticebar.outbox.inbox_server import FolderHandler, received
 from noticebar.outbox.sending import send_due
 from noticebar.preferences import store
@@ -133,11 +134,15 @@ def mailing_app(make_app, mail_server, clock):
     return make_app(**mail_server.config())
 
 
+def send_mail():
+    return send_due(channels()["email"])
+
+
 def work():
     """One round of the mail's background work. Says how many mails the server took."""
     with runtime().app.app_context():
         queue_digests()
-        return send_due()
+        return send_mail()
 
 
 def work_after(clock, **span):
@@ -147,6 +152,6 @@ def work_after(clock, **span):
 
 
 def prefer(user_id, email=None, in_app=None, category="general", **others):
-    if channels := {k: v for k, v in {"email": email, "in_app": in_app}.items() if v is not None}:
-        others["categories"] = {category: channels}
+    if chosen := {k: v for k, v in {"email": email, "in_app": in_app}.items() if v is not None}:
+        others["categories"] = {category: chosen}
     store.update(user_id, store.PreferencesPatch(**others))

@@ -1,32 +1,37 @@
 """The delivery log: what became of each event, and why. It holds no payloads."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
+from sqlalchemy.orm import Mapped, mapped_column
 
 from noticebar.core import clock
 from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import NOW, Prepared, as_rows, param
-from noticebar.db.tables import NAME, PUBLIC_ID, SERIAL, Instant, metadata
+from noticebar.db.tables import PUBLIC_ID, SERIAL, Model
 from noticebar.notices.models import NoticeRow
 
-history = sa.Table(
-    "noticebar_history",
-    metadata,
-    sa.Column("serial", SERIAL, primary_key=True),
-    sa.Column("at", Instant, nullable=False),
-    sa.Column("user_id", NAME, nullable=False),
-    sa.Column("notice_id", PUBLIC_ID),
-    sa.Column("kind", NAME),
-    sa.Column("key", NAME),
-    sa.Column("group_key", NAME),
-    sa.Column("dedupe_key", NAME),
-    sa.Column("outcome", sa.String(32), nullable=False),
-    sa.Column("reason", sa.Text),
-    sa.Index("noticebar_history_by_user", "user_id", "serial"),
-)
+
+class HistoryRow(Model):
+    __tablename__ = "noticebar_history"
+    __table_args__ = (sa.Index("noticebar_history_by_user", "user_id", "serial"),)
+
+    serial: Mapped[int] = mapped_column(SERIAL, primary_key=True)
+    at: Mapped[datetime]
+    user_id: Mapped[str]
+    notice_id: Mapped[str | None] = mapped_column(PUBLIC_ID)
+    kind: Mapped[str | None]
+    key: Mapped[str | None]
+    group_key: Mapped[str | None]
+    dedupe_key: Mapped[str | None]
+    outcome: Mapped[str] = mapped_column(sa.String(32))
+    reason: Mapped[str | None] = mapped_column(sa.Text)
+
+
+history = HistoryRow.__table__
 for _key in history.c["key", "group_key", "dedupe_key"]:
     sa.Index(
         f"noticebar_history_by_{_key.name}",

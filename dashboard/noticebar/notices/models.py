@@ -57,7 +57,8 @@ class NoticeRow(Model):
     count: Mapped[int]
     key: Mapped[str | None]
     group_key: Mapped[str | None]
-    #: The group key again, for as long as new events collapse into this row.
+    #: A hash of the group key, for as long as new events collapse into this row. The key itself,
+    #: with a long user id and kind, would not fit in a PostgreSQL index.
     open_group: Mapped[str | None]
     created_at: Mapped[datetime]
     updated_at: Mapped[datetime]
@@ -66,10 +67,10 @@ class NoticeRow(Model):
     snoozed_until: Mapped[datetime | None]
     #: When its retention time began. NULL keeps it: it is unread in the app, or a tombstone.
     settled_at: Mapped[datetime | None]
-    #: When the digests should next look at it. NULL: there is nothing to mail.
-    mail_due_at: Mapped[datetime | None]
-    mailed_at: Mapped[datetime | None]
-    mailed_fingerprint: Mapped[str | None] = mapped_column(sa.String(64))
+    #: The time of the first event that `deliveries` has not picked up yet.
+    news_at: Mapped[datetime | None]
+    #: Whether a channel may send it: its producer allows that, and the user has not seen it.
+    may_send: Mapped[bool] = mapped_column(server_default=sa.false())
     #: JSON as text: PostgreSQL's own type would reorder keys and refuse \u0000.
     data: Mapped[str | None] = mapped_column(sa.Text)
     earlier_1: Mapped[str | None] = mapped_column(sa.Text)
@@ -158,7 +159,7 @@ _index(
 _index("by_expiry", NoticeRow.expires_at, where=NoticeRow.expires_at.is_not(None))
 _index("by_settling", NoticeRow.settled_at, where=NoticeRow.settled_at.is_not(None))
 _index("by_undo", NoticeRow.undo_until, where=NoticeRow.undo_until.is_not(None))
-_index("by_mail_due", NoticeRow.mail_due_at, where=NoticeRow.mail_due_at.is_not(None))
+_index("by_news", NoticeRow.news_at, where=NoticeRow.news_at.is_not(None))
 
 #: Kept by triggers on `notices`, so the bell costs the same however many there are.
 unread_counts = sa.Table(

@@ -1,14 +1,16 @@
 """Deletes what has expired or outlived the retention time, a little in each transaction."""
 
-from collections.abc import Callable
-from datetime import datetime
+from collections.abc import Callable, Sequence
+from datetime import datetime, timedelta
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection
 
-from noticebar.core import clock, jobs
+from noticebar.core import clock
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
+from noticebar.db.batches import in_batches
 from noticebar.notices import history
 from noticebar.notices.models import HOLDS_KEY, UNREAD, NoticeRow, State, events, notices
 from noticebar.notices.transitions import NO_PAYLOAD
@@ -20,30 +22,25 @@ def purge() -> None:
     now = clock.now()
     too_old = now - runtime().settings.retention
     _purge_notices(NoticeRow.expires_at <= now, _delete_expired)
-    # A notice that only mail can show is kept while it waits for its digest.
-    needs_no_mail = NoticeRow.in_app | (
-        sa.func.coalesce(NoticeRow.mail_due_at, NoticeRow.settled_at) <= too_old
-    )
-    _purge_notices((NoticeRow.settled_at <= too_old) & needs_no_mail, _forget)
+    # `deliveries` knows when an unread notice that only a channel can show has had its chance.
+    forget((NoticeRow.settled_at <= too_old) & ~UNREAD)
     _purge_events(too_old)
-    _purge_history(too_old)
+    _purge_history(too_old, now)
+
+
+def forget(which: ColumnElement[bool]) -> None:
+    """Delete notices. One that holds a key stays as a tombstone, with no payload."""
+    _purge_notices(which, _forget)
 
 
 def _purge_notices(
-    due: ColumnElement[bool], remove: Callable[[Connection, ColumnElement[bool]], None]
+    which: ColumnElement[bool], remove: Callable[[Connection, ColumnElement[bool]], None]
 ) -> None:
-    database = runtime().database
-    while True:
-        with database.read() as connection:
-            batch = connection.execute(
-                sa.select(NoticeRow.serial, NoticeRow.user_id).where(due).limit(_BATCH)
-            ).all()
-        if not batch:
-            return
-        with database.write() as connection:
-            feed.mark_changed(connection, {row.user_id for row in batch})
-            remove(connection, due & NoticeRow.serial.in_([row.serial for row in batch]))
-        jobs.pause_between_batches()
+    def remove_batch(connection: Connection, rows: Sequence[Any]) -> None:
+        feed.mark_changed(connection, {row.user_id for row in rows})
+        remove(connection, which & NoticeRow.serial.in_([row.serial for row in rows]))
+
+    in_batches(sa.select(NoticeRow.serial, NoticeRow.user_id).where(which), remove_batch)
 
 
 def _delete_expired(connection: Connection, which: ColumnElement[bool]) -> None:
@@ -52,34 +49,31 @@ def _delete_expired(connection: Connection, which: ColumnElement[bool]) -> None:
 
 
 def _forget(connection: Connection, which: ColumnElement[bool]) -> None:
-    tombstone = NO_PAYLOAD | {"state": State.DISMISSED, "settled_at": None, "mail_due_at": None}
+    tombstone = NO_PAYLOAD | {"state": State.DISMISSED, "settled_at": None, "news_at": None}
     connection.execute(notices.update().where(which, HOLDS_KEY).values(tombstone))
     connection.execute(notices.delete().where(which))
 
 
 def _purge_events(too_old: datetime) -> None:
-    old = events.c.at <= too_old
-    batch = sa.select(*events.primary_key).where(old).limit(_BATCH)
-    delete = events.delete().where(old, sa.tuple_(*events.primary_key).in_(batch))
-    _delete_while_any(batch, delete)
+    old = sa.select(*events.primary_key).where(events.c.at <= too_old)
+    delete = events.delete().where(
+        events.c.at <= too_old, sa.tuple_(*events.primary_key).in_(old.limit(_BATCH))
+    )
+    in_batches(old, lambda connection, _: connection.execute(delete), _BATCH)
 
 
-def _purge_history(too_old: datetime) -> None:
-    # Serials follow time, which saves an index on the busiest table.
-    entries = history.history
-    oldest = sa.select(entries.c.serial, entries.c.at).order_by(entries.c.serial).limit(_BATCH)
-    front = oldest.subquery()
-    batch = sa.select(front.c.serial).where(front.c.at <= too_old)
-    _delete_while_any(batch, entries.delete().where(entries.c.serial.in_(batch)))
+def _purge_history(too_old: datetime, now: datetime) -> None:
+    # Serials follow time, which saves an index on the busiest table. A line from the future was
+    # written by a wrong clock: it is passed over, and goes when a later line does.
+    serial, at = history.HistoryRow.serial, history.HistoryRow.at
+    is_from_the_future = at > now + timedelta(days=1)
+    front = (
+        sa.select(serial, at).where(~is_from_the_future).order_by(serial).limit(_BATCH).subquery()
+    )
+    last = sa.select(sa.func.max(front.c.serial)).where(front.c.at <= too_old).scalar_subquery()
+    old = sa.select(serial).where(serial <= last, (at <= too_old) | is_from_the_future)
 
+    def delete(connection: Connection, rows: Sequence[Any]) -> None:
+        connection.execute(history.history.delete().where(serial.in_([row.serial for row in rows])))
 
-def _delete_while_any(batch: sa.SelectBase, delete: sa.Delete) -> None:
-    database = runtime().database
-    while True:
-        # Look first, so that an idle site takes no write lock.
-        with database.read() as connection:
-            if not connection.scalar(sa.select(batch.exists())):
-                return
-        with database.write() as connection:
-            connection.execute(delete)
-        jobs.pause_between_batches()
+    in_batches(old.order_by(serial), delete, _BATCH)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
-from blinker import NamedSignal
+from blinker import NamedSignal, Signal
 from sqlalchemy import ColumnElement, Connection
 
 from noticebar.core import clock
@@ -23,6 +23,9 @@ from noticebar.notices.models import (
     in_state,
     notices,
 )
+
+#: Sent as `send(connection, notice_ids=…)` inside the transaction that snoozes or wakes them.
+snooze_changed = Signal()
 
 
 @dataclass(frozen=True)
@@ -45,16 +48,23 @@ class Transition:
         else:
             changed = connection.execute(update.returning(*history.SUBJECT), now).all()
         history.record(connection, changed, self.outcome)
+        if changed and self.outcome in (SNOOZE.outcome, WAKE.outcome):
+            snooze_changed.send(connection, notice_ids=[each.id for each in changed])
         if self.signal:
             signals.send_after_commit(connection, self.signal, changed)
         return changed
 
 
 NO_PAYLOAD: dict[str, Any] = dict.fromkeys(("data", *EARLIER))
-_SETTLED = {"settled_at": NOW, "open_group": None, "snoozed_until": None, "mail_due_at": None}
-_REPLAN = sa.case((NoticeRow.mail_due_at.is_not(None), NOW))
+_NO_LONGER_UNREAD = {
+    "settled_at": NOW,
+    "open_group": None,
+    "snoozed_until": None,
+    "news_at": None,
+    "may_send": False,
+}
 
-READ = Transition("read", UNREAD, _SETTLED | {"state": State.READ}, signals.notice_read)
+READ = Transition("read", UNREAD, _NO_LONGER_UNREAD | {"state": State.READ}, signals.notice_read)
 MARK_UNREAD = Transition(
     "unread", in_state(State.READ), {"state": State.UNREAD, "settled_at": None}
 )
@@ -62,16 +72,16 @@ MARK_UNREAD = Transition(
 DISMISS = Transition(
     "dismissed",
     NOT_DISMISSED,
-    _SETTLED
+    _NO_LONGER_UNREAD
     | NO_PAYLOAD
     | {"state": State.DISMISSED, "key": sa.case((~in_state(State.RESOLVED), NoticeRow.key))},
     signals.notice_dismissed,
 )
 UNDO_DISMISSAL = Transition("restored", NoticeRow.undo_until > NOW, NO_UNDO)
-SNOOZE = Transition("snoozed", UNREAD, {"open_group": None, "mail_due_at": _REPLAN})
-WAKE = Transition("woken", UNREAD & SNOOZED, {"snoozed_until": NOW, "mail_due_at": _REPLAN})
-RESOLVE = Transition("resolved", NOT_DISMISSED, _SETTLED | {"state": State.RESOLVED})
-# A dismissed notice stays hidden; it only lets go of its key.
+SNOOZE = Transition("snoozed", UNREAD, {"open_group": None})
+WAKE = Transition("woken", UNREAD & SNOOZED, {"snoozed_until": NOW})
+RESOLVE = Transition("resolved", NOT_DISMISSED, _NO_LONGER_UNREAD | {"state": State.RESOLVED})
+# A dismissed notice stays hidden; it only frees its key.
 FREE_KEY = Transition(
     "resolved", in_state(State.DISMISSED), NO_UNDO | {"key": None, "settled_at": NOW}
 )

@@ -1,4 +1,4 @@
-"""The statements of delivery. A unique index decides each conflict, so no race can."""
+"""The statements that store an event. A unique index decides each conflict, so no race can."""
 
 from typing import Any
 
@@ -64,12 +64,12 @@ def close_stale_group(sql: Dialect) -> Any:
     shown_to = sa.select(sql.rows(param("shown_to", sa.Text), user_id=NAME))
     return (
         notices.update()
-        .where(among_users(sql, NoticeRow.user_id), NoticeRow.open_group == param("group_key"))
+        .where(among_users(sql, NoticeRow.user_id), NoticeRow.open_group == param("open_group"))
         .where(NoticeRow.kind == param("kind"))
         .where(
             EXPIRED
             | (NoticeRow.updated_at <= param("window_start", Instant))
-            # An event that is only to be mailed never joins one that is shown, nor the reverse.
+            # An event that is not to be shown never joins one that is shown, nor the reverse.
             | (NoticeRow.in_app != NoticeRow.user_id.in_(shown_to))
         )
         .values(open_group=None)
@@ -83,7 +83,7 @@ def _insert_notice(sql: Dialect) -> Any:
         id=NAME,
         version=sa.BigInteger(),
         in_app=sa.Boolean(),
-        mail=sa.Boolean(),
+        for_channels=sa.Boolean(),
     )
     columns = {
         **{name: rows.c[name] for name in ("user_id", "id", "version", "in_app")},
@@ -92,14 +92,15 @@ def _insert_notice(sql: Dialect) -> Any:
             for name in ("kind", "category", "priority", "origin", "data", "key", "expires_at")
         },
         "group_key": param("group_key"),
-        "open_group": param("group_key"),
+        "open_group": param("open_group"),
         "state": sa.literal(State.UNREAD.value),
         "count": sa.literal(1),
         "created_at": NOW,
         "updated_at": NOW,
-        "mail_due_at": sa.case((rows.c.mail, NOW)),
-        # Nobody will ever read a notice that is only mailed, so its retention starts at once.
-        "settled_at": sa.case((rows.c.mail & ~rows.c.in_app, NOW)),
+        "news_at": sa.case((rows.c.for_channels, NOW)),
+        "may_send": param("use_channels", sa.Boolean),
+        # Nobody will ever read a notice that only a channel shows, so its retention starts at once.
+        "settled_at": sa.case((rows.c.for_channels & ~rows.c.in_app, NOW)),
     }
     source = sa.select(*(value.label(name) for name, value in columns.items())).where(sa.true())
     return sql.insert(notices).from_select(list(columns), source)
@@ -115,8 +116,11 @@ def _on_held_key(statement: Any, changes: dict[str, Any]) -> Any:
 
 
 def _newest(statement: Any, *names: str) -> dict[str, Any]:
-    always = ("data", "version", "updated_at", "category", "priority", "settled_at")
-    return {name: statement.excluded[name] for name in (*always, *names)}
+    new = statement.excluded
+    always = ("data", "version", "updated_at", "category", "priority", "settled_at", "may_send")
+    # News keeps its first time, so that a steady stream cannot put off what is to be sent.
+    news_at = sa.func.coalesce(NoticeRow.news_at, new.news_at)
+    return {name: new[name] for name in (*always, *names)} | {"news_at": news_at}
 
 
 @Prepared
@@ -129,18 +133,12 @@ def keep_key_holder(sql: Dialect) -> Any:
 def rewrite_key_holder(sql: Dialect) -> Any:
     statement = _insert_notice(sql)
     new = statement.excluded
-    keeps_expiry = (new.origin == "overleaf") & new.expires_at.is_(None)
+    keeps_expiry = param("keep_expiry", sa.Boolean) & new.expires_at.is_(None)
     return _on_held_key(
         statement,
         _newest(statement, "kind", "state", "origin", "in_app", "snoozed_until")
         | NO_UNDO
-        | {
-            "expires_at": sa.case((keeps_expiry, NoticeRow.expires_at), else_=new.expires_at),
-            # It wakes, so its mail no longer waits for the snooze to end.
-            "mail_due_at": sa.case(
-                (NoticeRow.snoozed_until.is_(None), _mail_due(new)), else_=new.mail_due_at
-            ),
-        },
+        | {"expires_at": sa.case((keeps_expiry, NoticeRow.expires_at), else_=new.expires_at)},
     )
 
 
@@ -161,13 +159,5 @@ def collapse_into_group(sql: Dialect) -> Any:
             "expires_at": sa.case(
                 (both_expire, sql.greatest(NoticeRow.expires_at, new.expires_at))
             ),
-            "mail_due_at": _mail_due(new),
         },
     ).returning(*_HOLDER)
-
-
-def _mail_due(new: Any) -> Any:
-    # A mail that is already planned keeps its time, so that a steady stream cannot put it off.
-    return sa.case(
-        (new.mail_due_at.is_not(None), sa.func.coalesce(NoticeRow.mail_due_at, new.mail_due_at))
-    )

@@ -4,11 +4,12 @@ import sqlalchemy as sa
 from sqlalchemy import Connection
 
 from noticebar.core.fields import MAX_NAME_LENGTH
+from noticebar.core.text import cut
 from noticebar.db.dialects import dialect_of
+from noticebar.preferences.effective import is_required
 from noticebar.preferences.models import muted_groups
 from noticebar.preferences.schema import MAX_MUTED_GROUPS
 from noticebar.preferences.store import changing
-from noticebar.preferences.wishes import is_required
 
 
 class CannotMute(ValueError):
@@ -23,7 +24,7 @@ def mute(user_id: str, group_key: str | None, category: str, label: str) -> None
     """The label says in words which group this is, since its key is the producer's."""
     if not can_mute(group_key, category):
         raise CannotMute("This notice cannot be muted.")
-    row = {"user_id": user_id, "group_key": group_key, "label": label[:MAX_NAME_LENGTH]}
+    row = {"user_id": user_id, "group_key": group_key, "label": cut(label, MAX_NAME_LENGTH)}
     with changing(user_id) as connection:
         insert = dialect_of(connection).insert(muted_groups).values(row)
         connection.execute(insert.on_conflict_do_nothing())

@@ -15,7 +15,7 @@ from pydantic import (
 from noticebar.core.fields import Name, folded
 from noticebar.core.runtime import runtime
 from noticebar.core.settings import MailChoice
-from noticebar.preferences.wishes import is_required
+from noticebar.preferences.effective import is_required
 from noticebar.preferences.zones import ZoneName
 
 MAX_MUTED_GROUPS = 1000

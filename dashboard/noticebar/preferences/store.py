@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -13,21 +14,18 @@ from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.db.dialects import Dialect, dialect_of
 from noticebar.db.prepared import USER, Prepared
-from noticebar.preferences.models import EVERY_CATEGORY, choices, muted_groups, profiles
+from noticebar.preferences.effective import EffectivePreferences, effective_preferences
+from noticebar.preferences.models import (
+    EMAIL,
+    EVERY_CATEGORY,
+    IN_APP,
+    choices,
+    muted_groups,
+    profiles,
+)
 from noticebar.preferences.schema import Channels, Preferences, PreferencesPatch, QuietHours
-from noticebar.preferences.wishes import wishes_by_category
 
-__all__ = [
-    "Preferences",
-    "PreferencesPatch",
-    "Profile",
-    "changed",
-    "preferences_of",
-    "profile_of",
-    "save_profile",
-    "turn_off_mail",
-    "update",
-]
+__all__ = ["Preferences", "PreferencesPatch"]
 
 #: Sent as `changed.send(connection, user_id=…)` inside the writing transaction, after the writes.
 changed = Signal()
@@ -45,6 +43,16 @@ class Profile(NamedTuple):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    def time_of(self, day: date, hour: int) -> datetime:
+        """An hour that the clocks skip becomes the next. Of one that they repeat, the first."""
+        return datetime.combine(day, time(hour), self.zone).astimezone(UTC)
+
+    def after_quiet_hours(self, instant: datetime) -> datetime:
+        start, end, local = self.quiet_from, self.quiet_until, instant.astimezone(self.zone)
+        if start is None or end is None or (local.hour - start) % 24 >= (end - start) % 24:
+            return instant
+        return self.time_of(local.date() + timedelta(days=0 if local.hour < end else 1), end)
 
 
 def profile_of(connection: Connection, user_id: str) -> Profile:
@@ -68,18 +76,46 @@ def update(user_id: str, patch: PreferencesPatch) -> Preferences:
         profile |= {"quiet_from": quiet.get("start"), "quiet_until": quiet.get("end")}
     with changing(user_id) as connection:
         for category, channels in given.get("categories", {}).items():
-            _upsert(connection, choices, channels, user_id=user_id, category=category)
+            for channel, value in channels.items():
+                choose(connection, user_id, category, channel, value)
         _upsert(connection, profiles, profile, user_id=user_id)
         if "muted_groups" in given:
             _replace_muted_groups(connection, user_id, set(patch.muted_groups or ()))
         return _preferences(connection, user_id)
 
 
-def turn_off_mail(user_id: str) -> None:
-    """For every category, and for any that is added later."""
+def choose(
+    connection: Connection, user_id: str, category: str, channel: str, value: bool | str | None
+) -> None:
+    """Store on, off, a cadence (which means on), or None for the default. Use it in `changing`."""
+    changes: dict[str, Any] = {"version": feed.mark_changed(connection, [user_id])[user_id]}
+    if value is None:
+        changes |= {"enabled": None, "cadence": None}
+    elif isinstance(value, bool) or value == "off":
+        changes["enabled"] = value is True
+    else:
+        changes |= {"enabled": True, "cadence": value}
+    _upsert(connection, choices, changes, user_id=user_id, category=category, channel=channel)
+
+
+def unsubscribe(user_id: str, channel: str) -> None:
+    """Turn a channel off for every category, later ones too. The user's choices stay beneath."""
     with changing(user_id) as connection:
-        connection.execute(choices.update().filter_by(user_id=user_id).values(email=None))
-        _upsert(connection, choices, {"email": "off"}, user_id=user_id, category=EVERY_CATEGORY)
+        before = _by_category(connection, user_id, channel)
+        # A user who turned some categories on again keeps the others off, should they undo this.
+        if _end_unsubscription(connection, user_id, channel) and any(before.values()):
+            for category in (name for name, enabled in before.items() if not enabled):
+                choose(connection, user_id, category, channel, False)
+        choose(connection, user_id, EVERY_CATEGORY, channel, False)
+
+
+def resubscribe(user_id: str, channel: str) -> None:
+    """Bring the earlier choices back. If those were all off, turn every category on."""
+    with changing(user_id) as connection:
+        _end_unsubscription(connection, user_id, channel)
+        if not any((earlier := _by_category(connection, user_id, channel)).values()):
+            for category in earlier:
+                choose(connection, user_id, category, channel, True)
 
 
 def save_profile(user_id: str, **fields: Any) -> None:
@@ -103,14 +139,33 @@ def _preferences(connection: Connection, user_id: str) -> Preferences:
     muted = sa.select(muted_groups.c.group_key).filter_by(user_id=user_id)
     return Preferences(
         categories={
-            category: Channels(in_app=wish.in_app, email=wish.email)
-            for category, wish in wishes_by_category(connection, user_id).items()
+            category: _channels(effective_preferences(connection, [user_id], category)[user_id])
+            for category in runtime().categories()
         },
         timezone=saved.get("timezone"),
         digest_hour=profile.digest_hour,
         quiet_hours=None if start is None or end is None else QuietHours(start=start, end=end),
         muted_groups=sorted(connection.scalars(muted)),
     )
+
+
+def _channels(effective: EffectivePreferences) -> Channels:
+    mail = effective.choice(EMAIL)
+    return Channels.model_validate(
+        {IN_APP: effective.in_app, EMAIL: mail.cadence if mail.enabled else "off"}
+    )
+
+
+def _by_category(connection: Connection, user_id: str, channel: str) -> dict[str, bool]:
+    return {
+        category: effective_preferences(connection, [user_id], category)[user_id].wants(channel)
+        for category in runtime().categories()
+    }
+
+
+def _end_unsubscription(connection: Connection, user_id: str, channel: str) -> bool:
+    everything = {"user_id": user_id, "category": EVERY_CATEGORY, "channel": channel}
+    return connection.execute(choices.delete().filter_by(**everything)).rowcount > 0
 
 
 def _saved_profile(connection: Connection, user_id: str) -> dict[str, Any]:

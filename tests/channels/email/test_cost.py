@@ -1,19 +1,19 @@
 """The work of the mail's jobs and of the log, counted by the database rather than timed."""
 
 from noticebar import notify, notify_many
-from noticebar.channels.email import settling
-from noticebar.channels.email.work import queue_digests
 from noticebar.core.runtime import runtime
-from noticebar.outbox import outbox
+from noticebar.deliveries import upkeep
+from noticebar.deliveries.planning import queue_digests
+from noticebar.outbox import store as outbox
 from tests.support.apps import HELLO, recorded_statements
 from tests.support.costs import work_of
 from tests.support.mail import prefer, work, work_after
 
-GROWING = ("notices", "digests", "digest_items", "history")
+GROWING = ("notices", "digests", "deliveries", "history")
 
 
 def background_work():
-    work(), outbox.purge(), settling.purge()
+    work(), outbox.purge(), upkeep.purge()
 
 
 def returning_rows(sql):

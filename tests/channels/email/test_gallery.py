@@ -1,3 +1,4 @@
+from noticebar.core.runtime import runtime
 from noticebar.notices.kinds import all_kinds
 from tests.support.apps import Person, html
 from tests.support.databases import only_on
@@ -6,6 +7,7 @@ pytestmark = only_on("sqlite")
 
 
 def test_every_kind_says_the_same_in_a_page_and_in_a_mail(admin, caplog):
+    runtime().offers_every_kind = True
     sections = admin.page("/admin/kinds").select("[data-kind]")
 
     assert sorted(each["data-kind"] for each in sections) == sorted(all_kinds())

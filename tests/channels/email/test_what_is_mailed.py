@@ -3,23 +3,24 @@ import re
 import pytest
 
 from noticebar import erase_user, notify, resolve, retract
-from noticebar.channels.email import batches, contents, settling
-from noticebar.channels.email.models import digests, items
-from noticebar.channels.email.work import queue_digests, send_now
+from noticebar.channels.email import channel
 from noticebar.core.runtime import runtime
 from noticebar.db.privacy import personal_tables
+from noticebar.deliveries import candidates, digest, planning, upkeep
+from noticebar.deliveries.models import deliveries, digests
+from noticebar.deliveries.planning import queue_digests, send_now
 from noticebar.notices import inbox
-from noticebar.notices.commands import Notify
+from noticebar.notices.event import Event
 from noticebar.notices.history import history
 from noticebar.notices.models import notices
 from noticebar.notices.purge import purge
-from noticebar.outbox import outbox
+from noticebar.notices.store import store_event
+from noticebar.outbox import store as outbox
 from noticebar.outbox.models import outbox as outbox_table
-from noticebar.outbox.sending import send_due
 from noticebar.preferences import store
 from tests.support.apps import rows
 from tests.support.databases import only_on
-from tests.support.mail import prefer, work, work_after
+from tests.support.mail import prefer, send_mail, work, work_after
 
 
 def send(title="Hello", user_id="ada", **options):
@@ -40,7 +41,7 @@ def test_a_digest_holds_only_what_is_still_unread_and_unexpired(ada, clock, mail
     ada.read(sent["read"]), ada.dismiss(sent["dismissed"])
     ada.read(sent["seen"]), inbox.mark_unread("ada", sent["seen"])
     resolve("resolved", user_id="ada"), retract("retracted", user_id="ada")
-    send_due()
+    send_mail()
 
     assert mail_server.subjects() == ["kept"]
     assert set(logged("not_mailed")) == {
@@ -49,7 +50,7 @@ def test_a_digest_holds_only_what_is_still_unread_and_unexpired(ada, clock, mail
         + [f"it was {state}" for state in ("read", "dismissed", "resolved")]
     }
     assert logged("mailed") == [f"in the daily digest {rows(outbox_table)[0].id}"]
-    assert rows(items) == []
+    assert [(row.notice_id, row.state) for row in rows(deliveries)] == [(sent["kept"], "sent")]
 
 
 def test_an_empty_digest_is_not_sent_and_leaves_nothing_behind(ada, clock):
@@ -58,7 +59,7 @@ def test_an_empty_digest_is_not_sent_and_leaves_nothing_behind(ada, clock):
     ada.read(hello.id)
 
     assert work_after(clock, days=1) == 0
-    assert rows(digests) == rows(items) == rows(outbox_table) == []
+    assert rows(digests) == rows(deliveries) == rows(outbox_table) == []
 
 
 def test_a_queued_digest_is_not_sent_once_its_category_is_turned_off(app, clock):
@@ -138,17 +139,17 @@ def test_a_group_that_grows_daily_is_in_every_daily_digest(app, clock):
 def test_what_arrives_while_a_digest_is_being_sent_goes_in_the_next(
     app, clock, mail_server, monkeypatch
 ):
-    decide = contents.decide
+    fill = digest.fill
 
     def then_more_happens(*arguments):
-        decided = decide(*arguments)
+        decided = fill(*arguments)
         send("Thread", group_key="thread"), send("Late")
         queue_digests()
         return decided
 
     send("Thread", group_key="thread")
     with monkeypatch.context() as patch:
-        patch.setattr(contents, "decide", then_more_happens)
+        patch.setattr(digest, "fill", then_more_happens)
         work_after(clock, hours=20)
     work_after(clock, days=1)
 
@@ -173,11 +174,13 @@ def test_a_snooze_that_is_shortened_brings_its_mail_forward(app, clock):
 
 
 @only_on("sqlite")
-def test_overleafs_notices_are_never_mailed(app, clock):
+def test_a_notice_that_is_to_use_no_channel_is_never_mailed(app, clock):
+    send(key="taken over")
+    work()
     with runtime().database.write() as connection:
-        Notify(user_ids=["ada"], kind="message", data={"title": "Hi"}, origin="overleaf").apply(
-            connection
-        )
+        for options in ({}, {"key": "taken over", "force": True}):
+            event = Event(user_ids=["ada"], kind="message", use_channels=False, **options)
+            store_event(connection, event)
 
     assert work_after(clock, days=8) == 0
 
@@ -243,10 +246,12 @@ def test_a_long_digest_is_capped_and_read_a_batch_at_a_time(app, clock, mail_ser
     notify("ada", "message", {"title": "Oldest, but an error", "level": "error"})
     with runtime().database.write() as connection:
         for number in range(231):
-            Notify(user_ids=["ada"], kind="message", data={"title": f"N{number}"}).apply(connection)
-    loaded = []
+            store_event(
+                connection, Event(user_ids=["ada"], kind="message", data={"title": f"N{number}"})
+            )
+    loaded, note = [], candidates.Deliveries.note_rendering
     monkeypatch.setattr(
-        contents, "next_items", lambda *a: loaded.append(batches.next_items(*a)) or loaded[-1]
+        candidates.Deliveries, "note_rendering", lambda *a: loaded.append(a[1]) or note(*a)
     )
 
     assert [work_after(clock, days=1), work_after(clock, days=1)] == [1, 0]
@@ -277,9 +282,9 @@ def test_a_digest_lists_all_that_only_mail_can_show(app, clock, mail_server):
 def test_what_only_mail_can_show_waits_its_turn_when_one_mail_cannot_hold_it(
     cadence, app, clock, mail_server, monkeypatch
 ):
-    for module in (batches, contents, settling):
+    for module in (candidates, planning):
         monkeypatch.setattr(module, "BATCH", 15)
-    monkeypatch.setattr(contents, "MAX_MAIL_ONLY", 20)
+    monkeypatch.setattr(channel, "MAX_MAIL_ONLY", 20)
     prefer("ada", in_app=False, email=cadence)
     titles = [f"N{number:02}" for number in range(45)]
     for title in titles:
@@ -306,10 +311,66 @@ def test_large_payloads_that_only_mail_can_show_are_spread_over_mails(app, clock
     assert [len(re.findall(r"\* N..", mail.text)) for mail in mail_server.mails()] == [26, 14]
 
 
+def flip_to_off_and_back(clock):
+    for choice in ("daily", "immediate", "off", "immediate", "daily", "weekly"):
+        prefer("ada", email=choice)
+        work_after(clock, seconds=3)
+
+
+def unsubscribe_for_two_days(clock):
+    store.unsubscribe("ada", "email")
+    work_after(clock, days=2)
+    store.resubscribe("ada", "email")
+
+
+def mute_and_unmute(clock):
+    prefer("ada", muted_groups=["thread"])
+    work_after(clock, days=2)
+    prefer("ada", muted_groups=[])
+
+
+def turn_off_before_the_job_has_run(clock):
+    prefer("ada", email="off")
+    work_after(clock, days=2)
+    prefer("ada", email="weekly")
+
+
+@pytest.mark.parametrize(
+    "waver",
+    [
+        flip_to_off_and_back,
+        unsubscribe_for_two_days,
+        mute_and_unmute,
+        turn_off_before_the_job_has_run,
+    ],
+)
+def test_what_waits_for_monday_is_decided_on_monday(waver, app, clock, mail_server):
+    prefer("ada", in_app=False, email="weekly")
+    send("Planned", group_key="thread")
+    work()
+    send("Not yet planned")
+    waver(clock)
+
+    clock.now = clock.now.replace(day=10, hour=7)
+    assert [work(), work_after(clock, hours=1)] == [0, 1]
+    assert mail_server.subjects() == ["Not yet planned (and 1 more)"]
+
+
+@only_on("sqlite")
+def test_what_came_or_was_due_while_mail_was_off_is_not_sent_later(app, clock):
+    send("Due while off")
+    prefer("ada", email="off")
+    work_after(clock, days=1)
+    send("Came while off")
+    prefer("ada", email="daily")
+
+    assert work_after(clock, days=2) == 0
+
+
 def test_a_worker_that_dies_after_sending_leaves_no_repeat(app, clock, monkeypatch):
     send()
     with monkeypatch.context() as patch:
-        patch.setattr(settling, "settle", lambda *_: None)
+        patch.setattr(digest, "finish", lambda *_: None)
         assert work_after(clock, days=1) == 1
     assert logged("mailed") == []
 
@@ -331,13 +392,13 @@ def test_nothing_of_a_users_mail_outlives(how, app, clock, mail_server):
     mail_server.answers["ada@example.org"] = "550 No"
     send()
     work_after(clock, days=1)
-    tables = [outbox_table, digests, items]
-    outbox.purge(), settling.purge()
+    tables = [outbox_table, digests, deliveries]
+    outbox.purge(), upkeep.purge()
     assert [len(rows(table)) for table in tables] == [1, 1, 1]
     assert set(tables) < set(personal_tables())
 
     erase_user("ada") if how == "erasure" else clock.advance(days=90)
-    outbox.purge(), settling.purge()
+    outbox.purge(), upkeep.purge()
     assert [rows(table) for table in tables] == [[], [], []]
 
 
@@ -346,9 +407,9 @@ def test_what_only_mail_can_show_is_not_purged_while_it_waits(make_app, clock, m
     prefer("ada", in_app=False, email="weekly")
     send()
     work_after(clock, days=3)
-    purge()
+    purge(), upkeep.purge()
 
     assert work_after(clock, days=4) == 1
     clock.advance(days=2)
-    purge()
+    purge(), upkeep.purge()
     assert rows(notices) == []

@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from noticebar import notify, notify_many
-from noticebar.channels.email.schedule import after_quiet_hours, next_slot
-from noticebar.outbox.trial import queue_test_mail
+from noticebar.channels.email.channel import Email
+from noticebar.core.runtime import runtime
+from noticebar.outbox.store import queue_test
 from noticebar.preferences.store import Profile
 from tests.support.apps import HELLO
 from tests.support.databases import only_on
@@ -54,7 +55,8 @@ def test_at_once_and_test_mail_go_ahead_of_the_mornings_digests(make_app, clock,
     work_at(clock, 2031, 3, 5, 8)
     send()
     clock.advance(minutes=2)
-    queue_test_mail("admin", "admin@example.org")
+    with runtime().database.write() as connection:
+        queue_test(connection, "email", "admin", "admin@example.org")
     work()
 
     assert sorted(mail_server.recipients[2:]) == ["ada@example.org", "admin@example.org"]
@@ -167,9 +169,9 @@ INSTANTS = st.integers(0, 365 * 48).map(
 @given(st.sampled_from(ZONES), HOURS)
 def test_every_day_of_a_year_has_one_slot(zone, hour):
     profile = Profile(timezone=zone, digest_hour=hour)
-    slots = [next_slot("daily", datetime(2031, 1, 1, tzinfo=UTC), profile, None)]
+    slots = [Email().next_slot("daily", datetime(2031, 1, 1, tzinfo=UTC), profile, None)]
     for _ in range(365):
-        slots.append(next_slot("daily", slots[-1].at, profile, slots[-1]))
+        slots.append(Email().next_slot("daily", slots[-1].at, profile, slots[-1]))
         assert timedelta(hours=23) <= slots[-1].at - slots[-2].at <= timedelta(hours=25)
 
     assert len({slot.period for slot in slots}) == 366
@@ -179,7 +181,7 @@ def test_every_day_of_a_year_has_one_slot(zone, hour):
 @given(st.sampled_from(ZONES), st.lists(HOURS, min_size=2, max_size=2, unique=True), INSTANTS)
 def test_quiet_hours_always_end_within_a_day(zone, hours, instant):
     profile = Profile(timezone=zone, quiet_from=hours[0], quiet_until=hours[1])
-    end = after_quiet_hours(instant, profile)
+    end = profile.after_quiet_hours(instant)
 
     assert timedelta(0) <= end - instant <= timedelta(hours=24)
     assert end == instant or end.astimezone(profile.zone).hour == hours[1]

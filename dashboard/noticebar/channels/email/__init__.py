@@ -1,1 +1,1 @@
-"""Who is due a mail, and what goes in it."""
+"""Mail: the first channel."""

@@ -1,11 +1,10 @@
 """The admins' gallery: each kind's example, as a page and as a mail show it."""
 
 import json
-from datetime import UTC
 
 from flask import Response, abort, render_template, request
 
-from noticebar.channels.email.letter import entry_for
+from noticebar.channels.email.rendering import entry_for
 from noticebar.core.access import admin_required
 from noticebar.core.rendering import render_fragment
 from noticebar.core.runtime import runtime
@@ -37,6 +36,6 @@ def index() -> str:
 @admin_required
 def in_mail() -> Response:
     kind = all_kinds().get(request.args.get("kind", "")) or abort(404, "There is no such kind.")
-    entry = entry_for(example_of(kind, kind.example), UTC)
+    entry = entry_for(example_of(kind, kind.example))
     html = render_fragment("noticebar/digests/example.html", entry=entry)
     return preview_response(html, links=False)

@@ -1,35 +1,48 @@
 """Turns a kind's HTML, which is written for the site's pages, into what a mail can carry."""
 
 import re
-from datetime import datetime, tzinfo
-from urllib.parse import urljoin
+from urllib.parse import quote, urljoin, urlsplit
 
+import idna
 import nh3
 from flask import request
 from markupsafe import Markup, escape
 
-from noticebar.core.links import safe_link
+from noticebar.core.links import allowed_schemes, safe_link
+from noticebar.core.text import shortened
 
 _TAGS = {"a", "b", "br", "code", "em", "i", "li", "ol", "p", "strong", "ul"}
-_LOCAL_TIME = re.compile(r'<time datetime="([^"]+)" data-nb-time="local">[^<]*</time>')
+_NOT_FOR_A_URL = re.compile(r"%(?![0-9a-fA-F]{2})|[^\w%:/?#@!$&'()*+,;=.~-]+", re.ASCII)
 # These match only what nh3 has written, which has one spelling.
 _LINK = re.compile(r'<a href="([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
 _BLOCK = re.compile(r"</?(?:p|li)>")
 
 
-def absolute(url: str) -> str:
-    return urljoin(request.host_url, url) if url.startswith("/") else url
+def absolute(url: str) -> str | None:
+    """A full URL in ASCII, which no mail client cuts short. None if its host is no host."""
+    try:
+        parts = urlsplit(urljoin(request.host_url, url) if url.startswith("/") else url)
+        user, at, host = parts.netloc.rpartition("@")
+        if not host.isascii():
+            name, colon, port = host.partition(":")
+            host = idna.encode(name, uts46=True).decode() + colon + port
+    except ValueError:
+        return None
+    # Brackets are allowed only around an IPv6 address.
+    host = host if host.startswith("[") else _escaped(host)
+    path, query, fragment = map(_escaped, parts[2:])
+    return parts._make([parts.scheme, _escaped(user) + at + host, path, query, fragment]).geturl()
 
 
-def for_mail(html: Markup, zone: tzinfo, max_length: int) -> Markup:
-    """With absolute links and times in the reader's zone. What is too long becomes plain text."""
+def _escaped(part: str) -> str:
+    return _NOT_FOR_A_URL.sub(lambda found: quote(found[0], safe="", errors="replace"), part)
 
-    def in_zone(time: re.Match[str]) -> str:
-        local = datetime.fromisoformat(time[1]).astimezone(zone)
-        return f"{local.day} {local:%b %Y, %H:%M %Z}"
 
+def for_mail(html: Markup, max_length: int) -> Markup:
+    """With absolute links, and only the tags that mail shows. Long HTML becomes plain text."""
     cleaned = nh3.clean(
-        _LOCAL_TIME.sub(in_zone, str(html)).encode(errors="replace").decode(),
+        str(html).encode(errors="replace").decode(),
+        url_schemes=set(allowed_schemes()),
         tags=_TAGS,
         attributes={"a": {"href"}},
         attribute_filter=_absolute_link,
@@ -48,10 +61,6 @@ def with_line_breaks(html: Markup) -> Markup:
 def as_text(html: Markup) -> str:
     """Of what `for_mail` gave."""
     return _words(_LINK.sub(r"\2 (\1)", str(html)))
-
-
-def shortened(text: str, max_length: int) -> str:
-    return text if len(text) <= max_length else text[: max_length - 1].rstrip() + "…"
 
 
 def _words(html: str) -> str:

@@ -4,8 +4,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 from noticebar import notify
-from noticebar.channels.email.tokens import token_for
-from noticebar.channels.email.work import send_now
+from noticebar.channels.email.unsubscribe import token_for
+from noticebar.deliveries.planning import send_now
 from noticebar.preferences.store import preferences_of, save_profile
 from tests.support.apps import HELLO, html
 from tests.support.databases import only_on
@@ -116,6 +116,59 @@ def test_links_come_from_the_public_url_and_keep_its_path(make_app, mail_server,
     ]
 
 
+@pytest.mark.parametrize(
+    ("given", "valid"),
+    [
+        ("/files/Q1 report.pdf", f"{SITE}/files/Q1%20report.pdf"),
+        ("/é?q=100% <b>&r=%2F#a b", f"{SITE}/%C3%A9?q=100%25%20%3Cb%3E&r=%2F#a%20b"),
+        ("https://Faß.example:8443/[1]", "https://xn--fa-hia.example:8443/%5B1%5D"),
+        ("http://[::1]:8000/a", "http://[::1]:8000/a"),
+        ("tel:+1 555", "tel:+1%20555"),
+    ],
+)
+def test_links_are_valid_urls_in_both_parts(given, valid, app, mail_server):
+    notify("ada", "message", HELLO | {"url": given}), notify("ada", "approval", {"link": given})
+    mail = digest(mail_server)
+
+    assert mail.text.count(valid) == 2
+    assert len(BeautifulSoup(mail.html, "html.parser").find_all("a", href=valid)) == 2
+
+
+def test_a_link_that_cannot_be_made_valid_costs_no_mail(app, mail_server):
+    notify("ada", "message", HELLO | {"url": "https://[oops/"})
+    notify("ada", "message", HELLO | {"url": "https://ü..example/"})
+
+    assert all(link.startswith(SITE) for link in links(digest(mail_server)))
+
+
+def test_a_site_with_an_international_name_gets_links_in_ascii(make_app, mail_server):
+    make_app(**mail_server.config() | {"NOTICEBAR_PUBLIC_URL": "https://bücher.example/für uns"})
+    notify("ada", "message", HELLO | {"url": "/a"})
+    mail, site = digest(mail_server), "https://xn--bcher-kva.example"
+
+    assert links(mail)[:2] == [f"{site}/a", f"{site}/f%C3%BCr%20uns/notifications"]
+    assert mail.message["List-Unsubscribe"] == f"<{links(mail)[-1]}>"
+
+
+def test_a_group_that_only_mail_can_show_lists_its_latest_events(app, mail_server):
+    prefer("ada", in_app=False)
+    for number in range(7):
+        reply = {"title": f"Reply {number}", "body": f"Body {number}", "url": f"/r/{number}"}
+        notify("ada", "message", reply, group_key="thread")
+    mail = digest(mail_server)
+
+    for form in (mail.text, mail.html.partition("<body")[2]):
+        for pattern in (r"Reply (\d)", r"Body (\d)", r"/r/(\d)"):
+            assert re.findall(pattern, form) == list("65432")
+        assert "and 2 earlier" in form
+
+
+def test_a_subject_is_cut_between_whole_characters(app, mail_server):
+    notify("ada", "message", {"title": "x" * 88 + "🇫🇷🇫🇷"})
+
+    assert digest(mail_server).subject == "x" * 88 + "…"
+
+
 def test_a_scanner_that_fetches_every_link_changes_nothing(ada, mail_server):
     notify("ada", "message", HELLO | {"url": "/"}), notify("ada", "approval", {"link": "/"})
     before = mail_choices()
@@ -148,17 +201,33 @@ def test_unsubscribing_can_be_undone_to_the_earlier_choices(app):
     before, client = mail_choices(), app.test_client()
     form = html(client.post(f"/unsubscribe/{token_for('ada')}")).select_one(".nb-empty form")
 
-    fields = {each["name"]: each["value"] for each in form.select("input")}
-    assert client.post(form["action"], data={"email:general": "hourly"}).status_code == 400
-    assert "E-mail is on again" in client.post(form["action"], data=fields).text
+    assert "E-mail is on again" in client.post(form["action"]).text
     assert mail_choices() == before
 
 
 def test_after_a_mail_clients_one_click_the_link_offers_the_way_back(app):
-    client, url = app.test_client(), f"/unsubscribe/{token_for('ada')}"
-    client.post(url, data=ONE_CLICK)
+    prefer("ada", email="weekly"), prefer("ada", email="off", category="invitations")
+    before, client, url = mail_choices(), app.test_client(), f"/unsubscribe/{token_for('ada')}"
+    client.post(url, data=ONE_CLICK), client.post(url, data=ONE_CLICK)
 
     client.post(html(client.get(url)).select_one(".nb-empty form")["action"])
+    assert mail_choices() == before
+
+
+def test_undoing_a_second_unsubscription_goes_back_to_just_before_it(app):
+    client, url = app.test_client(), f"/unsubscribe/{token_for('ada')}"
+    client.post(url)
+    prefer("ada", email="weekly")
+    before = mail_choices()
+
+    client.post(url), client.post(f"{url}/undo")
+    assert mail_choices() == before
+
+
+def test_with_no_earlier_choice_to_go_back_to_the_link_turns_all_mail_on(make_app, mail_server):
+    client = make_app(**mail_server.config(), NOTICEBAR_DEFAULT_EMAIL="off").test_client()
+
+    client.post(f"/unsubscribe/{token_for('ada')}/undo")
     assert set(mail_choices().values()) == {"daily"}
 
 

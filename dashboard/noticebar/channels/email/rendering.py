@@ -1,28 +1,24 @@
-"""Writes a digest, as text and as HTML, from the same wording that the pages show."""
+"""Renders a digest, as text and as HTML, from the same wording that the pages show."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from datetime import tzinfo
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import Any
 
 from flask import request, url_for
 from markupsafe import Markup
 
-from noticebar.channels.email import tokens
-from noticebar.channels.email.contents import MAX_LISTED, Contents
-from noticebar.channels.email.mail_html import (
-    absolute,
-    as_text,
-    for_mail,
-    shortened,
-    with_line_breaks,
-)
+from noticebar.channels.email.mail_html import absolute, as_text, for_mail, with_line_breaks
+from noticebar.channels.email.unsubscribe import token_for
 from noticebar.core import jobs
+from noticebar.core.rendering import RenderContext, render_context, render_fragment, rendering
 from noticebar.core.runtime import runtime
-from noticebar.core.web import render_fragment, request_at
+from noticebar.core.text import shortened
+from noticebar.deliveries.channel import MAX_LISTED
+from noticebar.deliveries.digest import Contents
 from noticebar.notices.models import Notice
-from noticebar.notices.wording import Action, wording_of
+from noticebar.notices.rendering import latest_events
+from noticebar.notices.wording import Action, Wording, wording_of
 from noticebar.outbox.message import Message
 from noticebar.outbox.setup import mail_setup, site_url
 
@@ -47,6 +43,8 @@ class Entry:
     when: str
     url: str | None
     actions: list[Action]
+    #: Of a group that only mail can show: its events before the newest, latest first.
+    earlier: Sequence["Entry"] = ()
 
     @property
     def plain_title(self) -> str:
@@ -57,18 +55,19 @@ class Entry:
         return as_text(self.body)
 
 
-def on_the_site() -> AbstractContextManager[None]:
-    """Links in mail come from the settings, never from somebody's request."""
-    return request_at(runtime(), site_url(runtime().settings))
+def render_digest(contents: Contents) -> Message:
+    # Links in mail come from the settings, never from somebody's request.
+    context = RenderContext(site_url(runtime().settings), contents.profile.zone)
+    with rendering(runtime(), context):
+        return _message(contents)
 
 
-def write(address: str, user_id: str, cadence: str, contents: Contents, zone: tzinfo) -> Message:
-    """Call it `on_the_site`."""
+def _message(contents: Contents) -> Message:
     # A longer list holds only what the app does not show. A clipped mail still has it all.
     room = _ROOM_FOR_BODIES // min(len(contents.listed), MAX_LISTED)
     entries = []
     for each in contents.listed:
-        entries.append(entry_for(each.notice, zone, each.in_app, room))
+        entries.append(entry_for(each.notice, each.in_app, room))
         if len(entries) % _ENTRIES_AT_A_TIME == 0:
             jobs.pause_between_batches()
     subject = shortened(entries[0].title.striptags(), _MAX_SUBJECT_TITLE)
@@ -76,12 +75,12 @@ def write(address: str, user_id: str, cadence: str, contents: Contents, zone: tz
         subject += f" (and {contents.total - 1:,} more)"
     more = contents.total - len(entries)
     is_in_the_centre = more > contents.left_over or any(each.in_app for each in contents.listed)
-    unsubscribe_url = _link("noticebar.unsubscribe.ask", token=tokens.token_for(user_id))
+    unsubscribe_url = _link("noticebar.unsubscribe.ask", token=token_for(contents.user_id))
     context = {
         "subject": subject,
         "site_name": _site_name(),
         "heading": f"{contents.total:,} unread notification{'s' if contents.total > 1 else ''}",
-        "why": _WHY[cadence],
+        "why": _WHY[contents.cadence],
         "entries": entries,
         "more": more,
         "left_over": contents.left_over,
@@ -93,21 +92,25 @@ def write(address: str, user_id: str, cadence: str, contents: Contents, zone: tz
         str(render_fragment(f"noticebar/digests/digest.{form}", **context))
         for form in ("txt", "html")
     )
-    return Message(address, subject, text + "\n", html, unsubscribe_url)
+    return Message(contents.address, subject, text + "\n", html, unsubscribe_url)
 
 
-def entry_for(
-    notice: Notice, zone: tzinfo, in_app: bool = True, room: int = _ROOM_FOR_BODIES
-) -> Entry:
-    """Call it `on_the_site`."""
-    wording, local = wording_of(notice), notice.updated_at.astimezone(zone)
+def entry_for(notice: Notice, in_app: bool = True, room: int = _ROOM_FOR_BODIES) -> Entry:
+    newest = _entry(notice, notice.updated_at, wording_of(notice), in_app, room)
+    events = [] if in_app else latest_events(notice)[1:]
+    earlier = [_entry(notice, at, wording, in_app, room) for at, wording in events]
+    return replace(newest, count=notice.count, earlier=earlier)
+
+
+def _entry(notice: Notice, at: datetime, wording: Wording, in_app: bool, room: int) -> Entry:
+    local = at.astimezone(render_context().zone or UTC)
     # A message's body is plain text. In any other kind, a line break is only the template's.
     body = with_line_breaks(wording.body) if notice.kind == "message" else wording.body
     return Entry(
-        title=for_mail(wording.title, zone, _MAX_TITLE),
-        body=for_mail(body, zone, room),
+        title=for_mail(wording.title, _MAX_TITLE),
+        body=for_mail(body, room),
         level=wording.level,
-        count=notice.count,
+        count=1,
         when=f"{local:%a} {local.day} {local:%b, %H:%M %Z}",
         url=wording.url and absolute(wording.url),
         actions=_as_links(wording.actions, in_app),
@@ -117,18 +120,17 @@ def entry_for(
 def _as_links(actions: Sequence[Action], in_app: bool) -> list[Action]:
     # A mail cannot post, and a scanner follows every link: such a button leads to the site.
     return [
-        Action(
-            each.label, _way_in(in_app) if each.posts else absolute(each.url), each.primary, False
-        )
+        replace(each, url=url, posts=False)
         for each in actions
+        if (url := _way_in(in_app) if each.posts else absolute(each.url))
     ]
 
 
-def _way_in(in_app: bool) -> str:
-    return _link("noticebar.centre.index") if in_app else request.url_root
+def _way_in(in_app: bool) -> str | None:
+    return _link("noticebar.centre.index") if in_app else absolute(request.url_root)
 
 
-def _link(endpoint: str, **values: Any) -> str:
+def _link(endpoint: str, **values: Any) -> str | None:
     return absolute(url_for(endpoint, **values))
 
 

@@ -1,0 +1,1 @@
+"""Which notice is due on which channel, and what became of it."""

@@ -1,0 +1,219 @@
+"""A digest in the outbox: `fill` decides what it holds, and `record` notes what became of it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import sqlalchemy as sa
+from sqlalchemy import ColumnElement, Connection
+
+from noticebar.core import clock, jobs
+from noticebar.core.runtime import runtime
+from noticebar.db import feed
+from noticebar.db.database import after_commit
+from noticebar.deliveries.candidates import Candidate, Deliveries, Sendable
+from noticebar.deliveries.models import (
+    IS_OPEN,
+    DeliveryRow,
+    DeliveryState,
+    DigestRow,
+    Stage,
+    digests,
+)
+from noticebar.outbox.channel import Item
+from noticebar.outbox.models import State
+from noticebar.preferences.store import Profile, profile_of
+
+if TYPE_CHECKING:
+    from noticebar.deliveries.channel import DigestChannel
+
+_LEFTOVERS_AT_A_TIME = 20
+
+
+@dataclass
+class Contents:
+    """What a channel composes its message from."""
+
+    user_id: str
+    address: str
+    profile: Profile
+    cadence: str
+    listed: list[Candidate] = field(default_factory=list)
+    total: int = 0
+    #: How many of the total wait for a later message.
+    left_over: int = 0
+
+
+def fill(channel: "DigestChannel[Any]", item: Item) -> Contents | datetime | None:
+    """What is still to be sent, or the end of the user's quiet hours, or None for nothing."""
+    now = clock.now()
+    with runtime().database.read() as connection:
+        digest = connection.execute(digests.select().where(DigestRow.id == item.id)).first()
+        profile = profile_of(connection, item.user_id)
+    if digest is None:
+        return None
+    if (morning := profile.after_quiet_hours(now)) > now:
+        return morning
+    if digest.stage != Stage.QUEUED:
+        finish(channel, item.user_id, item.id)
+        # The outbox is trying a failed digest again. It takes back what no later one has taken.
+        hold = partial(Deliveries.move, state=DeliveryState.HELD, digest_id=item.id)
+        _for_each_batch(channel, item.user_id, item.id, hold, DeliveryState.UNDELIVERED)
+
+    given = channel.address_of(item.user_id, profile)
+    address = channel.valid_address(given) if given else None
+    obstacle = None if address else f"the user has no {channel.label} address"
+    if given and not address:
+        obstacle = "the user's address is not valid"
+
+    contents = Contents(item.user_id, address or "", profile, digest.cadence)
+
+    def add(batch: Deliveries, held: list[Candidate]) -> None:
+        kept = _still_wanted(batch, batch.filter_sendable(held), digest.cadence, obstacle)
+        batch.note_rendering(kept)
+        contents.listed, left_over = channel.choose(contents.listed + kept)
+        later = channel.earliest_repeat(digest.cadence, now, profile)
+        batch.reschedule((each, later) for each in left_over)
+        contents.total += len(kept)
+        contents.left_over += len(left_over)
+
+    _for_each_batch(channel, item.user_id, item.id, add)
+    return contents if contents.total else None
+
+
+def _still_wanted(
+    batch: Deliveries, sendable: list[Sendable], cadence: str, obstacle: str | None
+) -> list[Candidate]:
+    channel, kept, moved, skipped = batch.channel, [], [], []
+    for candidate, preferences, _ in sendable:
+        choice, category = preferences.choice(channel.name), candidate.notice.category
+        if choice.cadence != cadence:
+            moved.append((candidate, clock.now()))
+        elif preferences.group_muted:
+            skipped.append((candidate, "the user muted its group"))
+        elif not choice.enabled:
+            skipped.append((candidate, f"{channel.label} is off for the category {category}"))
+        elif obstacle:
+            skipped.append((candidate, obstacle))
+        else:
+            kept.append(candidate)
+    batch.reschedule(moved)
+    batch.skip(skipped)
+    return kept
+
+
+def record(
+    connection: Connection,
+    channel: "DigestChannel[Any]",
+    item: Item,
+    state: State | None,
+    answer: str,
+) -> None:
+    """This only closes the digest. It may hold any number of deliveries, so they follow after."""
+    name, now = f"the {item.purpose} {item.id}", clock.now()
+    report = f"in {name}" if state is State.SENT else f"{name}: {answer}"
+
+    def log_deferral(batch: Deliveries, held: list[Candidate]) -> None:
+        carried = [each for each in held if each.rendered_fingerprint]
+        batch.log(carried, channel.outcomes.deferred, report)
+
+    if state is State.WAITING:
+        # Once is enough: the outbox has the latest answer.
+        if item.attempts == 1:
+            log = partial(_for_each_batch, channel, item.user_id, item.id, log_deferral)
+            after_commit(connection, log)
+        return
+    closed = {"stage": state, "report": report, "due_at": now, "changed_at": now}
+    changes = closed if state else dropped(now) | {"waiting_since": now}
+    connection.execute(digests.update().where(DigestRow.id == item.id).values(changes))
+    after_commit(connection, partial(finish, channel, item.user_id, item.id))
+
+
+def dropped(now: datetime) -> dict[str, Any]:
+    """The changes that give up a digest and free its period."""
+    return {"stage": Stage.DROPPED, "period": None, "due_at": now, "changed_at": now}
+
+
+def finish(channel: "DigestChannel[Any]", user_id: str, digest_id: str) -> None:
+    """Tell a closed digest's deliveries, and the delivery log, what became of it."""
+    this = DigestRow.id == digest_id
+    unfinished = digests.select().where(this, ~IS_OPEN, DigestRow.due_at.is_not(None))
+    while True:
+        with _locked(channel, user_id) as batch:
+            if (digest := batch.connection.execute(unfinished).first()) is None:
+                return
+            held, more = batch.load(_in_digest(digest_id))
+            _finish_batch(batch, digest, held)
+            if not more:
+                is_dropped = digest.stage == Stage.DROPPED
+                end = digests.delete() if is_dropped else digests.update().values(due_at=None)
+                batch.connection.execute(end.where(this))
+                return
+        jobs.pause_between_batches()
+
+
+def _finish_batch(batch: Deliveries, digest: Any, held: list[Candidate]) -> None:
+    now = clock.now()
+    if digest.stage == Stage.DROPPED:
+        batch.reschedule((each, min(digest.waiting_since, now)) for each in held)
+        return
+    carried = [each for each in held if each.rendered_fingerprint]
+    batch.log(carried, getattr(batch.channel.outcomes, digest.stage), digest.report)
+    if digest.stage == Stage.SENT:
+        said = DeliveryRow.rendered_fingerprint
+        batch.move(carried, DeliveryState.SENT, sent_at=digest.changed_at, sent_fingerprint=said)
+    else:
+        batch.move(carried, DeliveryState.UNDELIVERED, digest_id=digest.id)
+    # These joined or changed after the message was rendered.
+    batch.reschedule(
+        (each, now) for each in held if each.rendered_fingerprint != each.fingerprint()
+    )
+
+
+def finish_leftovers(channel: "DigestChannel[Any]") -> None:
+    """Those dropped by a change of preferences, or left by a worker that died."""
+    closed = (DigestRow.stage != Stage.PLANNED) & (DigestRow.channel == channel.name)
+    query = sa.select(DigestRow.user_id, DigestRow.id).where(
+        closed, DigestRow.due_at <= clock.now()
+    )
+    while True:
+        with runtime().database.read() as connection:
+            rows = connection.execute(query.order_by("due_at").limit(_LEFTOVERS_AT_A_TIME)).all()
+        for user_id, digest_id in rows:
+            finish(channel, user_id, digest_id)
+        if len(rows) < _LEFTOVERS_AT_A_TIME:
+            return
+        jobs.pause_between_batches()
+
+
+def _for_each_batch(
+    channel: "DigestChannel[Any]",
+    user_id: str,
+    digest_id: str,
+    handle: Callable[[Deliveries, list[Candidate]], None],
+    state: str = DeliveryState.HELD,
+) -> None:
+    after: str | None = ""
+    while True:
+        with _locked(channel, user_id) as batch:
+            found, after = batch.load(
+                _in_digest(digest_id, state) & (DeliveryRow.notice_id > after)
+            )
+            handle(batch, found)
+        if after is None:
+            return
+        jobs.pause_between_batches()
+
+
+@contextmanager
+def _locked(channel: "DigestChannel[Any]", user_id: str) -> Iterator[Deliveries]:
+    with runtime().database.write() as connection:
+        feed.lock_users(connection, [user_id])
+        yield Deliveries(connection, channel)
+
+
+def _in_digest(digest_id: str, state: str = DeliveryState.HELD) -> ColumnElement[bool]:
+    return (DeliveryRow.digest_id == digest_id) & (DeliveryRow.state == state)

@@ -1,0 +1,106 @@
+"""Effective preferences: a user's choices for a category, with the defaults filled in."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+from sqlalchemy import Connection
+
+from noticebar.core.runtime import runtime
+from noticebar.db.dialects import Dialect
+from noticebar.db.prepared import Prepared, among_users, as_users, param
+from noticebar.preferences.models import EMAIL, EVERY_CATEGORY, IN_APP, ChoiceRow, MutedGroupRow
+
+
+class Choice(NamedTuple):
+    enabled: bool
+    cadence: str = "immediate"
+    #: The user's feed version when they last changed it.
+    version: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class EffectivePreferences:
+    choices: Mapping[str, Choice]
+    group_muted: bool = False
+
+    @property
+    def in_app(self) -> bool:
+        return self.wants(IN_APP)
+
+    def choice(self, channel: str) -> Choice:
+        """A channel with no choice or default of its own follows the app."""
+        return self.choices.get(channel, self.choices[IN_APP])
+
+    def wants(self, channel: str) -> bool:
+        return self.choice(channel).enabled and not self.group_muted
+
+    def needs_a_channel(self, available: Callable[[], Collection[str]]) -> bool:
+        """Whether a new notice is offered to the channels."""
+        # What the app shows is stored anyway, and a process with mail settings may be starting.
+        return (self.in_app and self.wants(EMAIL)) or any(map(self.wants, available()))
+
+    def explain(self, category: str, needs_a_channel: bool) -> str | None:
+        """For the delivery log: what these preferences keep a new notice from."""
+        if self.group_muted:
+            return "the user muted its group"
+        if self.in_app:
+            return None if self.wants(EMAIL) else f"e-mail is off for the category {category}"
+        if needs_a_channel:
+            return f"in-app is off for the category {category}, so it is not shown"
+        if self.wants(EMAIL):
+            return f"in-app is off for the category {category}, and no e-mail is sent"
+        return f"in-app and e-mail are off for the category {category}"
+
+
+def is_required(category: str) -> bool:
+    """A required category always shows in the app, and its groups cannot be muted."""
+    return category in runtime().settings.required_categories
+
+
+def effective_preferences(
+    connection: Connection, user_ids: Collection[str], category: str, group_key: str | None = None
+) -> dict[str, EffectivePreferences]:
+    users, chosen = as_users(user_ids), defaultdict(list)
+    for row in _choices(connection, users=users, category=category):
+        chosen[row.user_id].append(row)
+    found = dict.fromkeys(user_ids, _with_defaults(category, []))
+    found |= {user_id: _with_defaults(category, rows) for user_id, rows in chosen.items()}
+    if group_key is not None and not is_required(category):
+        for (user_id,) in _muting(connection, users=users, group_key=group_key):
+            found[user_id] = replace(found[user_id], group_muted=True)
+    return found
+
+
+def _with_defaults(category: str, rows: list[Any]) -> EffectivePreferences:
+    settings = runtime().settings
+    mail = settings.default_email
+    choices = {
+        IN_APP: Choice(settings.default_in_app or is_required(category)),
+        EMAIL: Choice(False, "daily") if mail == "off" else Choice(True, mail),
+    }
+    # The app's choice first, since other channels start from it.
+    for row in sorted(rows, key=lambda row: (row.channel != IN_APP, row.version)):
+        before = choices.get(row.channel, choices[IN_APP])
+        has_no_say = row.enabled is None or (row.channel == IN_APP and is_required(category))
+        enabled = before.enabled if has_no_say else row.enabled
+        choices[row.channel] = Choice(enabled, row.cadence or before.cadence, row.version)
+    return EffectivePreferences(choices)
+
+
+@Prepared
+def _choices(sql: Dialect) -> sa.Executable:
+    return sa.select(ChoiceRow.__table__).where(
+        among_users(sql, ChoiceRow.user_id),
+        (ChoiceRow.category == param("category")) | (ChoiceRow.category == EVERY_CATEGORY),
+    )
+
+
+@Prepared
+def _muting(sql: Dialect) -> sa.Executable:
+    return sa.select(MutedGroupRow.user_id).where(
+        among_users(sql, MutedGroupRow.user_id),
+        MutedGroupRow.group_key == param("group_key"),
+    )
