@@ -2,7 +2,7 @@
 
 from noticebar.api import wiring as api
 from noticebar.broadcasts import wiring as broadcasts
-from noticebar.channels.email import wiring as email
+from noticebar.channels import wiring as channels
 from noticebar.live import wiring as live
 from noticebar.notices import wiring as notices
 from noticebar.operations import wiring as operations
@@ -13,6 +13,16 @@ from noticebar.preferences import wiring as preferences
 # `work --once` runs the jobs in this order: what a channel queues, the outbox then sends.
 SLICES = [
     wiring.SLICE
-    for wiring in (preferences, notices, broadcasts, live, email, outbox, api, overleaf, operations)
+    for wiring in (
+        preferences,
+        notices,
+        broadcasts,
+        live,
+        channels,
+        outbox,
+        api,
+        overleaf,
+        operations,
+    )
 ]
 JOBS = [job for each in SLICES for job in each.jobs]
