@@ -49,9 +49,8 @@ def test_a_stopped_postgres_fails_the_call_until_it_is_back(app_on_own_postgres,
 
 
 def test_a_connection_that_was_cut_a_moment_ago_is_replaced_unseen(
-    app_on_own_postgres, own_postgres, monkeypatch
+    app_on_own_postgres, own_postgres
 ):
-    monkeypatch.setattr("noticebar.db.postgres_connection._TRUSTED_SECONDS", 3600)
     with runtime().database.read() as connection:
         backend = connection.scalar(sa.text("SELECT pg_backend_pid()"))
     own_postgres.execute(f"SELECT pg_terminate_backend({backend}, 30000)")

@@ -12,25 +12,31 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from blinker import Signal
 from sqlalchemy import ColumnElement, Connection
+from sqlalchemy.orm import Mapped, mapped_column
 
 from noticebar.core import clock
 from noticebar.core.runtime import runtime
 from noticebar.db.database import after_commit
 from noticebar.db.dialects import Dialect, dialect_of
 from noticebar.db.prepared import Prepared, as_rows, param
-from noticebar.db.tables import SERIAL, metadata
+from noticebar.db.tables import SERIAL, Model
 
 BROADCASTS = 0
 
-feed = sa.Table(
-    "noticebar_feed",
-    metadata,
-    sa.Column("topic", SERIAL, primary_key=True, autoincrement=False),
-    sa.Column("version", sa.BigInteger, nullable=False),
-    sa.Column("disconnects", sa.BigInteger, nullable=False),
-    sa.Column("mark", sa.BigInteger, nullable=False),
-    sa.Index("noticebar_feed_by_mark", "mark"),
-)
+
+class FeedRow(Model):
+    __tablename__ = "noticebar_feed"
+    __table_args__ = (sa.Index("noticebar_feed_by_mark", "mark"),)
+
+    topic: Mapped[int] = mapped_column(SERIAL, primary_key=True, autoincrement=False)
+    version: Mapped[int]
+    #: When the user was last disconnected, in microseconds. Their sockets close when it changes.
+    disconnects: Mapped[int]
+    #: Tells which transaction made the last change. Only `Dialect` knows how.
+    mark: Mapped[int]
+
+
+feed = FeedRow.__table__
 
 #: Sent, with the engine as its sender, after this process has committed a change.
 changed = Signal()
@@ -53,7 +59,6 @@ class Stamp(NamedTuple):
 class Change(NamedTuple):
     topic: int
     version: int
-    #: Goes up when the user's sockets must close.
     disconnects: int
 
 
@@ -88,22 +93,33 @@ def position(connection: Connection) -> Any:
     return dialect_of(connection).feed_position(connection, feed.c.mark)
 
 
-def changes_since(connection: Connection, old: Any) -> tuple[Sequence[Change], Any]:
-    """What changed after the position `old`, and the position now. A change may come twice."""
-    new = position(connection)
+def changes_since(
+    connection: Connection, old: Any, watched: Iterable[int] | None = None
+) -> tuple[Sequence[Change], Any]:
+    """What changed after the position `old`, and the position now. A change may come twice.
+
+    If the database has been replaced meanwhile, every `watched` topic counts as changed.
+    """
+    sql, new = dialect_of(connection), position(connection)
     if new == old:
         return [], new
-    marked = dialect_of(connection).marked_between(feed.c.mark, old, new)
+    marked = sql.marked_between(feed.c.mark, old, new)
+    if marked is None and watched is None:
+        marked = sa.true()
+    elif marked is None:
+        topics = sql.rows(sa.literal(as_rows(zip(watched))), topic=sa.BigInteger())
+        marked = feed.c.topic.in_(sa.select(topics))
     rows = connection.execute(sa.select(*feed.c[Change._fields]).where(marked))
     return [Change(*row) for row in rows], new
 
 
 def _mark_topics(connection: Connection, topics: Iterable[int], disconnect: bool) -> dict[int, int]:
+    now = clock.to_microseconds(clock.now())
     rows = _bump(
         connection,
         topics=_in_lock_order(topics),
-        at_least=clock.to_microseconds(clock.now()),
-        disconnects=int(disconnect),
+        at_least=now,
+        disconnects=now if disconnect else 0,
     )
     engine = runtime().database.engine
     after_commit(connection, lambda: changed.send(engine))
@@ -137,11 +153,17 @@ def _bump(sql: Dialect) -> sa.Executable:
         sql.commit_mark(feed.c.mark),
     ).where(sa.true())
     insert = sql.insert(feed).from_select(list(feed.c), source)
+    new = insert.excluded
     return insert.on_conflict_do_update(
         index_elements=[feed.c.topic],
         set_={
-            "version": sql.greatest(feed.c.version + 1, insert.excluded.version),
-            "disconnects": feed.c.disconnects + insert.excluded.disconnects,
-            "mark": insert.excluded.mark,
+            "version": sql.greatest(feed.c.version + 1, new.version),
+            "disconnects": sa.case(
+                (new.disconnects == 0, feed.c.disconnects),
+                # It must change even if the clock stands still.
+                (new.disconnects == feed.c.disconnects, new.disconnects - 1),
+                else_=new.disconnects,
+            ),
+            "mark": new.mark,
         },
     ).returning(feed.c.topic, feed.c.version)

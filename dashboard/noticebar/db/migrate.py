@@ -27,6 +27,8 @@ class History:
         for option, path in [("script_location", ""), ("version_locations", self.folder)]:
             config.set_main_option(option, str(MIGRATIONS / path).replace("%", "%%"))
         config.set_main_option("path_separator", "newline")
+        # The same, before Alembic 1.16. By default it would split a path at its spaces.
+        config.set_main_option("version_path_separator", "os")
         return config
 
     def is_current(self, connection: Connection) -> bool:
@@ -45,9 +47,12 @@ class History:
 NOTICEBAR = History("noticebar", "noticebar_version")
 
 
-def upgrade(database: Database, *histories: History) -> None:
+def upgrade(database: Database, *histories: History, is_ours_alone: bool = False) -> None:
     with database.read() as connection:
+        database.dialect.check_server(connection)
         behind = [history for history in histories if not history.is_current(connection)]
+        if is_ours_alone:
+            database.dialect.set_up_database(connection)
     if not behind:
         return
     with database.write(wait=_WAIT_SECONDS) as connection:

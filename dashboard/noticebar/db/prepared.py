@@ -41,13 +41,15 @@ class Prepared:
         self._compiled = cache(lambda sql: _Compiled(build(sql), sql))
 
     def __call__(self, connection: Connection, /, **values: Any) -> Sequence[Any]:
-        sql = dialect_of(connection)
-        compiled = self._compiled(sql)
-        rows = sql.run(connection, compiled.text, compiled.arguments(values))
-        return list(map(compiled.row, rows))
+        compiled = self._compiled(dialect_of(connection))
+        result = connection.exec_driver_sql(compiled.text, compiled.arguments(values))
+        return list(map(compiled.row, result.all())) if result.returns_rows else []
 
 
 class _Compiled:
+    # SQLAlchemy 2.0 compiles an upsert anew each time. Without this class, notify() there takes
+    # 4 times the CPU on SQLite and 2.8 times on PostgreSQL. On 2.1 it would take about 15% more.
+
     def __init__(self, statement: Any, sql: Dialect) -> None:
         compiled = statement.compile(
             dialect=sql.compiler(), compile_kwargs={"render_postcompile": True}

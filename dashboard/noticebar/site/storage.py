@@ -10,6 +10,7 @@ from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
 from noticebar.core.settings import Settings, SetupError
+from noticebar.db.dialects import dialect_at
 
 
 def data_folder(settings: Settings) -> Path:
@@ -36,7 +37,8 @@ def database_url(settings: Settings) -> URL:
 
 def create_sqlite_file(url: URL) -> None:
     """SQLite would let everyone read a new file. Its -wal and -shm files copy this one's mode."""
-    file = Path(url.database or "")
+    if not (file := dialect_at(url).file_at(url)):
+        return
     try:
         _create_folder(file.parent)
         with suppress(FileExistsError):

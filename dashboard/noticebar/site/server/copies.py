@@ -16,9 +16,8 @@ from noticebar.db.failures import reason_of
 from noticebar.operations import backups, copying, health
 from noticebar.operations.doctor import name_of
 from noticebar.site import storage
-from noticebar.site.database import HISTORIES
+from noticebar.site.database import HISTORIES, database_of
 from noticebar.site.models import Attempts, Base, Link, Lock
-from noticebar.site.server.start_up import database_of
 
 SCHEMA = copying.Schema(
     HISTORIES,

@@ -8,9 +8,8 @@ from noticebar.core.settings import SetupError, load_settings
 from noticebar.operations import doctor
 from noticebar.operations.doctor import Finding
 from noticebar.site import storage
-from noticebar.site.database import HISTORIES
+from noticebar.site.database import HISTORIES, database_of
 from noticebar.site.factory import build_app
-from noticebar.site.server.start_up import database_of
 
 _COLOURS = {"ok": "green", "note": "yellow", "FAIL": "red"}
 

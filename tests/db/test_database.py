@@ -8,21 +8,10 @@ import pytest
 from noticebar import notify
 from noticebar.core.runtime import runtime
 from noticebar.db.feed import feed
-from tests.support.apps import HELLO, connections_in_use, rows
+from tests.support.apps import HELLO, rows
 from tests.support.databases import only_on
 
 pytestmark = only_on("sqlite")
-
-
-def test_one_connection_serves_use_after_use_but_never_two_at_once(app):
-    database = runtime().database
-    with database.read() as first:
-        pass
-    with database.snapshot() as again, database.write() as other:
-        assert first is again is not other
-        assert connections_in_use() == 2
-
-    assert (connections_in_use(), len(database.spare.idle)) == (0, 1)
 
 
 def test_a_failed_write_leaves_nothing_to_the_next_use(app):
@@ -52,7 +41,7 @@ def test_a_forked_child_inherits_no_open_file_of_ours(app):
     assert os.waitpid(child, 0)[1] == 0
 
 
-def test_closing_the_database_closes_it_too(app):
+def test_closing_the_database_closes_its_file(app):
     database = runtime().database
     with database.read() as connection:
         connection.exec_driver_sql("PRAGMA journal_mode=WAL").all()

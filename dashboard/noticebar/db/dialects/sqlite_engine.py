@@ -1,0 +1,90 @@
+"""SQLite connections that behave in a server."""
+
+import random
+import sqlite3
+import time
+from collections.abc import Callable
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import Engine
+
+from noticebar.db.dialects.connections import WAIT, driver, pool_like, take_from
+
+# Writers that wait for the file must not use up the connections that readers need.
+POOL = {"max_overflow": -1, "pool_use_lifo": True}
+_WORTH_WAITING_FOR = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_BUSY_RECOVERY)
+
+
+class BorrowedConnection:
+    """The single connection of a host's in-memory database, whose transaction is not ours."""
+
+    def __init__(self, connection: Any) -> None:
+        self._connection = connection
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._connection, name)
+
+    def _leave_to_the_host(self) -> None:
+        pass
+
+    commit = rollback = close = _leave_to_the_host
+
+
+def engine_like(host: Engine, wait: float) -> Engine:
+    if isinstance(host.pool, sa.StaticPool):
+        with host.connect() as connection:
+            borrowed = BorrowedConnection(driver(connection))
+        return sa.create_engine(
+            host.url, creator=lambda: borrowed, poolclass=sa.StaticPool, hide_parameters=True
+        )
+
+    def connect() -> Any:
+        raw = take_from(pool_like(host))
+        # Python is to begin no transaction by itself. Since 3.12 that takes both attributes.
+        if hasattr(sqlite3, "LEGACY_TRANSACTION_CONTROL"):
+            raw.autocommit = sqlite3.LEGACY_TRANSACTION_CONTROL
+        raw.isolation_level = None
+        # A migration that rebuilds a table would cascade into the tables that refer to it.
+        raw.execute("PRAGMA foreign_keys=OFF")
+        return raw
+
+    # A host that pools nothing may have connections that are bound to their thread.
+    pool: Any = POOL if isinstance(host.pool, sa.QueuePool) else {"poolclass": sa.NullPool}
+    engine = sa.create_engine(host.url, creator=connect, hide_parameters=True, **pool)
+    make_durable_and_patient(engine, wait)
+    return engine
+
+
+def make_durable_and_patient(engine: Engine, wait: float) -> None:
+    """Statements wait for a lock in Python. SQLite's own wait would freeze a gevent worker."""
+
+    @sa.event.listens_for(engine, "connect")
+    def set_up(raw: Any, _record: object) -> None:
+        raw.execute("PRAGMA busy_timeout=0")
+        _when_unlocked(wait, raw.execute, "PRAGMA synchronous=FULL")
+
+    @sa.event.listens_for(engine, "do_execute")
+    def execute(cursor: Any, sql: str, parameters: Any, context: Any) -> bool:
+        _when_unlocked(
+            context.root_connection.info.get(WAIT, wait), cursor.execute, sql, parameters
+        )
+        return True
+
+    @sa.event.listens_for(engine, "do_executemany")
+    def execute_many(cursor: Any, sql: str, rows: Any, context: Any) -> bool:
+        _when_unlocked(context.root_connection.info.get(WAIT, wait), cursor.executemany, sql, rows)
+        return True
+
+
+def _when_unlocked(wait: float, action: Callable[..., Any], *arguments: Any) -> None:
+    deadline, pause = time.monotonic() + wait, 0.001
+    while True:
+        try:
+            action(*arguments)
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode not in _WORTH_WAITING_FOR or time.monotonic() > deadline:
+                raise
+        time.sleep(random.uniform(0, pause))
+        pause = min(pause * 2, 0.02)
