@@ -3,7 +3,8 @@ import pytest
 from noticebar.core.settings import Settings, SetupError
 from noticebar.outbox.addresses import deliverable
 from noticebar.outbox.channel import SetupRefused, Unreachable
-from noticebar.outbox.setup import Server, mail_setup
+from noticebar.outbox.message import Message, as_bytes
+from noticebar.outbox.setup import Server, links_to, mail_setup
 from noticebar.outbox.smtp import check_server
 from tests.support.databases import only_on
 from tests.support.mail import PASSWORD
@@ -32,9 +33,27 @@ def test_a_missing_or_wrong_setting_is_named_without_the_password(wrong, named):
 
 
 @only_on("sqlite")
-def test_it_is_named_at_start_up(make_app):
-    with pytest.raises(SetupError, match="NOTICEBAR_MAIL_FROM"):
-        make_app(NOTICEBAR_SMTP_URL="smtp://127.0.0.1")
+@pytest.mark.parametrize("missing", ["MAIL_FROM", "PUBLIC_URL"])
+def test_it_is_named_at_start_up_with_a_relay_on_loopback_too(missing, make_app, mail_server):
+    with pytest.raises(SetupError, match=f"also set NOTICEBAR_{missing}"):
+        make_app(**mail_server.config() | {f"NOTICEBAR_{missing}": None})
+
+
+def test_the_standalone_app_stands_in_for_the_public_url_only_on_loopback():
+    own, unset = "http://127.0.0.1:9000", GOOD | {"public_url": None}
+    local = Settings(**unset | {"smtp_url": "smtp://localhost"})
+
+    assert links_to(own, local) == {"NOTICEBAR_PUBLIC_URL": own}
+    assert links_to(own, Settings(**GOOD)) == links_to(own, Settings()) == {}
+    with pytest.raises(SetupError, match="PUBLIC_URL"):
+        links_to(own, Settings(**unset))
+
+
+def test_the_unsubscribe_header_is_a_url_in_ascii():
+    message = Message("a@b.org", "Hi", "Hello", unsubscribe_url="https://bücher.example/ä b/x")
+
+    header = b"List-Unsubscribe: <https://xn--bcher-kva.example/%C3%A4%20b/x>\r\n"
+    assert header in as_bytes(message, "id", mail_setup(Settings(**GOOD)))
 
 
 @pytest.mark.parametrize(
@@ -46,7 +65,7 @@ def test_it_is_named_at_start_up(make_app):
         ("smtp://127.0.0.1:26?starttls=off", Server("127.0.0.1", 26, "off", None, "")),
     ],
 )
-def test_a_server_on_loopback_needs_no_public_url(url, server):
+def test_the_url_gives_the_port_and_the_encryption(url, server):
     assert mail_setup(Settings(smtp_url=url, mail_from="noticebar@localhost")).server == server
 
 

@@ -115,9 +115,3 @@ def _has_failure(channel: str) -> sa.ColumnElement[bool]:
 
 def _update(connection: Connection, channel: str, **values: Any) -> None:
     connection.execute(sa.update(ChannelRow).where(ChannelRow.name == channel).values(values))
-
-
-# Old names, until the e-mail channel's wiring has dropped them.
-from blinker import Signal  # noqa: E402
-
-alarm, all_clear = Signal(), Signal()

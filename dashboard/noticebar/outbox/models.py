@@ -68,4 +68,4 @@ class ChannelRow(Model):
 
 outbox = OutboxRow.__table__
 # Old names, until their users have moved.
-MailState, o, outbox_state = State, outbox.c, ChannelRow.__table__
+outbox_state = ChannelRow.__table__

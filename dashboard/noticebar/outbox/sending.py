@@ -44,12 +44,8 @@ def job(channel: Channel[Any]) -> jobs.Job:
     return jobs.Job(f"outbox-{channel.name}", 2, partial(send_due, channel))
 
 
-def send_due(channel: Channel[Any] | None = None) -> int:
+def send_due(channel: Channel[Any]) -> int:
     """Send what is due, as far as the channel's cap allows. Says how many messages were taken."""
-    if channel is None:
-        from noticebar.outbox.outbox import send_mail
-
-        return send_mail()
     if not channel.is_set_up() or not _is_worth_connecting(channel):
         return 0
     this_round = _Round(channel)
@@ -92,14 +88,14 @@ class _Round(Generic[M]):
         self.just_failed: list[str] = []
 
     def run(self, send: Callable[[Item, M], str]) -> None:
-        paused_at = time.monotonic()
+        next_pause = time.monotonic()
         while item := store.claim(self.channel, self.just_failed):
             message = self._render(item)
             if message is not None and not self._send(send, item, message):
                 return
-            if time.monotonic() - paused_at > _SECONDS_BETWEEN_PAUSES:
+            if time.monotonic() >= next_pause:
                 jobs.pause_between_batches()
-                paused_at = time.monotonic()
+                next_pause = time.monotonic() + _SECONDS_BETWEEN_PAUSES
         with runtime().database.write() as connection:
             # With no message to try, the connection is all that there is to judge by.
             if not store.has_due(connection, self.channel.name):

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from noticebar.core.settings import Settings, SetupError
 from noticebar.outbox.addresses import deliverable
 
-_WHERE_SERVE_BINDS = "http://127.0.0.1:8000"
+NEEDS_PUBLIC_URL = "NOTICEBAR_PUBLIC_URL (the site's address, for the links in mail)"
 _URL_FORM = (
     "NOTICEBAR_SMTP_URL must look like smtp://user:password@host:587 or smtps://user:password@host"
     ", with any / ? # or % in the user or password percent-encoded"
@@ -33,8 +33,6 @@ class MailSetup:
     server: Server
     sender_name: str
     sender: str
-    #: Where links in mail lead.
-    site_url: str
 
     @property
     def domain(self) -> str:
@@ -49,15 +47,17 @@ def mail_setup(settings: Settings) -> MailSetup | None:
     missing = []
     if not settings.mail_from:
         missing.append("NOTICEBAR_MAIL_FROM (the address that mail comes from)")
+    # On loopback, `links_to` may yet supply it.
     if not settings.public_url and not _is_loopback(server.host):
-        missing.append("NOTICEBAR_PUBLIC_URL (the site's address, for the links in mail)")
+        missing.append(NEEDS_PUBLIC_URL)
     if missing:
         raise SetupError(f"NOTICEBAR_SMTP_URL is set, so also set {' and '.join(missing)}")
-    return MailSetup(server, *_sender(settings.mail_from or ""), site_url(settings))
+    return MailSetup(server, *_sender(settings.mail_from or ""))
 
 
 def site_url(settings: Settings) -> str:
-    return settings.public_url or _WHERE_SERVE_BINDS
+    """An app that sends mail has PUBLIC_URL. Any other only renders previews and local paths."""
+    return settings.public_url or "http://localhost"
 
 
 def links_to(url: str, settings: Settings) -> dict[str, str]:

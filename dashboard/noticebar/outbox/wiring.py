@@ -1,31 +1,25 @@
-"""What this slice adds to an app."""
+"""What this slice adds to an app. Each channel adds its own `sending.job`."""
 
 import logging
-from importlib.util import find_spec
 
 from noticebar.core.jobs import Job
 from noticebar.core.runtime import Runtime
+from noticebar.core.settings import SetupError
 from noticebar.core.slices import Slice
-from noticebar.outbox import outbox, started, store
-from noticebar.outbox.setup import mail_setup
+from noticebar.outbox import store
+from noticebar.outbox.setup import NEEDS_PUBLIC_URL, mail_setup
 
-# Until the e-mail channel has moved onto `deliveries`.
-_IS_OLD = find_spec("noticebar.deliveries") is None
 log = logging.getLogger("noticebar")
 
 
-def _set_up(current: Runtime) -> None:
-    if not current.settings.enabled:
+def _check_settings(current: Runtime) -> None:
+    settings = current.settings
+    if not settings.enabled:
         return
-    if mail_setup(current.settings):
-        if _IS_OLD:
-            started.note_start(current)
-    elif current.settings.mail_from:
+    if mail_setup(settings) and not settings.public_url:
+        raise SetupError(f"NOTICEBAR_SMTP_URL is set, so also set {NEEDS_PUBLIC_URL}")
+    if settings.mail_from and not settings.smtp_url:
         log.warning("NOTICEBAR_MAIL_FROM is set but NOTICEBAR_SMTP_URL is not: no mail is sent")
 
 
-SLICE = Slice(
-    jobs=[Job("outbox-email", 2, outbox.send_mail)] * _IS_OLD
-    + [Job("outbox-purge", 600, store.purge)],
-    set_up=_set_up,
-)
+SLICE = Slice(jobs=[Job("outbox-purge", 600, store.purge)], set_up=_check_settings)

@@ -9,17 +9,14 @@ from datetime import UTC, datetime
 import pytest
 
 from noticebar import erase_user, notify, notify_many
-from noticebar.channels.email.work import queue_digests
 from noticebar.core.runtime import runtime
 from noticebar.db.privacy import personal_tables
 from noticebar.notices.history import history
 from noticebar.outbox import store
-from tests.support.apps import HELLO, Person, connections_in_use, rows
+from tests.support.apps import HELLO, connections_in_use, rows
 from tests.support.databases import only_on
-from tests.support.mail import PASSWORD, work, work_after
+from tests.support.mail import queue_digests, work, work_after
 from tests.support.processes import BIN, ROOT, clean_environment, wait_until
-
-ALARM = "No mail is being sent"
 
 
 @pytest.fixture
@@ -86,34 +83,6 @@ def test_after_a_451_the_digest_arrives_once_with_nothing_missing(app, clock, ma
     assert mail_server.subjects() == ["Second (and 1 more)"]
     (deferral,) = [row.reason for row in rows(history) if row.outcome == "mail_deferred"]
     assert deferral.endswith("451 4.3.0 Try later")
-
-
-def test_a_wrong_password_tells_the_admins_and_the_right_one_sends_it_all(
-    make_app, make_mail_server, certificate, clock
-):
-    server = make_mail_server(tls_context=certificate(), auth_required=True)
-    app = make_app(**server.config(password="wrong"))
-    admin, ada = Person(app, "admin"), Person(app, "ada")
-    notify_many(["ada", "grace"], "message", HELLO)
-    work_after(clock, days=1), work_after(clock, hours=1)
-
-    assert [admin.page().text.count(ALARM), ada.page().text.count(ALARM)] == [1, 0]
-    assert "refused the sign-in: 535" in admin.page("/admin/log").select_one(".nb-alert").text
-
-    make_app(**server.config(password=PASSWORD))
-    assert work() == 2
-    assert ALARM not in admin.page().text
-
-
-@only_on("sqlite")
-def test_the_admins_are_told_of_an_outage_only_if_it_lasts(admin, clock, mail_server):
-    mail_server.stop()
-    notify("ada", "message", HELLO)
-    work_after(clock, days=1), work_after(clock, minutes=29)
-    assert ALARM not in admin.page().text
-
-    work_after(clock, minutes=5)
-    assert ALARM in admin.page().text
 
 
 def test_a_hanging_server_holds_no_connection_or_lock(app, ada, clock, mail_server):

@@ -1,16 +1,24 @@
 import pytest
+from playwright.sync_api import expect
 
-from noticebar import notify, notify_many, resolve, retract
-from noticebar.core.runtime import runtime
+from noticebar import Recipient, notify, notify_many, resolve, retract
+from noticebar.core.runtime import Hooks, runtime
 from noticebar.notices import history_search
 from noticebar.notices.history import history
 from noticebar.notices.purge import purge
 from noticebar.outbox.models import outbox
+from noticebar.preferences.store import save_profile
 from tests.support.apps import HELLO, Person, html, rows
+from tests.support.browser import open_tab
 from tests.support.databases import only_on
 from tests.support.mail import prefer, work, work_after
 
 SECRET = {"title": "A private matter"}
+
+
+@pytest.fixture
+def app(mailing_app):
+    return mailing_app
 
 
 def sentences(page):
@@ -174,3 +182,117 @@ def test_only_admins_get_in_and_their_forms_need_the_token(app, ada, admin):
 
     app.config["WTF_CSRF_ENABLED"] = True
     assert {admin.client.post(action).status_code for action in actions} == {400}
+
+
+def only_ada_has_an_account():
+    ada = Recipient("7", email="ada@example.org", name="Ada <L>")
+    hooks = runtime().hooks
+    hooks.find_recipient = lambda user_id: ada if int(user_id) == 7 else None
+
+    def user_id_for(typed):
+        if "@" in typed and typed.lower() != ada.email:
+            raise LookupError("Nobody has that address.")
+        return ada.id if "@" in typed else typed
+
+    hooks.user_id_for = user_id_for
+
+
+def users(page):
+    """Each line's user, and whether it says that they have no account. Oldest first."""
+    lines = page.select("[data-outcome]")[::-1]
+    return [(line.a.text, "No account has this id" in line.text) for line in lines]
+
+
+@pytest.mark.parametrize("typed", ["ada@example.org", "Ada@Example.org", "7"])
+def test_lines_sent_to_an_address_in_place_of_an_id_are_found(typed, admin):
+    only_ada_has_an_account()
+    notify_many(["ada@example.org", "8"], "message", HELLO), notify("7", "message", HELLO)
+
+    page = admin.page(f"/admin/log?user={typed}")
+    assert users(page) == [("ada@example.org", True), ("Ada <L> (7)", False)]
+    assert "Ada <L>" in page.find("h2", string="This user").parent.text
+
+
+@only_on("sqlite")
+@pytest.mark.parametrize("user_id", ["eve@example.org", "8"])
+def test_a_user_who_does_not_exist_has_lines_but_no_card(user_id, admin):
+    only_ada_has_an_account()
+    notify(user_id, "message", HELLO)
+
+    page = admin.page(f"/admin/log?user={user_id}")
+    assert (users(page), "This user" in page.text) == ([(user_id, True)], False)
+
+
+@only_on("sqlite")
+def test_a_user_whom_only_the_api_knows_exists(admin):
+    only_ada_has_an_account()
+    save_profile("8", email="lin@example.org", name="Lin")
+    notify("8", "message", HELLO)
+
+    page = admin.page("/admin/log?user=8")
+    assert (users(page), "This user" in page.text) == ([("Lin (8)", False)], True)
+
+
+@only_on("sqlite")
+def test_a_host_that_cannot_look_users_up_has_none_called_missing(admin):
+    runtime().hooks.find_recipient = Hooks().find_recipient
+    notify("ada", "message", HELLO)
+
+    page = admin.page("/admin/log?user=ada")
+    assert (users(page), "This user" in page.text) == ([("ada", False)], True)
+    assert "This user" not in admin.page("/admin/log?user=nobody").text
+
+
+def test_a_deferred_mail_shows_under_its_key(app, clock, mail_server):
+    mail_server.answers["DATA"] = "451 Later"
+    notify("ada", "message", HELLO, key="k")
+    work_after(clock, days=1)
+
+    assert outcomes(key="k") == ["created", "mail_deferred"]
+
+
+@only_on("sqlite")
+def test_a_form_that_is_sent_twice_queues_one_test_mail(admin):
+    field = admin.page("/admin/log").select_one("#nb-log-test [name=once]")
+    for _ in range(2):
+        admin.client.post("/admin/log/test-mail", data={"to": "a@b.org", "once": field["value"]})
+
+    assert len(rows(outbox)) == 1
+
+
+@only_on("sqlite")
+def test_its_forms_act_once_and_in_place_and_the_answer_follows(
+    app, serve_here, new_device, mail_server
+):
+    mail_server.answers["DATA"] = "554 Spam"
+    tab = open_tab(new_device(), serve_here(app).url + "/as/admin")
+    tab.goto(tab.url + "admin/log")
+    tab.evaluate("window.isFirstPage = true")
+    field, send = tab.get_by_label("Send a test mail to"), tab.get_by_text("Send test mail")
+
+    field.fill("a@b, c@d"), send.click()
+    expect(tab.get_by_text("Give one address")).to_be_visible()
+    expect(field).to_have_value("a@b, c@d")
+
+    field.fill("ada@example.org"), send.dblclick()
+    expect(tab.locator("[data-mail-state=waiting]")).to_have_count(1)
+    field.fill("still typing")
+    work()
+    expect(tab.get_by_text("554 Spam")).to_be_visible()
+    expect(field).to_have_value("still typing")
+
+    mail_server.answers.clear()
+    tab.get_by_role("button", name="Retry").dblclick()
+    expect(tab.get_by_text("1 mail is back in the outbox.")).to_be_visible()
+    field.fill("ada@example.org"), field.press("Enter")
+    expect(tab.locator("[data-mail-state=waiting]")).to_have_count(2)
+    assert (work(), tab.evaluate("window.isFirstPage")) == (2, True)
+
+
+@only_on("sqlite")
+def test_an_invalid_call_has_a_line_even_if_it_names_no_user(app, admin):
+    app.testing = False
+    notify(None, "message", HELLO)
+
+    (line,) = admin.page("/admin/log").select("[data-outcome=invalid]")
+    assert ("the call was wrong" in line.text, line.a) == (True, None)

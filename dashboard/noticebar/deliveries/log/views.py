@@ -1,0 +1,146 @@
+"""The admins' delivery log: what became of each event, and how the outbox is doing."""
+
+from functools import cache
+from typing import Any
+
+from flask import abort, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from pydantic import TypeAdapter, ValidationError
+
+from noticebar.core import clock, htmx
+from noticebar.core.access import admin_required, current_recipient
+from noticebar.core.fields import Name, describe
+from noticebar.core.once import once
+from noticebar.core.rendering import render_fragment
+from noticebar.core.runtime import runtime
+from noticebar.core.web import confirm, pages_blueprint, redirect_back
+from noticebar.deliveries.log import people
+from noticebar.deliveries.log.explanations import explain
+from noticebar.notices import history_search
+from noticebar.outbox import store
+from noticebar.outbox.addresses import deliverable
+from noticebar.outbox.setup import mail_setup
+from noticebar.outbox.smtp import EMAIL
+from noticebar.outbox.status import channel_status, latest
+
+bp = pages_blueprint("log")
+_MAILS_OF_EACH_STATE = 5
+_name = TypeAdapter[str](Name).validate_python
+
+
+@bp.get("/admin/log")
+@admin_required
+def index() -> ResponseReturnValue:
+    return _page({})
+
+
+@bp.post("/admin/log/retry")
+@bp.post("/admin/log/retry/<noticebar_id:mail_id>")
+@admin_required
+@once
+def retry(mail_id: str | None = None) -> ResponseReturnValue:
+    with runtime().database.write() as connection:
+        count = store.retry(connection, mail_id)
+    if not count:
+        return _done("There was nothing left to retry.")
+    return _done(f"{count:,} {'mail is' if count == 1 else 'mails are'} back in the outbox.")
+
+
+@bp.post("/admin/log/test-mail")
+@admin_required
+@once
+def send_test_mail() -> ResponseReturnValue:
+    admin = current_recipient() or abort(401)
+    if not mail_setup(runtime().settings):
+        abort(409, "No mail can be sent until NOTICEBAR_SMTP_URL is set.")
+    if not (address := deliverable(request.form.get("to", ""))):
+        error = "Give one address, such as ada@example.org."
+        return abort(422, error) if htmx.is_htmx() else _page({"to": error})
+    with runtime().database.write() as connection:
+        store.queue_test(connection, EMAIL, admin.id, address)
+    form = render_fragment("noticebar/deliveries/test_mail.html", typed={"to": address}, errors={})
+    return _done(f"A test mail to {address} is in the outbox.", htmx.partial("#nb-log-test", form))
+
+
+def _done(message: str, *partials: str) -> ResponseReturnValue:
+    if not htmx.is_htmx():
+        confirm(message)
+        return redirect_back(url_for(".index"))
+    values = _outbox(_exact("user", {})) | {"person": people.person}
+    card = render_fragment("noticebar/deliveries/outbox.html", **values)
+    return htmx.answer(htmx.partial("#nb-log-outbox", card), *partials, htmx.toast(message))
+
+
+def _outbox(user_id: str | None) -> dict[str, Any]:
+    """What the outbox's card shows: the latest mail of one user, or of all."""
+    with runtime().database.read() as connection:
+        status = channel_status(connection, EMAIL)
+        mails = latest(connection, EMAIL, user_id, _MAILS_OF_EACH_STATE)
+    now = clock.now()
+    return {
+        "setup": mail_setup(runtime().settings),
+        "status": status,
+        "mails": mails,
+        "user_id": user_id,
+        "is_sending": any(mail.due_at and (mail.claim or mail.due_at <= now) for mail in mails),
+    }
+
+
+def _page(errors: dict[str, str]) -> ResponseReturnValue:
+    admin, asked = current_recipient() or abort(401), request.args
+    typed = {name: asked.get(f"{name}_is") or asked.get(name, "") for name in ("user", "key")}
+    person = cache(people.person)
+    key = _exact("key", errors) or _typed("key", errors)
+    user_id, not_found = _exact("user", errors), None
+    given = user_id or _typed("user", errors)
+    if given and not user_id:
+        try:
+            user_id = runtime().hooks.user_id_for(given)
+        except LookupError as error:
+            user_id, not_found = (
+                given,
+                str(error.args[0]) if error.args else "There is no such user.",
+            )
+    # A producer may have given the user's address in place of their id.
+    spellings = {given, given.lower(), person(user_id).address} if user_id and given else set()
+    mistaken = sorted(each for each in spellings - {user_id} if each and not person(each).exists)
+    with runtime().database.read() as connection:
+        before = asked.get("before", type=int)
+        found = history_search.search(
+            connection, user_id=user_id, other_ids=mistaken, key=key, before=before
+        )
+    if not_found and not found.entries:
+        errors["user"] = not_found
+    is_wrong = errors.keys() & {"user", "key"}
+    who = person(user_id) if user_id and not not_found else None
+    has_card = who and (who.exists or (who.exists is None and found.entries))
+    filters = {name: asked[name] for name in ("user", "user_is", "key", "key_is") if name in asked}
+    page = render_template(
+        "noticebar/deliveries/log.html",
+        errors=errors,
+        typed=typed | {"to": request.form.get("to", admin.email or "")},
+        lines=None if is_wrong else [(entry, explain(entry)) for entry in found.entries],
+        older_url=found.next and url_for(".index", before=found.next, **filters),  # type: ignore[arg-type]
+        person=person,
+        card=people.card(who) if who and has_card else None,
+        retention_days=runtime().settings.retention_days,
+        **_outbox(user_id),
+    )
+    return page, 422 if errors else 200
+
+
+def _exact(field: str, errors: dict[str, str]) -> str | None:
+    """The page's own links give a value exactly, since an id or a key may end in a space."""
+    return _checked(field, request.args.get(f"{field}_is"), errors)
+
+
+def _typed(field: str, errors: dict[str, str]) -> str | None:
+    return _checked(field, request.args.get(field, "").strip(), errors)
+
+
+def _checked(field: str, value: str | None, errors: dict[str, str]) -> str | None:
+    try:
+        return _name(value) if value else None
+    except ValidationError as error:
+        errors[field] = describe(error)
+        return None
