@@ -3,10 +3,12 @@
 import json
 from collections import Counter, defaultdict
 
-from tests.chaos.host_process import ORDER_PREFIX
-from tests.chaos.ledger import READERS
+from tests.chaos.host_process import METER_PREFIX, ORDER_PREFIX
+from tests.chaos.ledger import METER, READERS, STEADY
 
 _BANNER_PLACES = 3
+# Far beyond a slow machine: this is to catch a worker that is frozen.
+_LONGEST_ANSWER_SECONDS = 15
 
 
 def every_fault_hit(result):
@@ -47,7 +49,8 @@ def repeats_change_nothing(result):
 def nothing_unsent_is_stored(result):
     acknowledged = result.ledger.acknowledged
     for notice_id in result.notices.keys() - acknowledged.values():
-        if not _is_an_order(result.notices[notice_id]):
+        notice = result.notices[notice_id]
+        if not (_is_an_order(notice) or notice.user_id in (METER, STEADY) or notice.expires_at):
             yield f"no acknowledged event accounts for {notice_id}"
     for _, name in result.remembered.keys() - {(each.user_id, each.name) for each in acknowledged}:
         yield f"the dedupe key {name} was never sent"
@@ -71,6 +74,45 @@ def notices_commit_with_their_orders(result):
             yield f"{order[1]} is counted {told[order]} times, not {owed[order]}"
     if result.queued_commands:
         yield f"{result.queued_commands} commands are stuck in the queue"
+
+
+def the_last_rewrite_wins(result):
+    shown = {each.key: _title(each) for each in result.notices.values() if each.user_id == METER}
+    for number, reading in result.meters.items():
+        title = shown.get(f"{METER_PREFIX}{number}")
+        if title != (f"Reading {reading}" if reading else None):
+            yield f"meter {number} reads {reading}, but its notice says {title!r}"
+
+
+def expired_notices_are_purged(result):
+    if left := sum(bool(each.expires_at) for each in result.notices.values()):
+        yield f"{left} expired notices are still stored"
+
+
+def ended_sessions_get_nothing(result):
+    for socket in result.ledger.ended_sockets:
+        if not socket.has_closed:
+            yield "a socket stayed open after its session signed out"
+        if socket.has_leaked:
+            yield "a socket showed a notice that was sent after its session signed out"
+
+
+def the_steady_user_is_always_answered(result):
+    for request in result.ledger.steady_requests:
+        if request.status not in (200, 201):
+            yield f"{request.what} was answered {request.status} during {request.during!r}"
+        if request.seconds > _LONGEST_ANSWER_SECONDS:
+            yield f"{request.what} took {request.seconds:.0f} s during {request.during!r}"
+
+
+def a_refused_account_raises_the_alarm(result):
+    for refusal in result.ledger.refusals:
+        if not refusal.has_paused:
+            yield f"the outbox did not pause at {refusal.answer!r}"
+        if not refusal.has_told_admins:
+            yield f"the admins were not told of {refusal.answer!r}"
+    if result.alarms:
+        yield "the admins' alarm is still up"
 
 
 def every_dismissal_holds(result):
@@ -129,8 +171,8 @@ def every_notice_is_mailed_once(result):
         entry = result.outbox.get(mail_id)
         if entry and entry.state == "sent" and not copies[mail_id]:
             yield f"the mail {mail_id} counts as sent, but never arrived"
-        if copies[mail_id] > (entry.attempts if entry else 0):
-            yield f"the mail {mail_id} arrived more often than the outbox tried it"
+        if not entry:
+            yield f"the mail {mail_id} arrived, but the outbox does not know it"
     # A worker has one mail on its way at a time, and only a fault can leave that one in doubt.
     if (extra := len(result.mails) - len(mails)) > result.workers * len(result.blows):
         yield f"{extra} second copies are more than the faults explain"
@@ -141,9 +183,9 @@ def no_mail_is_stuck(result):
         if mail.state != "sent":
             yield f"the mail {mail.id} is {mail.state}"
     for notice in result.notices.values():
-        if notice.mail_due_at and notice.mail_due_at <= result.taken_at:
+        if notice.id in result.unplanned:
             yield f"{notice.id} is in no digest"
-        elif notice.user_id in READERS and not notice.mailed_at:
+        elif notice.user_id in READERS and notice.id not in result.mailed:
             yield f"{notice.id} does not count as mailed"
     if result.mail_trouble:
         yield f"the outbox still reports: {result.mail_trouble}"
@@ -169,11 +211,16 @@ CHECKS = [
     repeats_change_nothing,
     nothing_unsent_is_stored,
     notices_commit_with_their_orders,
+    the_last_rewrite_wins,
+    expired_notices_are_purged,
     every_dismissal_holds,
     counters_equal_rows,
     every_tab_equals_the_database,
+    ended_sessions_get_nothing,
     every_notice_is_mailed_once,
     no_mail_is_stuck,
+    a_refused_account_raises_the_alarm,
+    the_steady_user_is_always_answered,
     the_service_is_well,
     every_failure_was_a_503,
 ]

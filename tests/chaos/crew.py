@@ -1,6 +1,7 @@
 """The threads of a run. A wait ends with the error of any that has failed."""
 
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.processes import wait_until
@@ -30,6 +31,12 @@ class Crew:
             return condition()
 
         return wait_until(holds, what, seconds)
+
+    def comes_true(self, condition, seconds):
+        """Like `wait`, for what a check is to judge."""
+        deadline = time.monotonic() + seconds
+        self.wait(lambda: condition() or time.monotonic() > deadline, "a deadline", 2 * seconds)
+        return bool(condition())
 
     def join(self):
         self._pool.shutdown()

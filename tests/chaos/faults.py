@@ -4,16 +4,25 @@ import random
 import sqlite3
 import subprocess
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import timedelta
 from functools import partial
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from noticebar import notify_many
+from noticebar.core import clock
+from noticebar.db import feed
 from noticebar.db.dialects import CHANNEL
 from noticebar.db.sqlite_connection import PatientConnection
-from noticebar.outbox import health
+from noticebar.notices.models import NoticeRow
+from noticebar.outbox.status import channel_status
 from tests.chaos.crew import PATIENCE
+from tests.chaos.ledger import CROWD, STUCK, Event, Refusal
+from tests.chaos.people import race_a_sign_out
+from tests.chaos.result import alarms
 from tests.support.processes import program
 
 # A listener that hears nothing for a while tests its connection. A pool's test is never left last.
@@ -21,6 +30,16 @@ _LISTENERS = sa.text(
     f"SELECT pid FROM pg_stat_activity WHERE query = 'LISTEN {CHANNEL}' "
     "OR query = 'SELECT 1' AND state_change < now() - interval '1 second'"
 )
+
+# The first has words that only the pattern can judge.
+_REFUSALS = [
+    "DATA 550 Your plan has lapsed",
+    "RCPT 554 5.7.1 Relay access denied",
+    "DATA 550 5.4.5 Daily user sending limit exceeded",
+    "DATA 554 Message rejected: Email address is not verified",
+]
+_SECONDS_TO_RAISE_THE_ALARM = 60
+_STUCK_SENDS = 40
 
 
 def kill_a_worker(run):
@@ -113,8 +132,7 @@ def kill_the_mail_server(run):
     hold, holding = installation.maildir / "hold", installation.maildir / "holding"
 
     def outbox_knows():
-        with installation.database.read() as connection:
-            return health.read(connection, "email").trouble
+        return _mail(run).trouble
 
     run.wait(lambda: not outbox_knows(), "mail to flow")
     hold.write_text(run.dice.choice(["keep", "lose"]))
@@ -129,11 +147,84 @@ def kill_the_mail_server(run):
     return 1
 
 
+def refuse_the_account(run):
+    installation, refusals = run.installation, run.ledger.refusals
+    refuse, refused = installation.maildir / "refuse", installation.maildir / "refused"
+    answer = _REFUSALS[len(refusals) % len(_REFUSALS)]
+
+    def has_alarm():
+        with installation.database.read() as connection:
+            return alarms(connection)
+
+    run.wait(lambda: not _mail(run).trouble and not has_alarm(), "mail to flow")
+    refused.write_text("")
+    with run.rush():
+        with run.blow():
+            refuse.write_text(answer)
+        has_paused = run.comes_true(lambda: _mail(run).paused, _SECONDS_TO_RAISE_THE_ALARM)
+    has_told_admins = run.comes_true(has_alarm, _SECONDS_TO_RAISE_THE_ALARM)
+    refusals.append(Refusal(answer, has_paused, has_told_admins))
+    refuse.unlink()
+    return len(refused.read_text().splitlines())
+
+
+def _mail(run):
+    with run.installation.database.read() as connection:
+        return channel_status(connection, "email")
+
+
+def sign_out_during_handshakes(run):
+    with run.rush(), run.blow():
+        return sum(race_a_sign_out(run) for _ in range(3))
+
+
+def expire_a_mass(run):
+    """They are the crowd's, so the purge wants the same locks as the traffic."""
+    database, expiring = run.installation.database, NoticeRow.expires_at.is_not(None)
+    # Stored as expiring tomorrow and then brought forward, since storing takes an unknown time.
+    tomorrow = clock.now() + timedelta(days=1)
+    for _ in range(0, run.mass, len(CROWD)):
+        notify_many(CROWD, "message", {"title": "Expiring"}, expires_at=tomorrow)
+    with database.write() as connection:
+        feed.lock_users(connection, CROWD)
+        soon = sa.update(NoticeRow).where(expiring).values(expires_at=clock.now())
+        count = connection.execute(soon).rowcount
+
+    def left():
+        run.rests(0.2)
+        with database.read() as connection:
+            return connection.scalar(sa.select(sa.func.count()).where(expiring))
+
+    # The purge takes its time to come, so traffic only trickles until it has begun.
+    run.wait(lambda: left() < count, "the purge to begin")
+    with run.rush():
+        with run.blow():
+            pass
+        run.comes_true(lambda: not left(), PATIENCE)
+    run.ledger.expired += count
+    return count - left()
+
+
+def lock_a_users_row(run):
+    database = run.installation.database
+    events = [Event(f"stuck-{len(run.blows)}-{each}", STUCK) for each in range(_STUCK_SENDS)]
+    with ThreadPoolExecutor(_STUCK_SENDS) as pool, database.write() as holder:
+        with run.rush(), run.blow():
+            feed.lock_users(holder, [STUCK])
+        sends = [pool.submit(run.traffic.send, event) for event in events]
+        run.wait(lambda: run.requests_refused() >= _STUCK_SENDS, "that user's sends to time out")
+    for send in sends:
+        send.result()
+    return run.requests_refused()
+
+
 class Fault(NamedTuple):
     strike: Callable
     #: What `strike` counts.
     felt_by: str
     only_on: str | None = None
+    #: Nodes and database stay up, so the steady user must be answered throughout.
+    spares_others: bool = False
 
 
 FAULTS = {
@@ -146,10 +237,18 @@ FAULTS = {
         partial(kill_the_host, "stall-after-commit"), "orders cut off"
     ),
     "crash PostgreSQL": Fault(crash_postgres, "requests refused", "postgres"),
-    "cut the listeners": Fault(cut_the_listeners, "listeners cut", "postgres"),
+    "cut the listeners": Fault(cut_the_listeners, "listeners cut", "postgres", spares_others=True),
     "lock SQLite": Fault(lock_sqlite, "requests refused", "sqlite"),
     "limit file size": Fault(limit_file_size, "requests refused"),
-    "kill the mail server": Fault(kill_the_mail_server, "transfers cut off"),
+    "kill the mail server": Fault(kill_the_mail_server, "transfers cut off", spares_others=True),
+    "refuse the account": Fault(refuse_the_account, "mails refused", spares_others=True),
+    "sign out during handshakes": Fault(
+        sign_out_during_handshakes, "sockets of ended sessions", spares_others=True
+    ),
+    "expire a mass": Fault(expire_a_mass, "notices purged", spares_others=True),
+    "lock a user's row": Fault(
+        lock_a_users_row, "requests refused", "postgres", spares_others=True
+    ),
 }
 
 

@@ -11,7 +11,7 @@ from noticebar.core.runtime import runtime
 from noticebar.preferences import store
 from tests.chaos import host_process
 from tests.chaos.crew import PATIENCE
-from tests.chaos.ledger import BUSY, QUIET, READERS
+from tests.chaos.ledger import BUSY, LEAVER, QUIET, READERS, STEADY
 from tests.support.databases import running_postgres
 from tests.support.mail import prefer
 from tests.support.processes import Server, free_port
@@ -63,13 +63,13 @@ class Installation:
         return server.start()
 
     def _move_in(self):
-        for user_id in (BUSY, QUIET):
+        for user_id in (BUSY, QUIET, LEAVER, STEADY):
             add_user(user_id)
         for user_id in READERS:
             store.save_profile(user_id, email=f"{user_id}@example.org")
             prefer(user_id, email="immediate")
         with self.database.write() as connection:
-            host_process.orders.create(connection)
+            host_process.metadata.create_all(connection)
 
     def workers_of(self, node):
         return psutil.Process(node.server.process.pid).children()

@@ -11,6 +11,14 @@ BUSY = "busy"
 QUIET = "quiet"
 #: They get plain notices, by mail at once, and never read them in the app.
 READERS = [f"reader-{number}" for number in range(8)]
+#: Signs out while sockets are opening with the same cookie.
+LEAVER = "leaver"
+#: Must be answered throughout every fault that leaves the nodes and the database running.
+STEADY = "steady"
+#: Has a row that somebody else keeps locked.
+STUCK = "stuck"
+#: Gets the host's forced rewrites.
+METER = "meter"
 CROWD = [f"user-{number}" for number in range(200)]
 
 
@@ -48,6 +56,32 @@ def events_from(seed):
 
 
 @dataclass
+class EndedSocket:
+    """One that opened with a session which then signed out."""
+
+    has_closed: bool
+    #: It showed a notice that was sent after the sign-out had been answered.
+    has_leaked: bool
+
+
+@dataclass
+class Request:
+    during: str
+    what: str
+    status: int | None
+    seconds: float
+
+
+@dataclass
+class Refusal:
+    """A time in which the mail server refused the whole account."""
+
+    answer: str
+    has_paused: bool
+    has_told_admins: bool
+
+
+@dataclass
 class Ledger:
     #: The notice that the API named for each event.
     acknowledged: dict[Event, str] = field(default_factory=dict)
@@ -62,6 +96,10 @@ class Ledger:
     dismissals_asked: set[tuple[str, str]] = field(default_factory=set)
     dismissals_acknowledged: set[tuple[str, str]] = field(default_factory=set)
     dismissed_in_tabs: int = 0
+    ended_sockets: list[EndedSocket] = field(default_factory=list)
+    steady_requests: list[Request] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
+    expired: int = 0
     #: Answers that were neither a success nor a 503, and errors thrown in a tab.
     surprises: list[str] = field(default_factory=list)
 

@@ -8,10 +8,10 @@ from datetime import timedelta
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from noticebar.channels.email.models import Stage, d, digests
 from noticebar.core import clock
+from noticebar.deliveries.models import IS_PLANNED, DigestRow, digests
 from noticebar.outbox import health
-from noticebar.outbox.models import o, outbox
+from noticebar.outbox.models import OutboxRow, outbox
 
 _LEASE = timedelta(seconds=10)
 
@@ -25,8 +25,9 @@ def keep_hurrying(database, crew):
 
 def _hurry(database):
     now = clock.now()
-    gathering = (d.cadence == "immediate") & (d.stage == Stage.PLANNED) & (d.due_at > now)
-    put_off = (o.due_at > now) & (o.claim.is_(None) | (o.attempted_at < now - _LEASE))
+    gathering = IS_PLANNED & (DigestRow.cadence == "immediate") & (DigestRow.due_at > now)
+    is_free = OutboxRow.claim.is_(None) | (OutboxRow.attempted_at < now - _LEASE)
+    put_off = (OutboxRow.due_at > now) & is_free
     # Never two tables in one transaction, which could deadlock with a node's.
     for table, waiting in [(digests, gathering), (outbox, put_off)]:
         with database.write() as connection:

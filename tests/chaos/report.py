@@ -45,6 +45,11 @@ def _counts(result):
         "of them sent again on purpose": len(ledger.repeated),
         "orders committed with notify()": len(result.orders),
         "orders never committed": len(ledger.abandoned),
+        "forced rewrites committed": sum(result.meters.values()),
+        "requests of the steady user": len(ledger.steady_requests),
+        "ms that the slowest of them took": round(
+            1000 * max((each.seconds for each in ledger.steady_requests), default=0)
+        ),
         "dismissals acknowledged": len(ledger.dismissals_acknowledged),
         "dismissals clicked in a tab": ledger.dismissed_in_tabs,
         "mails received": mails,

@@ -8,19 +8,20 @@ from types import SimpleNamespace
 
 import sqlalchemy as sa
 
-from noticebar.broadcasts.models import b, dismissals
+from noticebar.broadcasts.models import Broadcast, Dismissal
 from noticebar.core import clock
-from noticebar.notices.models import events, notices, unread_counts
-from noticebar.notices.queue import queue
-from noticebar.outbox import health
-from noticebar.outbox.models import o
-from tests.chaos.host_process import orders
+from noticebar.deliveries.models import DeliveryRow
+from noticebar.notices.models import NoticeRow, events, notices, unread_counts
+from noticebar.notices.pending_tables import QueuedCommand
+from noticebar.outbox.models import OutboxRow
+from noticebar.outbox.status import channel_status
+from tests.chaos.host_process import meters, orders
 from tests.chaos.ledger import Ledger
 from tests.chaos.tabs import View
 
 _NOTICE = notices.c[
     "id", "user_id", "state", "version", "priority", "count", "key", "group_key", "data",
-    "mail_due_at", "mailed_at",
+    "expires_at",
 ]  # fmt: skip
 
 
@@ -65,12 +66,16 @@ class Result:
     remembered: dict = field(default_factory=dict)
     counters: dict = field(default_factory=dict)
     orders: dict = field(default_factory=dict)
+    meters: dict = field(default_factory=dict)
     queued_commands: int = 0
     broadcasts: set = field(default_factory=set)
     broadcast_dismissals: set = field(default_factory=set)
     outbox: dict = field(default_factory=dict)
     mail_trouble: str | None = None
-    taken_at: object = None
+    alarms: set = field(default_factory=set)
+    #: The ids of the notices that should be in a digest by now, and of those that count as mailed.
+    unplanned: set = field(default_factory=set)
+    mailed: set = field(default_factory=set)
     #: What SQLite finds wrong with its own file.
     corruption: list[str] = field(default_factory=list)
 
@@ -84,18 +89,29 @@ def read_database(result, database):
         def by_first(*columns):
             return {row[0]: SimpleNamespace(**row._asdict()) for row in rows(*columns)}
 
-        result.taken_at = clock.now()
+        def ids(column, which):
+            return set(connection.scalars(sa.select(column).where(which)))
+
+        result.meters, result.alarms = dict(rows(meters)), alarms(connection)
+        result.unplanned = ids(NoticeRow.id, NoticeRow.news_at.is_not(None))
+        result.unplanned |= ids(DeliveryRow.notice_id, DeliveryRow.due_at <= clock.now())
+        result.mailed = ids(DeliveryRow.notice_id, DeliveryRow.sent_at.is_not(None))
         result.notices, result.orders = by_first(*_NOTICE), by_first(orders)
-        result.outbox = by_first(o.id, o.state, o.attempts)
+        result.outbox = by_first(OutboxRow.id, OutboxRow.state)
         result.remembered = {(row.user_id, row.dedupe_key): row.notice_id for row in rows(events)}
         result.counters = dict(rows(unread_counts))
-        result.queued_commands = len(rows(queue.c.id))
-        result.broadcasts = {row.id for row in rows(b.id)}
-        result.broadcast_dismissals = {(row.user_id, row.broadcast_id) for row in rows(dismissals)}
-        result.mail_trouble = health.read(connection, "email").trouble
+        result.queued_commands = len(rows(QueuedCommand.id))
+        result.broadcasts = {row.id for row in rows(Broadcast.id)} - result.alarms
+        result.broadcast_dismissals = {(row.user_id, row.broadcast_id) for row in rows(Dismissal)}
+        result.mail_trouble = channel_status(connection, "email").trouble
         if result.database == "sqlite":
             findings = connection.exec_driver_sql("PRAGMA integrity_check").scalars()
             result.corruption = [each for each in findings if each != "ok"]
+
+
+def alarms(connection):
+    """The ids of the broadcasts to admins. The run itself publishes none."""
+    return set(connection.scalars(sa.select(Broadcast.id).where(Broadcast.audience == "admins")))
 
 
 def read_mail(path):

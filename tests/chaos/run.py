@@ -2,7 +2,7 @@
 
 import random
 import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import cache
 
 from tests.chaos import mail_timers
@@ -12,6 +12,7 @@ from tests.chaos.faults import FAULTS, schedule
 from tests.chaos.host import Host
 from tests.chaos.installation import Installation
 from tests.chaos.ledger import QUIET, Event, Ledger
+from tests.chaos.people import Steady
 from tests.chaos.result import Blow, Result, read_database, read_mail
 from tests.chaos.tabs import Tabs
 from tests.chaos.traffic import PRODUCERS, Traffic
@@ -25,7 +26,7 @@ def run_faults(database, folder, *, seed, events, faults, on_blow=lambda blow: N
     """Send at least `events` events through `faults` faults. The logs are left in `folder`."""
     began = time.monotonic()
     with ExitStack() as stack:
-        run = Run(database, folder, seed, stack)
+        run = Run(database, folder, seed, stack, mass=events)
         planned = schedule(database, faults, seed)
         for place, fault in enumerate(planned, 1):
             # Each fault falls in the middle of its share of the events.
@@ -42,10 +43,12 @@ def run_faults(database, folder, *, seed, events, faults, on_blow=lambda blow: N
 
 
 class Run:
-    def __init__(self, database, folder, seed, stack):
+    def __init__(self, database, folder, seed, stack, mass):
+        #: How many notices expire together.
+        self.mass = mass
         self.dice, self.ledger, self.blows = random.Random(f"blows {seed}"), Ledger(), []
         crew = Crew()
-        self.wait, self._rests = crew.wait, crew.rests
+        self.wait, self.comes_true, self.rests = crew.wait, crew.comes_true, crew.rests
         # Last of all, since a thread may be waiting for a process that has yet to be ended.
         stack.callback(crew.join)
         self.installation = Installation(database, folder, stack)
@@ -54,6 +57,7 @@ class Run:
         stack.callback(crew.dismissed.set)
         self.traffic = Traffic(self.installation, self.ledger, crew, seed)
         self.tabs = Tabs(self.installation, self.ledger)
+        self._steady = Steady(self.installation, self.ledger)
         self._read_mail = cache(read_mail)
 
         crew.start(self.tabs.watch, crew, self.traffic)
@@ -69,7 +73,8 @@ class Run:
 
     def strike(self, fault):
         broadcast_id = self.traffic.publish(f"Fault {len(self.blows) + 1}")
-        felt = FAULTS[fault].strike(self)
+        with self._steady.asking(fault) if FAULTS[fault].spares_others else nullcontext():
+            felt = FAULTS[fault].strike(self)
 
         def has_caught_up(view):
             return view.unread >= len(self.blows) + 1 and broadcast_id in view.bar
@@ -127,7 +132,7 @@ class Run:
             each.result()
         deadline = time.monotonic() + _SECONDS_TO_SETTLE
         while violations(result := self._look(planned)) and time.monotonic() < deadline:
-            self._rests(1)
+            self.rests(1)
         return result
 
     def _look(self, planned):

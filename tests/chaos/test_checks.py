@@ -4,12 +4,11 @@ import ast
 import inspect
 from copy import copy
 from dataclasses import replace
-from datetime import timedelta
 
 import pytest
 
 from tests.chaos import checks
-from tests.chaos.ledger import BUSY, CROWD, READERS
+from tests.chaos.ledger import BUSY, CROWD, METER, READERS
 from tests.chaos.report import report
 
 pytestmark = pytest.mark.timeout(1200)
@@ -34,6 +33,13 @@ def a_notice(result, shape="Plain", users=CROWD):
 def an_orders_notice(result):
     name = f"order-{min(n for n, order in result.orders.items() if order.outcome == 'queued')}"
     return next(each for each in result.notices.values() if each.group_key == name)
+
+
+def a_full_meters_notice(result):
+    key = f"meter-{min(number for number, reading in result.meters.items() if reading == 4)}"
+    return next(
+        each for each in result.notices.values() if (each.user_id, each.key) == (METER, key)
+    )
 
 
 def add_copy(result, notice, **changes):
@@ -144,6 +150,56 @@ def a_command_stays_queued(result):
     result.queued_commands += 1
 
 
+@found_by(checks.the_last_rewrite_wins, "says 'Reading 3'")
+def an_earlier_rewrite_lands_last(result):
+    a_full_meters_notice(result).data = '{"title": "Reading 3"}'
+
+
+@found_by(checks.the_last_rewrite_wins, "says None")
+def every_rewrite_of_a_key_is_lost(result):
+    del result.notices[a_full_meters_notice(result).id]
+
+
+@found_by(checks.expired_notices_are_purged, "still stored")
+def an_expired_notice_stays(result):
+    add_copy(result, a_notice(result), expires_at="yesterday")
+
+
+@found_by(checks.ended_sessions_get_nothing, "stayed open")
+def a_socket_outlives_its_session(result):
+    result.ledger.ended_sockets[0].has_closed = False
+
+
+@found_by(checks.ended_sessions_get_nothing, "showed a notice")
+def a_socket_gets_one_more_notice(result):
+    result.ledger.ended_sockets[0].has_leaked = True
+
+
+@found_by(checks.the_steady_user_is_always_answered, "was answered 503")
+def a_bystander_is_refused(result):
+    result.ledger.steady_requests[0].status = 503
+
+
+@found_by(checks.the_steady_user_is_always_answered, "took 29 s")
+def a_job_freezes_the_site(result):
+    result.ledger.steady_requests[0].seconds = 29
+
+
+@found_by(checks.a_refused_account_raises_the_alarm, "did not pause")
+def a_refused_account_goes_unnoticed(result):
+    result.ledger.refusals[0].has_paused = False
+
+
+@found_by(checks.a_refused_account_raises_the_alarm, "were not told")
+def a_pause_is_silent(result):
+    result.ledger.refusals[0].has_told_admins = False
+
+
+@found_by(checks.a_refused_account_raises_the_alarm, "still up")
+def an_alarm_outlives_its_cause(result):
+    result.alarms.add("alarm")
+
+
 @found_by(checks.every_dismissal_holds, "it is back")
 def a_dismissed_notice_comes_back(result):
     a_dismissed_notice(result).state = "unread"
@@ -224,17 +280,15 @@ def a_mail_is_lost(result):
     result.mails.remove(a_mail_that_came_once(result))
 
 
-@found_by(checks.every_notice_is_mailed_once, "more often than")
-def one_attempt_sends_two_copies(result):
-    mail = a_mail_that_came_once(result)
-    result.mails += [mail] * result.outbox[mail.id].attempts
+@found_by(checks.every_notice_is_mailed_once, "does not know it")
+def a_mail_bypasses_the_outbox(result):
+    del result.outbox[result.mails[0].id]
 
 
 @found_by(checks.every_notice_is_mailed_once, "more than the faults explain")
 def a_mail_is_claimed_again_and_again(result):
     copies = result.workers * len(result.blows) + 1
     result.mails += [result.mails[0]] * copies
-    result.outbox[result.mails[0].id].attempts += copies
 
 
 @found_by(checks.no_mail_is_stuck, "is waiting")
@@ -244,12 +298,12 @@ def a_mail_stays_in_the_outbox(result):
 
 @found_by(checks.no_mail_is_stuck, "in no digest")
 def a_notice_is_never_planned(result):
-    a_notice(result).mail_due_at = result.taken_at - timedelta(seconds=1)
+    result.unplanned.add(a_notice(result).id)
 
 
 @found_by(checks.no_mail_is_stuck, "does not count as mailed")
-def a_digest_is_never_settled(result):
-    a_notice(result, users=READERS).mailed_at = None
+def a_digest_is_never_closed(result):
+    result.mailed.remove(a_notice(result, users=READERS).id)
 
 
 @found_by(checks.no_mail_is_stuck, "still reports")

@@ -18,6 +18,8 @@ def test_the_run_gives_every_check_something_to_look_at(result):
     assert {each.title.split()[0] for each in ledger.acknowledged} == {"Plain", "Keyed", "Grouped"}
     assert any(notice.count > 1 for notice in result.notices.values())
     assert all([ledger.repeated, ledger.committed, ledger.abandoned, result.mails])
+    assert all([ledger.ended_sockets, ledger.steady_requests, ledger.refusals, ledger.expired])
+    assert max(result.meters.values()) >= 4
     assert len(ledger.dismissals_acknowledged) > ledger.dismissed_in_tabs > 0
     assert [bool(view.banner) for view in result.views] == [True] * 4
 

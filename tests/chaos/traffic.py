@@ -61,6 +61,11 @@ class Traffic:
         with closing(Client(self, random.Random(title))) as client:
             return client.post("/broadcasts", {"title": title})["id"]
 
+    def send(self, event):
+        """Send one event from this thread, until it is acknowledged."""
+        with closing(Client(self, random.Random(event.name))) as client:
+            self._ledger.acknowledged[event] = client.post("/notices", event.as_json())["id"]
+
     def _is_flat_out(self):
         return self.rush or self.sent < self.quota
 
