@@ -166,6 +166,7 @@ def test_the_admins_own_zone_is_the_default(admin):
 def test_an_error_shows_beside_its_field_and_all_that_was_typed_is_kept(admin):
     for name, wrong, message in [
         ("title", {"title": "  "}, "Give the broadcast a title."),
+        ("title", {"title": "\u200b"}, "Give the broadcast a title."),
         ("title", {"title": "x" * 201}, "201 characters. The limit is 200."),
         ("title", {"title": "a\0"}, "NUL"),
         ("message", {"message": "x" * 2001}, "The limit is 2,000."),

@@ -204,3 +204,16 @@ def test_a_double_click_on_a_slow_line_makes_one_broadcast_and_confirms_it(visit
 
     expect(admin.get_by_text("“Upgrade” is live.")).to_be_visible()
     assert saved().title == "Upgrade"
+
+
+def test_a_slow_double_click_ends_one_broadcast(visit):
+    publish("First", audience="admins"), publish("Second", audience="admins")
+    admin = visit("admin", COMPOSER)
+
+    admin.get_by_role("button", name="End now: Second").click()
+    expect(admin.get_by_role("heading", name="Ended")).to_be_visible()
+    admin.get_by_role("button", name="End now: First").dispatch_event("click", {"detail": 2})
+    admin.get_by_label("Title").fill("Later")
+    expect(admin.get_by_role("region", name="Preview")).to_contain_text("Later")
+
+    assert [each.state for each in store.page().broadcasts] == ["ended", "live"]

@@ -23,7 +23,7 @@ _START_OF = {"ends_at": "starts_at", "work_ends_at": "work_starts_at"}
 
 
 def _option(field: str) -> str:
-    return "--" + field.removesuffix("_at").replace("_", "-")
+    return field if field == "title" else "--" + field.removesuffix("_at").replace("_", "-")
 
 
 def _zone(_context: object, _parameter: object, typed: str | None) -> ZoneInfo | None:

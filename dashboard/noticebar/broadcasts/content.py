@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import permutations
 from typing import Annotated, Any
 
+import regex
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
 
 from noticebar.broadcasts.models import NEVER, Audience, Broadcast, Level
@@ -15,10 +16,12 @@ MAX_MESSAGE_LENGTH = 2_000
 WINDOW = ("work_starts_at", "work_ends_at")
 TIMES = ("starts_at", "ends_at", *WINDOW)
 _ENDS = ("ends_at", "work_ends_at")
+_INVISIBLE = regex.compile(r"[\s\p{Cc}\p{Default_Ignorable_Code_Point}]+")
 _REASONS = {
     "before": "{field} is before {other}",
     "same": "{field} is the same as {other}",
     "missing": "{field} is needed with {other}",
+    "blank": "{field} has nothing that can be seen",
     "past": "{field} is in the past, so nobody would see the broadcast",
     "not_maintenance": "{field} must be maintenance for a window of work",
 }
@@ -121,6 +124,8 @@ def check(
     may_be_over: bool = False,
 ) -> None:
     """Raise InvalidBroadcast unless `content` can be saved, in place of `old` if there is one."""
+    if _INVISIBLE.fullmatch(content["title"]):
+        raise InvalidBroadcast("title", "blank")
     if (content["work_starts_at"] or content["work_ends_at"]) and content["level"] != "maintenance":
         raise InvalidBroadcast("level", "not_maintenance")
     for one, other in permutations(WINDOW):

@@ -45,17 +45,17 @@ class Broadcast(MappedAsDataclass, Model, kw_only=True):
     #: The earlier of its own end and the work's, or NEVER.
     gone_at: Mapped[datetime]
     #: The zone that its times were entered in, if they were.
-    timezone: Mapped[str | None] = mapped_column(sa.String(64))
+    timezone: Mapped[str | None] = mapped_column(sa.String(64), default=None)
     #: How often it has been shown again to those who dismissed it.
-    generation: Mapped[int] = mapped_column(sa.Integer)
+    generation: Mapped[int] = mapped_column(sa.Integer, default=0)
     #: Goes up with every edit.
-    version: Mapped[int] = mapped_column(sa.Integer)
+    version: Mapped[int] = mapped_column(sa.Integer, default=1)
     #: Its place in the order of creation.
-    serial: Mapped[int]
+    serial: Mapped[int] = mapped_column(default=0)
     created_at: Mapped[datetime]
     updated_at: Mapped[datetime]
     #: Not stored: what STATE gave when the row was read.
-    state: State
+    state: State = State.DRAFT
 
 
 class Dismissal(Model):

@@ -32,7 +32,8 @@ from noticebar.db import feed
 from noticebar.db.prepared import values_for
 
 __all__ = ["Broadcast", "BroadcastPatch", "InvalidBroadcast", "NewBroadcast", "State"]
-_SELECT = sa.select(Broadcast.__table__, STATE.label("state"))
+_AS_STATE = sa.Enum(State, native_enum=False, values_callable=lambda states: list(map(str, states)))
+_SELECT = sa.select(Broadcast.__table__, sa.type_coerce(STATE, _AS_STATE).label("state"))
 
 
 class NoSuchBroadcast(LookupError):
@@ -91,9 +92,7 @@ def create(
             raise Conflict(_get(connection, broadcast_id))
         values = _columns(content_of(new) | new.stated(), old=None)
         values |= {"id": broadcast_id, "serial": serial, "created_at": values["updated_at"]}
-        connection.execute(
-            sa.insert(Broadcast).values(**values, timezone=timezone, generation=0, version=1)
-        )
+        connection.execute(sa.insert(Broadcast).values(**values, timezone=timezone))
         return _get(connection, broadcast_id)
 
 
@@ -156,7 +155,7 @@ def _save(connection: Connection, old: Broadcast, values: dict[str, Any]) -> Bro
 
 def _read(connection: Connection, query: sa.Executable, now: datetime) -> list[Broadcast]:
     rows = connection.execute(query, values_for(now=now))
-    return [Broadcast(**row._asdict() | {"state": State(row.state)}) for row in rows]
+    return [Broadcast(**row._asdict()) for row in rows]
 
 
 def _get(connection: Connection, broadcast_id: str) -> Broadcast:

@@ -29,6 +29,7 @@ _MISMATCHES = {
     "before": "“{field}” is before “{other}”.",
     "same": "“{field}” is the same as “{other}”.",
     "missing": "“{field}” is needed with “{other}”.",
+    "blank": "Give the broadcast a title.",
     "past": "“{field}” is in the past, so nobody would see the broadcast.",
 }
 

@@ -1,15 +1,14 @@
 """How a broadcast that is being written will look, and what will happen to it."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from noticebar.broadcasts.composer.form import ComposerForm
 from noticebar.broadcasts.content import WINDOW, gone_at
-from noticebar.broadcasts.models import NEVER, Broadcast, State
+from noticebar.broadcasts.models import NEVER, Broadcast
 from noticebar.broadcasts.revisions import Revision
 from noticebar.core import clock
 
@@ -45,28 +44,15 @@ def preview_of(form: ComposerForm) -> Preview:
     if not all(content[name] for name in WINDOW):
         content |= dict.fromkeys(WINDOW)
     now = clock.now()
-    broadcast = _unsaved(content, now)
+    content |= {"title": content["title"] or "Your title", "level": content["level"] or "info"}
+    broadcast = Broadcast(
+        **content, id="", gone_at=gone_at(content), created_at=now, updated_at=now
+    )
     revisions = [Revision.at(broadcast, max(broadcast.starts_at or now, now))]
     if broadcast.work_starts_at and not revisions[0].in_progress:
         revisions.append(Revision(broadcast, in_progress=True))
-    labelled = {form[name].label.text: problem for name, problem in problems.items()}
+    labelled = {str(form[name].label.text): problem for name, problem in problems.items()}
     return Preview(revisions, labelled, _timeline(broadcast, now), form.zone)
-
-
-def _unsaved(content: Mapping[str, Any], now: datetime) -> Broadcast:
-    stand_ins = {"title": content["title"] or "Your title", "level": content["level"] or "info"}
-    return Broadcast(
-        **{**content, **stand_ins},
-        id="",
-        gone_at=gone_at(content),
-        timezone=None,
-        generation=0,
-        version=0,
-        serial=0,
-        created_at=now,
-        updated_at=now,
-        state=State.DRAFT,
-    )
 
 
 def _timeline(broadcast: Broadcast, now: datetime) -> list[Stretch]:

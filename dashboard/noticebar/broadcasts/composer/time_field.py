@@ -11,7 +11,7 @@ from noticebar.broadcasts.typed_times import UnclearTime, instants_of
 
 
 class TimeField(StringField):
-    widget = DateTimeLocalInput()  # type: ignore[assignment]
+    widget = DateTimeLocalInput()
     #: What the server filled in. The field shows neither its seconds nor its offset.
     instant: datetime | None = None
     #: The two meanings of a time in an hour that is repeated, for the admin to choose from.
