@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from flask import abort, current_app, redirect, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError
 from werkzeug.exceptions import NotFound
 
 from noticebar.broadcasts import store
@@ -163,7 +163,7 @@ def _save(form: ComposerForm, old: Broadcast | None) -> ResponseReturnValue:
         return once(partial(_store, form, content, old))()
     except store.InvalidBroadcast as error:
         return pages.with_form(form, old, alert=form.sentence_for(error)), 422
-    except OperationalError as error:
+    except DBAPIError as error:
         log.error("A broadcast was not saved: %s", reason_of(error))
         return pages.with_form(form, old, alert=_BUSY), 503
 
