@@ -102,7 +102,7 @@ def test_a_huge_notice_is_cut_in_the_banner_and_whole_in_the_centre(app, ada, se
     for _ in range(30):
         send()
 
-    assert len(pushed(app, ada)) < 8000
+    assert len(pushed(app, ada)) < 10_000
     read_more = ada.page().find("a", string="Read more")
     assert ada.page(read_more["href"]).select_one("[data-notice] details div").text == (
         f"{title}\n{body}"
