@@ -20,8 +20,10 @@ pytestmark = only_on("sqlite")
 BOOSTED = """<!DOCTYPE html><html lang="en"><head><title>{{ name }}</title>
 <meta name="htmx-config" content='{"extensions": "theirs", "morphSkip": ".nb", "mode": "cors"}'>
 <script type="module" src="/htmx.js" nonce="n"></script>{{ noticebar.head(nonce="n") }}</head>
-<body hx-boost:inherited="true" hx-headers:inherited='{"X-Theirs": "1"}'>
-{{ noticebar.bell() }}<main>{{ noticebar.banner() }}<a href="/boosted/Next">Next</a></main>
+<body hx-boost:inherited="true" hx-headers:inherited='{"X-Theirs": "1"}'
+hx-target:inherited="body" hx-swap:inherited="outerSync">
+{{ noticebar.bell() }}<main><div hx-confirm:inherited="Sure?" hx-target:inherited="main">
+{{ noticebar.banner() }}</div><a href="/boosted/Next">Next</a></main>
 </body></html>"""
 
 

@@ -1,9 +1,11 @@
 """Styles and scripts, compressed, under an address that changes whenever any of them does."""
 
 import gzip
+import re
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
+from pathlib import Path
 
 from flask import Blueprint, Response, abort, request, url_for
 
@@ -28,11 +30,19 @@ def _assets() -> dict[str, Asset]:
         if path.suffix in _TYPES:
             served = path.parent.with_suffix(".css") if path.suffix == ".css" else path
             key = served.relative_to(STATIC).as_posix(), _TYPES[path.suffix]
-            contents[key] = contents.get(key, b"") + path.read_bytes()
+            contents[key] = contents.get(key, b"") + _served(path)
     return {
         name: Asset(mimetype, content, gzip.compress(content, mtime=0))
         for (name, mimetype), content in contents.items()
     }
+
+
+def _served(path: Path) -> bytes:
+    """Our own scripts go without their lines of comment, which are a quarter of their weight."""
+    content = path.read_bytes()
+    if path.parent == STATIC / "js":
+        return re.sub(rb"(?m)^ *(//.*|/\*\*.*\*/)$", b"", content)
+    return content
 
 
 @cache

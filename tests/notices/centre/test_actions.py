@@ -175,3 +175,56 @@ def test_every_address_keeps_the_hosts_prefix_and_sub_path(make_app):
         page = html(ada.client.get(path, base_url="http://localhost/tools"))
         found = [each[name] for name in names for each in page.select(f"[{name}]")]
         assert {address[:21] for address in found} == {"/tools/noticebar/noti"}
+
+
+@pytest.mark.parametrize("name", ["Mark as read", "Dismiss"])
+def test_an_action_during_a_burst_says_that_the_notice_has_news(ada, send, name):
+    send(group_key="g")
+    page = ada.page()
+    send(group_key="g")
+
+    assert "has news" in html(press(ada, page, name, headers=HTMX)).select_one(".nb-toast").text
+
+    page = ada.page()
+    press(ada, page, name)
+    assert html(press(ada, page, name, headers=HTMX)).select(".nb-toast") == []
+
+
+@pytest.mark.parametrize("path", ["/", "/notifications"])
+def test_with_no_script_the_next_page_offers_undo_once(ada, send, path):
+    send()
+    press(ada, ada.page(path), "Dismiss")
+    page = ada.page(path)
+    assert ada.page(path).select(".nb-undo") == []
+
+    for _ in range(2):
+        assert "The notice is back." in press(ada, page, "Undo", follow_redirects=True).text
+        assert states(ada) == ["unread"]
+
+
+@only_on("sqlite")
+def test_wake_now_says_what_became_of_a_notice_that_was_changed_elsewhere(ada, send):
+    for change, said in [
+        (lambda _: None, "It is back among your unread notices."),
+        (ada.read, "That notice has already been read."),
+        (lambda _: resolve("k", user_id=ada.id), "That notice has been resolved."),
+        (ada.dismiss, "That notice is no longer there."),
+    ]:
+        resolve("k", user_id=ada.id)
+        notice_id = send(key="k")
+        press(ada, ada.page("/notifications"), "Snooze for an hour")
+        page = ada.page("/notifications?show=snoozed")
+        change(notice_id)
+
+        assert html(press(ada, page, "Wake now", headers=HTMX)).select_one(".nb-toast").text == said
+
+
+@only_on("sqlite")
+def test_a_refusal_reaches_htmx_as_words_and_a_browser_as_the_hosts_page(app, ada, send):
+    app.register_error_handler(409, lambda _error: ("The host's page", 409))
+    url = f"/notices/{send()}/mute"
+
+    assert ada.client.post(url).text == "The host's page"
+    answer = ada.client.post(url, headers=HTMX)
+    assert (answer.status_code, answer.mimetype) == (409, "text/plain")
+    assert "group" in answer.text

@@ -5,7 +5,7 @@ from bs4 import BeautifulSoup
 
 from noticebar import notify
 from noticebar.notices.fragments import waiting_for
-from tests.support.apps import html
+from tests.support.apps import Person, html
 from tests.support.databases import only_on
 from tests.support.forms import HTMX, button_named, press, titles
 
@@ -126,3 +126,44 @@ def test_an_action_answers_htmx_with_banner_and_bell(ada, send):
         "bell",
     ]
     assert titles(answer) == ["Stays"]
+
+
+@pytest.mark.parametrize("last", ["Three", "x" * 500], ids=["whole", "cut"])
+def test_the_lines_of_a_body_stay_apart_everywhere(ada, send, last):
+    send(data={"body": f"One & <b>\r\nTwo\n{last}"})
+
+    for path in ("/", "/notifications", "/notifications/popover"):
+        shown = ada.page(path).select_one(".nb-excerpt.nb-lines bdi").text.splitlines()
+        assert (shown[:2], len(shown)) == (["One & <b>", "Two"], 3)
+
+
+def test_a_body_of_many_short_lines_does_not_fill_the_banner(ada, send):
+    send(data={"body": "\n".join("abcdefghij")})
+    page = ada.page()
+
+    assert page.select_one(".nb-excerpt bdi").text == "a\nb\nc\nd\ne…"
+    assert page.find("a", string="Read more")
+
+
+def test_with_a_banner_in_the_hosts_layout_the_centre_shows_each_notice_once(
+    make_app, kinds_folder
+):
+    layout = "{{ noticebar.banner() }}{% block content %}{% endblock %}"
+    (kinds_folder / "layout.html").write_text(layout)
+    app = make_app(NOTICEBAR_TEMPLATES_DIR=kinds_folder, NOTICEBAR_BASE_TEMPLATE="layout.html")
+    ada = Person(app, "ada")
+    notify(ada.id, "message", {"title": "Hello"})
+
+    for path in ("/notifications", "/notifications/preferences"):
+        assert titles(ada.page(path)) == ["Hello"]
+
+
+def test_a_host_is_offered_a_bundled_category_only_once_it_has_used_it(ada):
+    def offered():
+        pages = ada.page("/notifications"), ada.page("/notifications/preferences")
+        return ["Invitations" in page.text for page in pages]
+
+    assert offered() == [False, False]
+    invite = {"userName": "Eve", "projectName": "Thesis", "projectId": "7", "token": "t"}
+    notify(ada.id, "notification_project_invite", invite)
+    assert offered() == [True, True]
