@@ -5,7 +5,7 @@ export const ROWS = "[data-notice], [data-broadcast]";
 const AIMING = 3000, JUST_MOVED = 500;
 let movedAt = 0, pressedUntil = 0, ownUntil = 0;
 
-/** Whether a change that came at `since` must wait. A pointer that is left lying holds up none. */
+/** Whether a change that came at `since` must wait. A pointer at rest holds it up only briefly. */
 export function mustWait(since) {
   const now = performance.now();
   const isAiming = movedAt && now > ownUntil && now < Math.max(movedAt, since) + AIMING;
@@ -38,5 +38,5 @@ for (const [name, lasts] of Object.entries(PRESS)) {
 
 // However slow a double click is, its second half is not for the row that has filled the gap.
 addEventListener("click", (event) => {
-  if (event.detail === 2 && event.target.closest?.(`:is(${ROWS}) [hx-post]`)) event.preventDefault();
+  if (event.detail === 2 && event.target.closest?.(`:is(${ROWS}, .nb li) [hx-post]`)) event.preventDefault();
 }, true);

@@ -7,6 +7,8 @@ import { words } from "./words.js";
 const LIST_RETRY = 10_000, LEAVING = 10_000;
 let leaving, retry;
 
+const isList = (element) => element.matches("[hx-trigger*=nb-notices]");
+
 export async function newCsrfToken() {
   const answer = await fetch(page.csrfUrl, { signal: AbortSignal.timeout(10_000) }).catch(() => {});
   if (answer?.ok && !answer.redirected) return (page.csrf = await answer.text());
@@ -39,7 +41,7 @@ function fail(element, ctx, message) {
   const detail = { message, status: ctx.response?.status };
   const event = new CustomEvent("nb-failed", { detail, bubbles: true, cancelable: true });
   const isUnhandled = element.dispatchEvent(event);
-  if (element.matches("[hx-trigger*=nb-notices]")) {
+  if (isList(element)) {
     clearTimeout(retry);
     retry = setTimeout(fire, LIST_RETRY, "nb-notices");
   } else if (isUnhandled && ctx.sourceEvent.type) toast(message);
@@ -63,10 +65,10 @@ export const requests = {
   htmx_before_request(element, { ctx }) {
     const { request } = ctx;
     if (leaving && request.body) return false;
-    // Read again, because a request that waited its turn may be for a list that has since changed.
-    if (element.hasAttribute("hx-get")) {
-      const url = new URL(element.getAttribute("hx-get"), location);
-      url.search = new URLSearchParams({ ...Object.fromEntries(url.searchParams), zone });
+    if (!request.body) {
+      // While a list's request waited its turn, another tab of that list may have been chosen.
+      const url = new URL(isList(element) ? element.getAttribute("hx-get") : request.action, location);
+      url.searchParams.set("zone", zone);
       request.action = url.href;
     }
     request.action = request.submitter?.getAttribute("formaction") ?? request.action;

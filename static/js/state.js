@@ -17,7 +17,7 @@ export function receive({ html = "", reader, now }, askedAt) {
     if (askedAt < resyncAskedAt || document.querySelector("form.nb-busy, .nb-leaving")) return;
     becomeThePageOf(reader);
   }
-  if (html) htmx.swap({ text: html, sourceElement: document.body, askedAt: isResync ? askedAt : 0 });
+  if (html) htmx.swap({ text: html, sourceElement: document.body, askedAt: isResync ? askedAt : undefined });
   if (isResync) resyncAskedAt = askedAt;
 }
 
@@ -56,6 +56,6 @@ export function watchThePage() {
     due ??= setTimeout(() => {
       due = undefined;
       catchUp();
-    });
+    }, 50);
   }).observe(document, { childList: true, subtree: true });
 }

@@ -7,6 +7,7 @@ import { localise } from "./times.js";
 export const latest = {};
 /** Functions to call after a state has been put in the page. */
 export const watchers = [];
+const LONGEST_RACE = 30_000;
 const arrivedAt = {};
 const waiting = new Map();
 let api, timer;
@@ -18,10 +19,10 @@ function isOlder(one, other) {
   return (a[0] - b[0] || a[1] - b[1]) < 0;
 }
 
-function accept(region, askedAt) {
+function accept(region, askedAt = performance.now() - LONGEST_RACE) {
   const name = region.dataset.nbRegion;
   // What was asked for after the known state arrived is newer, whatever its stamp says: a backup
-  // may have been restored, or one node's clock may be ahead.
+  // may have been restored, or a clock may have been ahead.
   if (isOlder(region, latest[name]) && !(askedAt > arrivedAt[name])) return false;
   latest[name] = region.cloneNode(true);
   arrivedAt[name] = performance.now();

@@ -5,10 +5,12 @@ from playwright.sync_api import expect
 
 from noticebar import notify, resolve
 from noticebar.core.runtime import runtime
-from noticebar.live import hub
+from noticebar.live import hub, state
+from noticebar.live.tab import text_frame
 from tests.support.apps import HELLO
 from tests.support.browser import open_tab, wait_until_live
 from tests.support.databases import only_on
+from tests.support.host import recipient
 from tests.support.live import publish
 from tests.support.processes import wait_until
 
@@ -108,8 +110,8 @@ def test_a_resync_wins_over_a_state_from_a_database_that_was_since_restored(open
         connection.exec_driver_sql("UPDATE noticebar_feed SET version = 1")
         connection.exec_driver_sql("DELETE FROM noticebar_notices")
 
-    switchboard = runtime().service(hub.Hub).switchboard
-    switchboard.close(*switchboard.tabs, 1000)
+    sockets = runtime().service(hub.Hub).sockets
+    sockets.close(*sockets.tabs, 1000)
 
     expect(titles(tab)).to_have_count(0)
 
@@ -122,3 +124,19 @@ def test_a_heartbeat_before_the_resync_does_not_count_as_live(app, serve_here, t
     timed_device.clock.fast_forward(18_000)
 
     wait_until_live(tab, "polling")
+
+
+def test_a_tab_recovers_from_a_server_clock_that_was_ahead(clock, open_as, timed_device):
+    notify("ada", "message", HELLO, expires_at=clock.after(days=1))
+    tab = open_as("ada", device=timed_device)
+    clock.advance(days=365)
+    expect(titles(tab)).to_have_count(0)
+
+    clock.advance(days=-365)
+    timed_device.clock.fast_forward(31_000)
+    with runtime().app.test_request_context():
+        same_version = state.change_message(state.own_regions(recipient("ada")))
+    sockets = runtime().service(hub.Hub).sockets
+    sockets.send(list(sockets.tabs), text_frame(same_version))
+
+    expect(titles(tab)).to_have_text(["Hello"])

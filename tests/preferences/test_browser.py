@@ -4,6 +4,7 @@ from noticebar.preferences import muting
 from noticebar.preferences.store import preferences_of
 from tests.support.browser import assert_accessible, open_tab
 from tests.support.databases import only_on
+from tests.support.forms import OFFERS_MAIL
 from tests.support.processes import wait_until
 
 
@@ -12,7 +13,7 @@ def test_preferences_are_saved_as_they_change_and_a_failure_loses_nothing(
     serve_host, new_device, ada
 ):
     muting.mute(ada.id, "reply:17", "general", "Replies")
-    url = serve_host(required_categories="invitations").url
+    url = serve_host(required_categories="invitations", **OFFERS_MAIL).url
     tab = open_tab(new_device(timezone_id="America/New_York"), f"{url}/as/ada")
     tab.goto(f"{url}/notifications/preferences")
     status = tab.locator("[data-nb-saved]")

@@ -1,14 +1,27 @@
+import pytest
+
+from noticebar import notify
 from noticebar.preferences.models import choices, profiles
 from noticebar.preferences.store import PreferencesPatch, preferences_of, update
 from tests.support.apps import Person, html, rows
 from tests.support.databases import only_on
-from tests.support.forms import HTMX, press
+from tests.support.forms import HTMX, OFFERS_MAIL, press
 
 PAGE = "/notifications/preferences"
+MAIL = {f"NOTICEBAR_{name.upper()}": value for name, value in OFFERS_MAIL.items()}
+
+
+@pytest.fixture
+def app(make_app):
+    return make_app(**MAIL)
 
 
 def save(person, page, typed, **options):
     return press(person, page, "Save", typed, **options)
+
+
+def stored_choices():
+    return sorted((row.category, row.channel, row.enabled, row.cadence) for row in rows(choices))
 
 
 def test_the_plain_form_saves_confirms_and_shows_what_was_saved(ada):
@@ -36,7 +49,10 @@ def test_only_what_changed_is_stored_so_two_tabs_do_not_undo_each_other(ada):
     save(ada, one, {"email:general": "weekly"})
     save(ada, other, {"in_app:general": "off"})
 
-    assert rows(choices) == [(ada.id, "general", False, "weekly")]
+    assert stored_choices() == [
+        ("general", "email", True, "weekly"),
+        ("general", "in_app", False, None),
+    ]
     assert rows(profiles) == []
 
 
@@ -80,19 +96,27 @@ def test_a_saved_zone_that_the_list_does_not_offer_survives_a_save(ada):
 
 @only_on("sqlite")
 def test_a_required_category_is_locked_in_the_app_but_its_mail_is_a_choice(make_app):
-    ada = Person(make_app(NOTICEBAR_REQUIRED_CATEGORIES="general"), "ada")
+    ada = Person(make_app(NOTICEBAR_REQUIRED_CATEGORIES="general", **MAIL), "ada")
     page = ada.page(PAGE)
 
     assert page.select_one('[name="in_app:general"][checked][disabled]')
     assert save(ada, page, {"in_app:general": "off"}).status_code == 422
     save(ada, page, {"email:general": "off"})
-    assert rows(choices) == [(ada.id, "general", None, "off")]
+    assert [choice[:3] for choice in stored_choices()] == [("general", "email", False)]
 
 
 @only_on("sqlite")
-def test_the_page_says_when_no_mail_is_set_up(ada, make_app):
-    assert "Mail is not set up" in ada.page(PAGE).text
+def test_while_no_process_has_mail_settings_users_see_no_mail_choice_and_admins_are_told(make_app):
+    app = make_app()
+    ada, admin = Person(app, "ada"), Person(app, "admin")
+    page = ada.page(PAGE)
 
-    mail = {"NOTICEBAR_SMTP_URL": "smtp://127.0.0.1:2525", "NOTICEBAR_MAIL_FROM": "a@example.org"}
-    mail["NOTICEBAR_PUBLIC_URL"] = "https://example.org"
-    assert "Mail is not set up" not in Person(make_app(**mail), "ada").page(PAGE).text
+    assert "mail" not in page.select_one(".nb-page").text.lower()
+    assert "NOTICEBAR_SMTP_URL" in admin.page(PAGE).text
+    save(ada, page, {"in_app:general": "off"})
+    assert preferences_of(ada.id).categories["general"].email == "daily"
+
+    make_app(**MAIL)
+    notify("grace", "message", {"title": "Another process, which has the settings, is at work"})
+    assert ada.page(PAGE).select("[name='email:general']")
+    assert "NOTICEBAR_SMTP_URL" not in admin.page(PAGE).text

@@ -3,6 +3,13 @@
 from werkzeug.datastructures import MultiDict
 
 HTMX = {"HX-Request": "true"}
+#: Settings with which the preferences page offers e-mail. Nothing is ever sent.
+OFFERS_MAIL = {
+    "smtp_url": "smtp://127.0.0.1:2525",
+    "mail_from": "notices@example.org",
+    "public_url": "https://example.org",
+    "background_work": False,
+}
 
 
 def button_named(within, start):

@@ -6,7 +6,6 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from flask import Blueprint, abort, current_app, redirect, request, session
-from jinja2 import Environment
 from markupsafe import Markup
 from werkzeug import Response
 from werkzeug.wsgi import LimitedStream
@@ -59,13 +58,6 @@ def limit_body(most: int = MAX_BODY_BYTES) -> None:
 def render_fragment(template: str, **context: Any) -> Markup:
     """Render without the host's context processors: a fragment is also drawn with no reader."""
     return Markup(current_app.jinja_env.get_template(template).render(context))
-
-
-def flatten_globals(environment: Environment) -> Environment:
-    """Copy the globals as each template loads: Jinja's ChainMap of them outweighs a small one."""
-    shared = environment.globals
-    environment.make_globals = lambda d: {**shared, **(d or {})}  # type: ignore[method-assign]
-    return environment
 
 
 def redirect_back(fallback: str) -> Response:

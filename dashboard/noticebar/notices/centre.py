@@ -9,9 +9,8 @@ from noticebar.core.recipient import Recipient
 from noticebar.core.rendering import render_fragment
 from noticebar.core.runtime import runtime
 from noticebar.core.web import pages_blueprint
-from noticebar.notices import listing, unread
+from noticebar.notices import feedback, listing, unread
 from noticebar.notices.days import Calendar
-from noticebar.notices.fragments import take_undo_offer
 from noticebar.notices.models import State
 from noticebar.notices.rendering import actions_url, latest_events
 from noticebar.notices.selection import selection_in
@@ -27,7 +26,7 @@ PAGE_SIZE, POPOVER_SIZE = 25, 10
 @recipient_required
 def index(recipient: Recipient) -> str:
     listed = _listed("list.html", recipient, PAGE_SIZE, csrf.field())
-    return render_template("noticebar/notices/centre.html", listed=take_undo_offer() + listed)
+    return render_template("noticebar/notices/centre.html", listed=feedback.take() + listed)
 
 
 @bp.get("/notifications/list")

@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass
 
-from flask import request, session
+from flask import request
 from markupsafe import Markup
 
 from noticebar.core import clock, csrf, htmx
 from noticebar.core.rendering import render_fragment
 from noticebar.core.runtime import runtime
 from noticebar.core.text import cut
-from noticebar.notices import unread
+from noticebar.notices import feedback, unread
 from noticebar.notices.models import Notice
 from noticebar.notices.rendering import actions_url, latest_events
 from noticebar.notices.wording import wording_of
 
 _ANNOUNCED_LENGTH = 200
-_JUST_DISMISSED = "noticebar_dismissed_notice"
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,8 @@ class Waiting:
         # The centre lists these notices itself, even if the host's layout has a banner.
         if in_page and request.endpoint == "noticebar.centre.index":
             return Markup()
-        undo = take_undo_offer() if in_page else Markup()
-        return undo + render_fragment(
+        said = feedback.take() if in_page else Markup()
+        return said + render_fragment(
             "noticebar/notices/banner.html",
             summary=self.summary,
             shown=[(each, wording_of(each), latest_events(each)) for each in self.in_banner],
@@ -52,20 +51,6 @@ class Waiting:
 
     def regions(self) -> Markup:
         return htmx.region("banner", self.banner()) + htmx.region("bell", self.bell())
-
-
-def undo_button(notice_id: str, *, in_page: bool = False) -> Markup:
-    url = f"{actions_url()}/{notice_id}/restore"
-    return render_fragment("noticebar/notices/undo.html", url=url, in_page=in_page)
-
-
-def offer_undo_on_the_next_page(notice_id: str) -> None:
-    session[_JUST_DISMISSED] = notice_id
-
-
-def take_undo_offer() -> Markup:
-    notice_id = session.pop(_JUST_DISMISSED, None)
-    return undo_button(notice_id, in_page=True) if notice_id else Markup()
 
 
 def waiting_for(user_id: str, *, announce: bool = True) -> Waiting:

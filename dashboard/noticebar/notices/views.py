@@ -10,11 +10,11 @@ from noticebar.core import clock, htmx
 from noticebar.core.access import recipient_required
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
-from noticebar.core.web import confirm, pages_blueprint, redirect_back
+from noticebar.core.web import pages_blueprint, redirect_back
 from noticebar.db.feed import Stamp
-from noticebar.notices import inbox, listing
+from noticebar.notices import feedback, inbox, listing
 from noticebar.notices.days import Calendar
-from noticebar.notices.fragments import offer_undo_on_the_next_page, undo_button, waiting_for
+from noticebar.notices.fragments import waiting_for
 from noticebar.notices.models import Notice, State
 from noticebar.notices.selection import selection_in
 from noticebar.notices.snoozing import Snooze, wakes_at
@@ -47,10 +47,9 @@ def mark_unread(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
 def dismiss(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     seen = seen_version()
     if inbox.dismiss(recipient.id, notice_id, seen, undoable=True):
-        if htmx.is_htmx():
-            return regions_or_redirect(recipient, "Dismissed.", button=undo_button(notice_id))
-        offer_undo_on_the_next_page(notice_id)
-    elif _has_news(recipient, notice_id, seen):
+        undo_url = url_for(".restore", notice_id=notice_id)
+        return regions_or_redirect(recipient, "Dismissed.", undo_url=undo_url)
+    if _has_news(recipient, notice_id, seen):
         return regions_or_redirect(recipient, "That notice has news, so it stays.", "info")
     return regions_or_redirect(recipient)
 
@@ -157,11 +156,11 @@ def _theirs(recipient: Recipient, notice_id: str) -> Notice:
 
 
 def regions_or_redirect(
-    recipient: Recipient, message: str = "", level: str = "success", button: str = ""
+    recipient: Recipient, message: str = "", level: str = "success", undo_url: str | None = None
 ) -> ResponseReturnValue:
     if htmx.is_htmx():
-        toast = message and htmx.toast(message, level, button)
+        toast = message and feedback.toast(message, level, undo_url)
         return htmx.answer(waiting_for(recipient.id).regions(), toast)
     if message:
-        confirm(message)
+        feedback.keep_for_the_next_page(message, level, undo_url)
     return redirect_back(url_for("noticebar.centre.index"))

@@ -13,7 +13,8 @@ from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
 from noticebar.core.web import confirm, pages_blueprint
 from noticebar.preferences import form, muting, store
-from noticebar.preferences.wishes import is_required
+from noticebar.preferences.availability import available_channels
+from noticebar.preferences.effective import is_required
 from noticebar.preferences.zones import zones_to_offer
 
 bp = pages_blueprint("preferences")
@@ -61,6 +62,7 @@ def _page(recipient: Recipient, typed: form.Fields, problem: str | None = None) 
     shown = form.fields_of(preferences)
     with runtime().database.read() as connection:
         offered = runtime().offered_categories(connection)
+        sends_mail = "email" in available_channels(connection)
     return render_template(
         "noticebar/preferences/index.html",
         categories={category: is_required(category) for category in offered},
@@ -69,7 +71,8 @@ def _page(recipient: Recipient, typed: form.Fields, problem: str | None = None) 
         problem=problem,
         zones=zones_to_offer(),
         muted=_muted(recipient),
-        sends_mail=runtime().settings.smtp_url is not None,
+        sends_mail=sends_mail,
+        is_admin=recipient.is_admin,
     )
 
 

@@ -195,7 +195,7 @@ def test_with_no_script_the_next_page_offers_undo_once(ada, send, path):
     send()
     press(ada, ada.page(path), "Dismiss")
     page = ada.page(path)
-    assert ada.page(path).select(".nb-undo") == []
+    assert ada.page(path).select(".nb-feedback") == []
 
     for _ in range(2):
         assert "The notice is back." in press(ada, page, "Undo", follow_redirects=True).text
@@ -227,4 +227,4 @@ def test_a_refusal_reaches_htmx_as_words_and_a_browser_as_the_hosts_page(app, ad
     assert ada.client.post(url).text == "The host's page"
     answer = ada.client.post(url, headers=HTMX)
     assert (answer.status_code, answer.mimetype) == (409, "text/plain")
-    assert "group" in answer.text
+    assert answer.text == "This notice cannot be muted."

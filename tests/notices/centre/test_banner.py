@@ -50,7 +50,8 @@ def test_each_page_has_one_bell_whose_name_counts_a_collapsed_notice_once(ada, s
     assert ada.page("/notifications/popover").select("[data-unread-count]") == []
 
 
-def test_a_notice_that_cannot_be_worded_is_plain_and_can_be_dismissed(ada, caplog):
+def test_a_notice_that_cannot_be_worded_is_plain_and_can_be_dismissed(app, ada, caplog):
+    app.testing = False
     for kind in ("no_such_kind", "notification_project_invite", "raises"):
         notify(ada.id, kind, {})
 

@@ -9,6 +9,7 @@ from noticebar.core import clock
 from noticebar.notices import inbox
 from tests.support.browser import PHONE, assert_accessible, open_tab, wait_until_live
 from tests.support.databases import only_on
+from tests.support.forms import OFFERS_MAIL
 from tests.support.processes import wait_until
 
 pytestmark = only_on("sqlite")
@@ -17,7 +18,7 @@ pytestmark = only_on("sqlite")
 @pytest.fixture
 def visit(serve_host, kinds_folder, new_device):
     """visit(path, **device) gives Ada's tab."""
-    url = serve_host(templates_dir=kinds_folder).url
+    url = serve_host(templates_dir=kinds_folder, **OFFERS_MAIL).url
 
     def visit(path="/", **options):
         tab = open_tab(new_device(**options), f"{url}/as/ada")
