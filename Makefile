@@ -38,7 +38,8 @@ pins: .venv/.installed-dev
 		--no-annotate --custom-compile-command "make pins" --quiet -o constraints.txt
 
 tools: .venv/.installed-dev
-	@scripts/install-programs chromium initdb nginx redis-server pgbouncer postconf saslpasswd2 fakeroot
+	@scripts/install-programs chromium firefox-esr initdb nginx redis-server pgbouncer \
+		postconf saslpasswd2 fakeroot
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Noticebar needs Python 3.11 or later: make PYTHON=python3.12 …")'

@@ -56,6 +56,9 @@ def create_acme(database_url):
         SQLALCHEMY_BINDS={"audit": "sqlite://"},
         NOTICEBAR_BASE_TEMPLATE="layout.html",
         NOTICEBAR_BACKGROUND_WORK=False,
+        NOTICEBAR_SMTP_URL="smtp://127.0.0.1:2525",
+        NOTICEBAR_MAIL_FROM="acme@example.org",
+        NOTICEBAR_PUBLIC_URL="https://acme.example",
     )
     app.json = Enveloped(app)
     app.jinja_loader = DictLoader({"layout.html": LAYOUT})

@@ -122,7 +122,7 @@ def admin(app):
 
 def connections_in_use():
     host, ours = runtime().db, runtime().database
-    return host.engine.pool.checkedout() + ours.engine.pool.checkedout() - len(ours.spare.idle)
+    return host.engine.pool.checkedout() + ours.engine.pool.checkedout()
 
 
 def rows(table):

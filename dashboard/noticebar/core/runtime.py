@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from flask import Flask, current_app
 from flask_sqlalchemy import SQLAlchemy
@@ -11,7 +11,9 @@ from sqlalchemy import Connection
 
 from noticebar.core.recipient import Recipient
 from noticebar.core.settings import Settings
-from noticebar.db.database import Database
+
+if TYPE_CHECKING:
+    from noticebar.db.database import Database
 
 EXTENSION_NAME = "noticebar"
 T = TypeVar("T")
@@ -32,7 +34,7 @@ class Runtime:
     app: Flask
     db: SQLAlchemy
     settings: Settings
-    database: Database
+    database: "Database"
     hooks: Hooks
     #: The categories of all kinds, for the slices that may not import notices.
     categories: Callable[[], Sequence[str]]

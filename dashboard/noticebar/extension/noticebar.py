@@ -82,11 +82,10 @@ class Noticebar:
         if db is None or "sqlalchemy" not in app.extensions:
             raise SetupError("Noticebar needs the app's SQLAlchemy object, after db.init_app(app)")
         settings = load_settings(app.config)
-        connect_args = app.config["SQLALCHEMY_ENGINE_OPTIONS"].get("connect_args", {})
         with app.app_context():
             if None not in db.engines:
                 raise SetupError("Noticebar uses the default database: set SQLALCHEMY_DATABASE_URI")
-            database = Database(db.engine, connect_args, settings.database_wait_seconds)
+            database = Database(db.engine, settings.database_wait_seconds)
         return Runtime(
             app,
             db,
