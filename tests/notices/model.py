@@ -115,3 +115,28 @@ class ModelInbox:
                     notice.state, notice.settled_at = "dismissed", None
                 else:
                     self.oldest_first.remove(notice)
+
+
+@dataclass
+class ModelMailbox:
+    """What one user is mailed, in one category."""
+
+    email: str = "daily"
+    in_app: bool = True
+    unsubscribed: bool = False
+    waiting: list = field(default_factory=list)
+
+    def wants_mail(self):
+        return self.email != "off" and not self.unsubscribed
+
+    def choose_mail(self, email):
+        self.email, self.unsubscribed = email, False
+
+    def notify(self, title):
+        if self.wants_mail():
+            self.waiting.append(title)
+        return "created" if self.in_app or self.wants_mail() else "muted"
+
+    def mails_after_a_week(self):
+        due, self.waiting = set(self.waiting), []
+        return [due] if due and self.wants_mail() else []

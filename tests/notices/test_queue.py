@@ -1,5 +1,6 @@
 """Commands that are committed, but whose caller died before it could apply them."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -19,6 +20,7 @@ from tests.notices.callers import (
     waiting_for_locks,
     write,
 )
+from tests.stored.test_stored_data import load
 from tests.support.apps import HELLO, Person, rows
 from tests.support.databases import only_on
 from tests.support.processes import wait_until
@@ -214,3 +216,34 @@ def test_a_host_that_begins_even_to_read_keeps_the_order_of_its_calls(app, ada, 
     apply_leftovers()
 
     assert titles(ada) == ["After a write", "After a read"]
+
+
+def test_commands_that_the_first_release_queued_apply_in_order(database_url, make_app, clock):
+    def sent(title, *user_ids, key=None):
+        options = {"force": False, "dedupe_key": None, "group_key": None, "expires_at": None}
+        event = {"user_ids": user_ids, "kind": "message", "data": {"title": title}, "key": key}
+        return event | options | {"origin": "app", "command": "notify"}
+
+    commands = [
+        sent("Retracted", "1", "2", "2", key="k"),
+        {"key": "k", "user_id": None, "all_users": True, "command": "retract"},
+        sent("Read", "1", key="k"),
+        {"command": "mark_read", "user_id": "1", "key": "k", "group_key": None},
+        sent("Erased", "2"),
+        {"command": "erase_user", "user_id": "2"},
+        sent("Kept", "1", "2"),
+    ]
+    load(database_url, "0005-0001")
+    with sa.create_engine(database_url, poolclass=sa.NullPool).begin() as connection:
+        insert = sa.text("INSERT INTO noticebar_queue (id, command) VALUES (:id, :command)")
+        for number, command in enumerate(commands):
+            connection.execute(insert, {"id": f"{number:024}", "command": json.dumps(command)})
+    app = make_app()
+    directly(app, "2", "After the upgrade")
+    apply_leftovers()
+
+    assert [(each.data["title"], each.state) for each in Person(app, "1").notices()] == [
+        ("Kept", "unread"),
+        ("Read", "read"),
+    ]
+    assert (titles(Person(app, "2")), rows(QueuedCommand)) == (["After the upgrade", "Kept"], [])

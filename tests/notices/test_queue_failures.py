@@ -216,3 +216,14 @@ def test_a_locked_user_holds_up_nobody_else_in_the_queue(make_app, clock):
     clock.advance(seconds=2)
     apply_leftovers()
     assert len(Person(app, "ada").unread()) == 2
+
+
+@only_on("postgres")
+def test_a_locked_user_does_not_delay_the_next_user_of_the_same_transaction(make_app):
+    app = make_app(NOTICEBAR_DATABASE_WAIT_SECONDS=0.2)
+    with locked("ada"):
+        write(app)
+        notify("ada", "message", HELLO), notify("grace", "message", HELLO)
+        app.db.session.commit()
+
+    assert [row.user_id for row in rows(notices)] == ["grace"]

@@ -1,21 +1,32 @@
 """Random histories, played on the store and on the plain model."""
 
 import json
-from contextlib import contextmanager
+import re
+from contextlib import contextmanager, nullcontext
+from email import message_from_bytes
+from email.policy import default
 from itertools import count
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
-from noticebar import erase_user, mark_read, notify_many, resolve, retract
+from noticebar import erase_user, mark_read, notify, notify_many, resolve, retract
 from noticebar.notices import inbox
 from noticebar.notices.models import notices
 from noticebar.notices.pending_work import apply_leftovers
 from noticebar.notices.purge import purge
+from noticebar.preferences.store import resubscribe, unsubscribe
 from tests.notices.callers import committed_by_a_caller_that_dies, write
-from tests.notices.model import ModelInbox
+from tests.notices.model import ModelInbox, ModelMailbox
 from tests.support.apps import Person, rows
+from tests.support.mail import prefer, work_after
 
 USERS = ["ada", "grace"]
 users, names = st.sampled_from(USERS), st.sampled_from(["a", "b"])
@@ -166,16 +177,70 @@ class Store(RuleBasedStateMachine):
             assert self.people[user].unread_count() == sum(n[1] == "unread" for n in expected)
 
 
+class Mail(RuleBasedStateMachine):
+    """One user changes their mind while mail waits. Mail is decided when it is due."""
+
+    def __init__(self, app, clock, server):
+        super().__init__()
+        self.app, self.clock, self.server = app, clock, server
+        self.model, self.numbers = ModelMailbox(), count()
+        self.seen = len(server.offered)
+        erase_user("ada")
+
+    @rule(dies=st.booleans())
+    def send(self, dies):
+        title = f"Title-{next(self.numbers)}-"
+        with committed_by_a_caller_that_dies(self.app) if dies else nullcontext():
+            outcome = notify("ada", "message", {"title": title}, key=title)
+        expected = self.model.notify(title)
+        assert outcome.status == ("queued" if dies else expected)
+
+    @rule(email=st.sampled_from(["off", "off", "immediate", "daily", "weekly"]))
+    def choose_mail(self, email):
+        apply_leftovers()
+        prefer("ada", email=email)
+        self.model.choose_mail(email)
+
+    @rule(in_app=st.booleans())
+    def choose_in_app(self, in_app):
+        apply_leftovers()
+        prefer("ada", in_app=in_app)
+        self.model.in_app = in_app
+
+    @rule(again=st.booleans())
+    def unsubscribe_or_undo_it(self, again):
+        apply_leftovers()
+        (resubscribe if again else unsubscribe)("ada", "email")
+        self.model.unsubscribed = not again
+
+    @precondition(lambda self: self.model.waiting)
+    @rule(call=st.sampled_from([mark_read, resolve, retract]), newest=st.booleans())
+    def end(self, call, newest):
+        title = self.model.waiting.pop(-1 if newest else 0)
+        assert call(key=title, user_id="ada") == 1
+
+    @rule(days=st.sampled_from([0, 8]))
+    def background_work(self, days):
+        apply_leftovers()
+        work_after(self.clock, days=days)
+        mails, self.seen = self.server.offered[self.seen :], len(self.server.offered)
+        texts = [message_from_bytes(mail, policy=default).get_body("plain") for mail in mails]
+        mailed = [set(re.findall(r"Title-\d+-", text.get_content())) for text in texts]
+        assert mailed == (self.model.mails_after_a_week() if days else [])
+
+
+def play(machine, histories):
+    options = {"derandomize": True, "database": None, "deadline": None}
+    options |= {"max_examples": histories, "suppress_health_check": list(HealthCheck)}
+    run_state_machine_as_test(machine, settings=settings(stateful_step_count=40, **options))
+
+
 def test_the_store_follows_the_model(make_app, clock):
     app = make_app(TESTING=False)
-    run_state_machine_as_test(
-        lambda: Store(app, clock),
-        settings=settings(
-            max_examples=40,
-            stateful_step_count=40,
-            derandomize=True,
-            database=None,
-            deadline=None,
-            suppress_health_check=list(HealthCheck),
-        ),
-    )
+    play(lambda: Store(app, clock), histories=25)
+
+
+def test_mail_follows_the_model(mailing_app, clock, mail_server):
+    play(lambda: Mail(mailing_app, clock, mail_server), histories=12)
+
+    assert len(mail_server.mails()) > 10

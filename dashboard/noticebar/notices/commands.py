@@ -27,7 +27,7 @@ from noticebar.notices.models import (
 )
 from noticebar.notices.outcomes import Outcome, Status
 from noticebar.notices.payload import Payload
-from noticebar.notices.store import deliver
+from noticebar.notices.store import store_event
 
 # A slice takes a fraction of a second, however many users a command has.
 _USERS_PER_SLICE = 2_000
@@ -65,7 +65,7 @@ class Notify(Event, _Command):
         return super().as_json() | {"user_ids": []}
 
     def apply(self, connection: Connection, user_ids: Sequence[str]) -> dict[str, Outcome]:
-        return deliver(connection, [self.model_copy(update={"user_ids": user_ids})])[0]
+        return store_event(connection, self.model_copy(update={"user_ids": user_ids}))
 
 
 class LogInvalid(_Command):

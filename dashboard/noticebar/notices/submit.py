@@ -122,9 +122,13 @@ class _Calls:
 
     def _apply_queued(self) -> None:
         """Never raises: the host's commit has succeeded, and the commands are safe in the queue."""
-        try:
-            for command_id in self.queued:
+        failures = 0
+        for command_id in self.queued:
+            try:
                 pending.apply_in_turn(command_id)
-        except Exception as error:
-            self.current.counts["outcomes", Status.FAILED] += 1
-            log.error("A queued call is left to the background work: %s", named_reason_of(error))
+            except Exception as error:
+                self.current.counts["outcomes", Status.FAILED] += 1
+                log.error("A call is left to the background work: %s", named_reason_of(error))
+                # One may be a locked user. More are likely the database, and each is a wait.
+                if (failures := failures + 1) > 1:
+                    return
