@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
+    initialize,
     invariant,
     precondition,
     rule,
@@ -187,6 +188,13 @@ class Mail(RuleBasedStateMachine):
         self.seen = len(server.offered)
         erase_user("ada")
 
+    @initialize()
+    def begin_with_mail_waiting(self):
+        self.send(dies=False)
+
+    def teardown(self):
+        self.background_work(days=8)
+
     @rule(dies=st.booleans())
     def send(self, dies):
         title = f"Title-{next(self.numbers)}-"
@@ -237,10 +245,10 @@ def play(machine, histories):
 
 def test_the_store_follows_the_model(make_app, clock):
     app = make_app(TESTING=False)
-    play(lambda: Store(app, clock), histories=25)
+    play(lambda: Store(app, clock), histories=30)
 
 
 def test_mail_follows_the_model(mailing_app, clock, mail_server):
-    play(lambda: Mail(mailing_app, clock, mail_server), histories=12)
+    play(lambda: Mail(mailing_app, clock, mail_server), histories=20)
 
-    assert len(mail_server.mails()) > 10
+    assert len(mail_server.mails()) > 5

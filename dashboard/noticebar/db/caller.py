@@ -11,7 +11,8 @@ from sqlalchemy import Connection, event
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 from sqlalchemy.orm import Session, SessionTransaction, SessionTransactionOrigin
 
-from noticebar.db.dialects import DIALECTS, SQLITE, dialect_of, driver
+from noticebar.db.database import Database
+from noticebar.db.dialects import DIALECTS, dialect_of, driver
 
 _KEY = "noticebar"
 # Not event.contains(): it goes by id(), and so can mistake a new session for one that is gone.
@@ -81,7 +82,7 @@ def sqlite_reader(db: SQLAlchemy) -> Connection | None:
     """
     if db.session.registry.has() and not (work := _work(db.session())).committed:
         for connection in work.probes:
-            if connection.engine is db.engine and dialect_of(connection) is SQLITE:
+            if connection.engine is db.engine and dialect_of(connection).writers_take_turns:
                 return connection
     return None
 
@@ -99,12 +100,11 @@ def follower(db: SQLAlchemy, make: Callable[[], F]) -> F:
 
 
 @contextmanager
-def savepoint(db: SQLAlchemy, session: Session, wait: float) -> Iterator[Connection]:
+def savepoint(db: SQLAlchemy, session: Session, database: Database) -> Iterator[Connection]:
     """Write in the caller's transaction. An error undoes this block, and only this block."""
     # Session.begin_nested() would flush the caller's objects, whose errors are not ours.
     connection = session.connection(bind_arguments={"bind": db.engine})
-    dialect = dialect_of(connection)
-    dialect.ensure_begun(connection)
+    dialect_of(connection).ensure_begun(connection)
     try:
         connection.exec_driver_sql("SAVEPOINT noticebar")
     except DBAPIError:
@@ -113,7 +113,7 @@ def savepoint(db: SQLAlchemy, session: Session, wait: float) -> Iterator[Connect
             _make_the_commit_raise(connection)
         raise
     try:
-        with dialect.bounded_lock_wait(connection, wait):
+        with database.as_guest(connection):
             yield connection
         connection.exec_driver_sql("RELEASE SAVEPOINT noticebar")
     except Exception:

@@ -27,13 +27,14 @@ def submit(command: Command) -> Answer:
     current = runtime()
     try:
         if session := caller.session_with_open_work(current.db):
-            with caller.savepoint(current.db, session, current.database.wait) as connection:
+            with caller.savepoint(current.db, session, current.database) as connection:
                 answer, command_id = _queue(command, connection)
             caller.follower(current.db, _Calls).queued.append(command_id)
             return answer
         if (reader := caller.sqlite_reader(current.db)) and caller.has_begun(reader):
             # This host begins even to read. A commit before its own would make its next write fail.
-            answer = _foreseen(command, reader)
+            with current.database.as_guest(reader):
+                answer = _foreseen(command, reader)
             caller.follower(current.db, _Calls).deferred.append(command)
             return answer
         try:
@@ -103,10 +104,10 @@ class _Calls:
 
     def before_commit(self, session: Session) -> None:
         """Make the deferred calls as durable as the host's writes, and keep them first."""
-        db, wait = self.current.db, self.current.database.wait
+        db, database = self.current.db, self.current.database
         if self.deferred and not self.deferred_are_queued and caller.session_with_open_work(db):
             with suppress(SQLAlchemyError):
-                with caller.savepoint(db, session, wait) as connection:
+                with caller.savepoint(db, session, database) as connection:
                     first = [pending.add(connection, command) for command in self.deferred]
                     pending.move_to_the_back(connection, self.queued)
                 self.queued, self.deferred_are_queued = first + self.queued, True

@@ -17,6 +17,7 @@ from sqlalchemy.exc import DBAPIError
 
 from noticebar.core.runtime import Runtime, runtime
 from noticebar.db import caller
+from noticebar.db.dialects import lock_was_refused
 
 T = TypeVar("T")
 _SECONDS_PER_ATTEMPT = 0.2
@@ -32,7 +33,6 @@ def write(user_ids: Sequence[str], work: Callable[[Connection], T], wait: float 
             return work(connection)
 
     wait = database.wait if wait is None else wait
-    lock_wait = None if database.dialect.writers_take_turns else _SECONDS_PER_ATTEMPT
     deadline = time.monotonic() + wait
     turn = current.service(_turns).setdefault(frozenset(user_ids), threading.Semaphore())
     with ExitStack() as holding:
@@ -41,20 +41,16 @@ def write(user_ids: Sequence[str], work: Callable[[Connection], T], wait: float 
             holding.callback(turn.release)
         while True:
             try:
-                with database.write(lock_wait) as connection:
+                with database.write(lock_wait=_SECONDS_PER_ATTEMPT) as connection:
                     result = work(connection)
                     # Before the commit, since a signal's receiver may send to the same users.
                     holding.close()
                 return result
             except DBAPIError as error:
-                if not _lock_was_refused(error) or time.monotonic() >= deadline:
+                if not lock_was_refused(error) or time.monotonic() >= deadline:
                     raise
             time.sleep(random.uniform(0, min(_LONGEST_PAUSE_SECONDS, wait)))
 
 
 def _turns(_runtime: Runtime) -> WeakValueDictionary[frozenset[str], threading.Semaphore]:
     return WeakValueDictionary()
-
-
-def _lock_was_refused(error: DBAPIError) -> bool:
-    return getattr(error.orig, "sqlstate", None) in ("55P03", "40P01")
