@@ -5,6 +5,8 @@ from contextlib import contextmanager
 import sqlalchemy as sa
 
 from noticebar.core.runtime import runtime
+from noticebar.db import feed
+from tests.support.apps import rows
 
 
 def write(app):
@@ -30,3 +32,7 @@ def waiting_for_locks():
     query = "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
     with runtime().database.read() as connection:
         return connection.scalar(sa.text(f"{query} AND datname = current_database()"))
+
+
+def is_disconnected(user_id):
+    return any(row.disconnects for row in rows(feed.feed) if row.topic == feed.topic_of(user_id))

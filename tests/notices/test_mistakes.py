@@ -12,9 +12,9 @@ from flask_babel import LazyString
 
 from noticebar import disconnect, mark_read, notify, notify_many, resolve, retract
 from noticebar.core.runtime import runtime
-from noticebar.db import feed
 from noticebar.notices.history import history
 from noticebar.notices.models import notices
+from tests.notices.callers import is_disconnected
 from tests.support.apps import HELLO, Person, rows
 from tests.support.databases import only_on
 
@@ -124,7 +124,7 @@ def test_switched_off_a_sign_out_still_closes_the_sockets(make_app):
     make_app(NOTICEBAR_ENABLED=False)
 
     assert disconnect("ada").status == "done"
-    assert [row.disconnects for row in rows(feed.feed) if row.topic] == [1]
+    assert is_disconnected("ada")
 
 
 def test_a_mistake_in_a_transaction_is_logged_under_its_user_and_key(make_app):

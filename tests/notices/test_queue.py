@@ -17,6 +17,7 @@ from noticebar.notices.send import apply_now, reword
 from tests.notices.callers import (
     committed_by_a_caller_that_dies,
     in_context,
+    is_disconnected,
     waiting_for_locks,
     write,
 )
@@ -153,7 +154,7 @@ def test_a_queued_disconnect_comes_before_the_next_notice(app, ada):
         disconnect(ada.id)
     directly(app, ada.id, "Not for the old session")
 
-    assert [row.disconnects for row in rows(feed.feed) if row.topic] == [1]
+    assert is_disconnected("ada")
 
 
 def test_of_racing_rewrites_the_last_committed_value_stays(make_app):

@@ -19,6 +19,7 @@ from noticebar.notices.send import apply_now
 from tests.notices.callers import (
     committed_by_a_caller_that_dies,
     in_context,
+    is_disconnected,
     waiting_for_locks,
     write,
 )
@@ -111,8 +112,8 @@ def test_a_sign_out_and_an_erasure_do_not_wait_for_it(app, failing, with_open_wo
             write(app)
         call("ada")
         app.db.session.commit()
+        assert is_disconnected("ada")
 
-    assert [row.disconnects for row in rows(feed.feed) if row.disconnects] == [2]
     assert (rows(QueuedCommand), rows(QueuedUser)) == ([], [])
 
 
