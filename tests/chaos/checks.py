@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from tests.chaos.host_process import METER_PREFIX, ORDER_PREFIX
 from tests.chaos.ledger import METER, READERS, STEADY
 
-_BANNER_PLACES = 3
+_BANNER_PLACES, _BAR_PLACES = 3, 12
 # Far beyond a slow machine: this is to catch a worker that is frozen.
 _LONGEST_ANSWER_SECONDS = 15
 
@@ -142,10 +142,11 @@ def every_tab_equals_the_database(result):
         user_id = view.user_id
         theirs = sorted(unread[user_id], key=lambda each: (-each.priority, -each.version))
         dismissed = {what for whose, what in result.broadcast_dismissals if whose == user_id}
+        announced = [each for each in result.broadcasts if each not in dismissed]
         for part, shown, stored in [
             ("bell", view.unread, len(theirs)),
             ("banner", view.banner, [[each.id, each.count] for each in theirs[:_BANNER_PLACES]]),
-            ("bar", sorted(view.bar), sorted(result.broadcasts - dismissed)),
+            ("bar", view.bar, announced[:_BAR_PLACES]),
         ]:
             if shown != stored:
                 yield f"the {part} in a tab of {user_id} shows {shown}, not {stored}"

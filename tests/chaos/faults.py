@@ -5,7 +5,7 @@ import sqlite3
 import subprocess
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import timedelta
 from functools import partial
 from typing import NamedTuple
@@ -15,8 +15,6 @@ import sqlalchemy as sa
 from noticebar import notify_many
 from noticebar.core import clock
 from noticebar.db import feed
-from noticebar.db.dialects import CHANNEL
-from noticebar.db.sqlite_connection import PatientConnection
 from noticebar.notices.models import NoticeRow
 from noticebar.outbox.status import channel_status
 from tests.chaos.crew import PATIENCE
@@ -27,7 +25,7 @@ from tests.support.processes import program
 
 # A listener that hears nothing for a while tests its connection. A pool's test is never left last.
 _LISTENERS = sa.text(
-    f"SELECT pid FROM pg_stat_activity WHERE query = 'LISTEN {CHANNEL}' "
+    "SELECT pid FROM pg_stat_activity WHERE query LIKE 'LISTEN %' "
     "OR query = 'SELECT 1' AND state_change < now() - interval '1 second'"
 )
 
@@ -95,12 +93,19 @@ def cut_the_listeners(run):
 
 def lock_sqlite(run):
     file = run.installation.sqlite_file
-    with closing(sqlite3.connect(file, PATIENCE, factory=PatientConnection)) as holder, run.rush():
+    with closing(sqlite3.connect(file, timeout=0)) as holder, run.rush():
         with run.blow():
-            holder.cursor().execute("BEGIN IMMEDIATE")
+            # SQLite's own waits grow so long that busy writers would keep it out.
+            run.wait(partial(_takes_the_lock, holder), "SQLite's lock")
         enough = run.dice.randint(1, 10)
         run.wait(lambda: run.requests_refused() >= enough, "some 503s")
     return run.requests_refused()
+
+
+def _takes_the_lock(connection):
+    with suppress(sqlite3.OperationalError):
+        connection.execute("BEGIN IMMEDIATE")
+    return connection.in_transaction
 
 
 def limit_file_size(run):

@@ -68,7 +68,8 @@ class Result:
     orders: dict = field(default_factory=dict)
     meters: dict = field(default_factory=dict)
     queued_commands: int = 0
-    broadcasts: set = field(default_factory=set)
+    #: Their ids, the latest first.
+    broadcasts: list = field(default_factory=list)
     broadcast_dismissals: set = field(default_factory=set)
     outbox: dict = field(default_factory=dict)
     mail_trouble: str | None = None
@@ -101,7 +102,8 @@ def read_database(result, database):
         result.remembered = {(row.user_id, row.dedupe_key): row.notice_id for row in rows(events)}
         result.counters = dict(rows(unread_counts))
         result.queued_commands = len(rows(QueuedCommand.id))
-        result.broadcasts = {row.id for row in rows(Broadcast.id)} - result.alarms
+        latest_first = sorted(rows(Broadcast.starts_at, Broadcast.id), reverse=True)
+        result.broadcasts = [row.id for row in latest_first if row.id not in result.alarms]
         result.broadcast_dismissals = {(row.user_id, row.broadcast_id) for row in rows(Dismissal)}
         result.mail_trouble = channel_status(connection, "email").trouble
         if result.database == "sqlite":

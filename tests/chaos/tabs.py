@@ -19,10 +19,13 @@ _LOOK = """() => {
     unread: Number(document.querySelector("[data-unread-count]")?.dataset.unreadCount ?? -1),
     banner: shown("[data-notice-banner] [data-notice]")
       .map(({ dataset }) => [dataset.notice, Number(dataset.count)]),
-    bar: shown("[data-broadcast]").map(({ dataset }) => dataset.broadcast),
+    // With those that "Show more" would show.
+    bar: shown("[data-nb-region=bar]")
+      .flatMap((bar) => [...bar.querySelectorAll("[data-broadcast]")])
+      .map(({ dataset }) => dataset.broadcast),
   };
 }"""
-# Not a grouped notice, which rightly stays if it has grown since it was drawn.
+# Not a grouped notice, which rightly stays if it has grown since it was rendered.
 _DISMISS = """() => document.querySelector(
   "[data-broadcast] button, [data-notice-banner] button[aria-label^='Dismiss: Plain']"
 )?.click()"""

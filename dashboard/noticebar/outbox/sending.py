@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any, Generic
 
 from sqlalchemy import Connection
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError
 
 from noticebar.core import clock, jobs
 from noticebar.core.runtime import Runtime, runtime
@@ -156,7 +156,7 @@ class _Round(Generic[M]):
                         self._store(connection, item, State.SENT, answer, content=None)
                 self.sent += is_held
                 return
-            except OperationalError:
+            except DBAPIError:
                 # A message that went out unrecorded would go again, so sit out a lock or a restart.
                 if time.monotonic() > deadline:
                     raise
