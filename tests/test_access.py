@@ -9,10 +9,9 @@ from werkzeug.routing import Rule
 
 from noticebar import notify
 from noticebar.api import keys
-from noticebar.api.table import ROUTES as API_ROUTES
+from noticebar.api.dispatch import ROUTES as API_ROUTES
 from noticebar.core.ids import new_id
 from noticebar.site.projects import invites, projects
-from noticebar.site.projects.invite_notices import TOKEN_PREFIX
 from tests.support.apps import HELLO, html
 from tests.support.broadcasts import fields_of, publish
 from tests.support.databases import only_on
@@ -32,6 +31,7 @@ ACCESS = {
     "GET /healthz": EVERYONE,
     "GET /metrics": KEYS,
     "GET /embed.js": EVERYONE,
+    "GET /broadcasts/live": EVERYONE,
     "GET /live": EVERYONE,
     "GET /live/csrf": EVERYONE,
     "GET /live/socket": EVERYONE,
@@ -64,6 +64,7 @@ ACCESS = {
     "POST /notices/<notice_id>/unread": OWNER,
     "POST /notices/<notice_id>/followed": OWNER,
     "POST /notices/<notice_id>/dismiss": OWNER,
+    "POST /notices/<notice_id>/restore": OWNER,
     "POST /notices/<notice_id>/snooze": OWNER,
     "POST /notices/<notice_id>/wake": OWNER,
     "POST /notices/<notice_id>/mute": OWNER,
@@ -151,10 +152,10 @@ class World:
         with app.app_context():
             project = projects.create("ada", "Thesis").id
             invitation = invites.send("lin", projects.create("lin", "Notes").id, "ada@example.org")
-            self.token = TOKEN_PREFIX + invitation.id
+            self.token = invitation.token
             secrets = {name: keys.add(name, name.split()[0]) for name in KEYS}
-            secrets["revoked key"] = keys.add("revoked", key_id=(revoked := new_id()))
-            keys.revoke(revoked)
+            secrets["revoked key"] = keys.add("revoked")
+            keys.revoke(keys.matching("revoked")[0].id)
             self.ids = {
                 "project_id": project,
                 "invite_id": invites.send("ada", project, "new@example.org").id,

@@ -25,7 +25,7 @@ def test_an_admin_creates_copies_and_revokes_a_key(serve_host, new_device, api):
     assert_accessible(tab)
 
     tab.reload()
-    expect(tab.get_by_text("shown only once")).to_be_visible()
+    expect(tab.get_by_label("Your new key")).to_have_count(0)
     assert [key.name for key in keys.active()] == ["Billing", "Tests"]
 
     without_script = new_device(

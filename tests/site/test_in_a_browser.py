@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from noticebar import notify
 from noticebar.broadcasts import store
+from noticebar.site.accounts import people
 from noticebar.site.projects import invites, projects
 from tests.support.browser import PHONE, assert_accessible, open_tab, wait_until_live
 from tests.support.processes import wait_until
@@ -71,7 +72,84 @@ def test_an_invitation_comes_and_goes_in_every_tab_of_its_user_alone(site, new_d
 
     press(tabs[0], "Account")
     press(tabs[0], "Sign out")
-    expect(tabs[1].get_by_text("Thesis")).to_have_count(0)
+    expect(tabs[1].get_by_role("heading", name="Sign in")).to_be_visible()
+
+
+def test_open_pages_follow_their_project_and_keep_what_is_being_typed(site, new_device):
+    with site.app():
+        project_id = projects.create("ada", "Thesis").id
+        invites.answer(
+            "admin", invites.send("ada", project_id, "admin@example.org").token, "accepted"
+        )
+        invites.send("ada", project_id, "grace@example.org")
+    ada, member, grace = (site.sign_in(new_device(), name) for name in ("ada", "admin", "grace"))
+    dashboard = open_tab(member.context, site.url)
+    for tab in (ada, member):
+        press(tab, "Thesis", "link")
+    for tab in (ada, member, grace, dashboard):
+        wait_until_live(tab)
+    ada.get_by_label("E-mail").fill("half-typed")
+
+    press(grace, "Accept")
+    expect(grace.locator(".nb-toast")).to_contain_text("You have joined Thesis.")
+    for tab in (ada, member):
+        expect(tab.get_by_label("Members").locator("strong")).to_have_text(
+            ["Ada", "Admin", "Grace"]
+        )
+    expect(ada.get_by_label("E-mail")).to_have_value("half-typed")
+
+    press(grace, "Thesis", "link")
+    wait_until_live(grace)
+    press(ada, "Remove Grace")
+    expect(grace.get_by_role("heading", name="no longer open to you")).to_be_visible()
+    expect(grace.get_by_text("ada@example.org")).to_have_count(0)
+    expect(member.get_by_label("Members").locator("strong")).to_have_text(["Ada", "Admin"])
+
+    press(ada, "Delete", "link")
+    press(ada, "Delete project")
+    expect(member.get_by_role("heading", name="no longer open to you")).to_be_visible()
+    expect(dashboard.get_by_text("No projects yet")).to_be_visible()
+    expect(dashboard.locator("[data-notice]")).to_contain_text("Ada deleted Thesis")
+
+
+def test_a_tab_follows_whoever_is_signed_in_and_a_removed_person_is_signed_out(site, new_device):
+    with site.app():
+        project_id = projects.create("grace", "Notes").id
+    device = new_device()
+    first = site.sign_in(device, "ada")
+    wait_until_live(first)
+    second = open_tab(device, site.url)
+    press(second, "Account")
+    press(second, "Sign out")
+    expect(first.get_by_role("heading", name="Sign in")).to_be_visible()
+
+    site.sign_in(device, "grace")
+    first.bring_to_front()
+    expect(first.get_by_role("button", name="Account: Grace")).to_be_visible()
+
+    first.goto(f"{site.url}/projects/{project_id}")
+    wait_until_live(first)
+    with site.app():
+        people.remove("grace")
+    expect(first.get_by_role("heading", name="Sign in")).to_be_visible()
+
+
+def test_offline_a_button_says_so_and_the_page_stays(site, new_device):
+    with site.app():
+        invites.send("ada", projects.create("ada", "Thesis").id, "grace@example.org")
+    tab = site.sign_in(new_device(), "grace")
+    wait_until_live(tab)
+    tab.context.set_offline(True)
+
+    for button in ("Join project", "Accept"):
+        tab.locator(".nb-toast").evaluate_all("toasts => toasts.forEach(toast => toast.remove())")
+        press(tab, button)
+        expect(tab.locator(".nb-toast")).to_be_visible()
+        expect(tab.locator("#invitations strong")).to_have_text("Thesis")
+
+    tab.context.set_offline(False)
+    press(tab, "Join project")
+    expect(tab.get_by_text("You have joined Thesis.")).to_be_visible()
 
 
 def test_from_the_set_up_link_to_a_shared_project_with_javascript_off(make_site, new_device):

@@ -1,5 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import quote
 
 from noticebar import notify
 from noticebar.site.accounts import links, people
@@ -133,6 +134,39 @@ def test_people_are_found_by_name_or_address_a_page_at_a_time(site_app, join, mo
     assert admin.get("/admin/people?q=%00").status_code == 422
 
 
+def test_people_are_found_in_any_letter_case_with_or_without_accents_and_by_id(site_app, join):
+    admin = join("admin")
+    with site_app.app_context():
+        people.add("e@example.org", "Émile Groß", user_id="Staff/42")
+
+    for typed in ["émile", "ÉMILE  GROSS", "e\u0301mile", "emile", " staff/42 "]:
+        found = admin.page(f"/admin/people?q={quote(typed)}").select("main li strong")
+        assert [name.text for name in found] == ["Émile Groß"], typed
+
+
+@only_on("sqlite")
+def test_a_link_that_was_used_says_so_and_leads_to_the_sign_in_page(site_app, join):
+    set_up = first_link(site_app)
+    reset = link_in(join("admin").post("/admin/people", email="grace@example.org"))
+    Visitor(site_app).post(reset, password=PASSWORD)
+
+    for link, reason in [(reset, "It was used"), (set_up, "has its admin now")]:
+        page = html(Visitor(site_app).get(link)).main
+        assert (page.h1.text, page.a["href"]) == ("This link no longer works", "/login")
+        assert reason in page.text
+
+
+@only_on("sqlite")
+def test_reloading_the_page_of_a_link_leaves_that_link_working(site_app, join):
+    admin = join("admin")
+    url, fields = admin.form_of("Issue a reset link", on="/admin/people")
+
+    first, reloaded = (link_in(admin.post(url, **fields)) for _ in range(2))
+
+    assert reloaded == first
+    assert Visitor(site_app).get(first).status_code == 200
+
+
 def test_removing_someone_hands_their_projects_on_and_erases_their_notices(site_app, join):
     admin, ada, grace, alan, mary = map(join, ["admin", "ada", "grace", "alan", "mary"])
     shared = ada.create_project("Shared")
@@ -149,7 +183,7 @@ def test_removing_someone_hands_their_projects_on_and_erases_their_notices(site_
     assert (ada.is_signed_in, ada.notices()) == (False, [])
     assert admin.projects() == ["Alone"]
     assert [each.get(f"{shared}/rename").status_code for each in (grace, alan)] == [200, 403]
-    assert grace.notices()[0].data["title"] == "You now own Shared"
+    assert "You now own Shared" in grace.page().select_one("[data-notice]").text
     assert (mary.invitations(), mary.notices()) == ([], [])
 
 
@@ -171,7 +205,8 @@ def test_the_last_admin_can_neither_go_nor_step_down(join):
     admin, ada = join("admin"), join("ada")
     for action in ("remove", "role"):
         answer = admin.post(f"/admin/people/{action}?user=admin", role="user")
-        assert (answer.status_code, "last admin" in answer.text) == (409, True)
+        assert (answer.status_code, "Error 409" in answer.text) == (409, False)
+        assert "last admin" in html(answer).select_one("main [role=alert]").text
 
     admin.post("/admin/people/role?user=ada", role="admin")
     admin.post("/admin/people/remove?user=admin")

@@ -43,14 +43,16 @@ def test_a_project_is_created_renamed_and_deleted(owner):
 
 @only_on("sqlite")
 def test_a_bad_name_is_explained_and_kept(owner):
-    for name, reason in [(" ", "Give a name"), ("x" * 151, "at most 150"), ("a\0b", "NUL")]:
+    blanks = [" ", "\u200b", "\u2060 \u00ad", "\u3164", "\u2800", "\ufe0f", "\u202e"]
+    wrong = dict.fromkeys(blanks, "Give a name") | {"x" * 151: "at most 150", "a\0b": "NUL"}
+    for name, reason in wrong.items():
         answer = html(owner.post("/projects/new", name=name))
         assert reason in answer.select_one("#name-error").text
         assert answer.select_one("#name")["value"] == name
     assert owner.projects() == []
 
 
-def test_joining_from_the_notice_settles_it(project, guest):
+def test_joining_from_the_notice_resolves_it(project, guest):
     guest.press("Join project")
 
     assert (guest.projects(), guest.invitations(), states(guest)) == (["Thesis"], [], ["resolved"])
@@ -60,7 +62,9 @@ def test_joining_from_the_notice_settles_it(project, guest):
 def test_a_second_click_on_join_is_no_error(project, guest):
     url = guest.page().select_one("#invitations form")["action"]
 
-    assert [guest.post(url).status_code for _ in range(2)] == [303, 303]
+    for _ in range(2):
+        assert guest.post(url).status_code == 303
+        assert "You have joined Thesis." in guest.page().text
     assert guest.projects() == ["Thesis"]
 
 
@@ -99,6 +103,60 @@ def test_a_revoked_notice_that_was_read_loses_its_button(project, owner, guest):
     owner.press("Revoke", on=project)
 
     assert states(guest) == ["resolved"]
+
+
+@pytest.mark.parametrize(
+    ("button", "said"),
+    [("Accept", "You accepted"), ("Decline", "You declined"), ("Revoke", "was withdrawn")],
+)
+def test_an_ended_invitation_says_how_and_can_be_dismissed(project, owner, guest, button, said):
+    guest.press("Mark as read")
+    owner.press(button, on=project) if button == "Revoke" else guest.press(button)
+
+    notice = guest.page("/notifications?show=all").select_one("main [data-notice]").text
+    assert said in notice
+    assert "Expires" not in notice
+    guest.press("Dismiss", on="/notifications?show=all")
+    assert guest.notices() == []
+
+
+@only_on("sqlite")
+def test_an_old_answer_neither_changes_nor_lets_a_removed_member_back_in(project, owner, guest):
+    url = guest.page().select_one("#invitations form")["action"]
+    guest.post(url)
+    guest.post(url.replace("accept", "decline"))
+    assert "You have joined Thesis." in guest.page().text
+
+    owner.press("Remove Grace", on=project)
+    guest.post(url)
+    assert "You have joined" not in guest.page().text
+    assert guest.projects() == []
+
+
+def test_those_whom_a_change_affects_are_told_and_its_author_is_not(project, owner, guest, join):
+    def told(visitor):
+        titles = visitor.page("/notifications?show=unread").select("main .nb-notice__title bdi")
+        visitor.press("Mark all", on="/notifications") if titles else None
+        return [title.text for title in titles]
+
+    alan, mary = join("alan"), join("mary")
+    guest.press("Accept")
+    assert (told(owner), told(guest)) == (["Grace joined Thesis"], [])
+    for member in (alan, mary):
+        owner.post(project, email=f"{member.id}@example.org")
+        member.press("Accept")
+    told(owner)
+
+    owner.press("Remove Grace", on=project)
+    alan.press("Leave project", on=project)
+    owner.post(f"{project}/delete")
+
+    assert [told(each) for each in (owner, guest, alan, mary)] == [
+        ["Alan left Thesis"],
+        ["Ada removed you from Thesis"],
+        [],
+        ["Ada deleted Thesis"],
+    ]
 
 
 def test_renaming_rewords_the_notice_and_leaves_its_state(project, owner, guest):
@@ -208,7 +266,7 @@ def test_the_dashboards_queries_do_not_grow_with_what_there_is(site_app, owner):
                 store.create(store.NewBroadcast(title=name))
         owner.page()
         with recorded_statements() as statements:
-            owner.page("/?drawn-afresh")
+            owner.page("/")
         return len(statements)
 
     assert 3 <= grow("a") == grow("bcdefghijk") <= 10

@@ -196,3 +196,35 @@ def test_sign_ins_that_succeed_use_up_nothing(site_app, join, monkeypatch):
     join("ada")
 
     assert {Visitor(site_app).sign_in("ada").status_code for _ in range(12)} == {303}
+
+
+@only_on("sqlite")
+def test_a_tab_of_an_earlier_sign_in_can_still_sign_out_and_another_site_cannot(join):
+    browser = join("ada")
+    join("grace")
+    url, stale = browser.form_of("Sign out")
+    browser.sign_in("grace")
+
+    for origin, status in [("http://localhost:81", 400), ("null", 400), ("http://localhost", 303)]:
+        assert browser.is_signed_in
+        answer = browser.client.post(url, data=stale, headers={"Origin": origin})
+        assert answer.status_code == status
+    assert not browser.is_signed_in
+
+
+@only_on("sqlite")
+def test_a_second_click_on_sign_in_works_with_either_cookie_but_not_after_signing_out(
+    site_app, join
+):
+    join("ada")
+    ada = Visitor(site_app)
+    url, form = ada.form_of("Sign in", on="/login")
+    form |= {"email": "ada@example.org", "password": PASSWORD}
+    before = ada.client.get_cookie(COOKIE).value
+
+    assert [ada.post(url, **form).status_code for _ in range(2)] == [303, 303]
+    ada.client.set_cookie(COOKIE, before)
+    assert (ada.post(url, **form).status_code, ada.is_signed_in) == (303, True)
+
+    ada.press("Sign out")
+    assert (ada.post(url, **form).status_code, ada.is_signed_in) == (400, False)

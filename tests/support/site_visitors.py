@@ -43,12 +43,16 @@ class Visitor:
         return self.post("/projects/new", name=name).location
 
     def press(self, label, on="/"):
-        """Send the form of the button whose accessible name starts with `label`."""
+        url, fields = self.form_of(label, on)
+        return self.post(url, **fields)
+
+    def form_of(self, label, on="/"):
+        """The address and hidden fields of the button whose accessible name starts with `label`."""
         buttons = self.page(on).select("button")
         button = next(b for b in buttons if b.get("aria-label", b.text).strip().startswith(label))
         form = button.find_parent("form")
         fields = {field["name"]: field["value"] for field in form.select("input[type=hidden]")}
-        return self.post(button.get("formaction") or form.get("action") or on, **fields)
+        return button.get("formaction") or form["action"], fields
 
     def projects(self):
         return [cell.text for cell in self.page().select("#project-list tbody th")]

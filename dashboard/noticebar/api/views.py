@@ -4,12 +4,11 @@ from typing import get_args
 
 from flask import redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from wtforms import Form, HiddenField, RadioField, StringField, ValidationError
-from wtforms.validators import Regexp
+from wtforms import Form, RadioField, StringField, ValidationError
 
 from noticebar.api import keys
 from noticebar.core.access import admin_required
-from noticebar.core.ids import IdConverter, new_id
+from noticebar.core.htmx import is_htmx
 from noticebar.core.once import once
 from noticebar.core.web import confirm, pages_blueprint
 
@@ -17,11 +16,6 @@ bp = pages_blueprint("keys")
 
 
 class KeyForm(Form):
-    # Chosen when the form is drawn, so that sending it twice names the same key.
-    key_id = HiddenField(
-        default=new_id,
-        validators=[Regexp(rf"{IdConverter.regex}\Z", message="Reload the page and try again.")],
-    )
     name = StringField("Name")
     scope = RadioField("Access", choices=get_args(keys.Scope), default="full")
 
@@ -45,10 +39,7 @@ def add() -> ResponseReturnValue:
     form = KeyForm(request.form)
     if not form.validate():
         return _page(form), 422
-    try:
-        secret = keys.add(form.name.data or "", form.scope.data, key_id=form.key_id.data)
-    except keys.AlreadyAdded:
-        return _page(KeyForm(), shown_before=True)
+    secret = keys.add(form.name.data or "", form.scope.data)
     # No redirect: the secret would have to travel in a URL or a cookie.
     return _page(KeyForm(), secret=secret, added=form.name.data), 201
 
@@ -59,7 +50,7 @@ def add() -> ResponseReturnValue:
 def revoke(key_id: str) -> ResponseReturnValue:
     name = keys.revoke(key_id)
     confirm(f"“{name}” is revoked." if name else "That key was already revoked.")
-    return redirect(url_for(".index"), 303)
+    return _page(KeyForm()) if is_htmx() else redirect(url_for(".index"), 303)
 
 
 def _page(form: KeyForm, **context: object) -> str:

@@ -6,7 +6,9 @@ from flask import Flask, Response, request
 from sqlalchemy import exc
 from werkzeug.exceptions import HTTPException, ServiceUnavailable
 
-from noticebar.core.web import MAX_BODY_BYTES, is_htmx, render_fragment
+from noticebar.core.htmx import is_htmx
+from noticebar.core.rendering import render_fragment
+from noticebar.core.web import limit_body
 from noticebar.db.failures import reason_of
 from noticebar.site.web import comes_from_this_site
 
@@ -25,12 +27,12 @@ _WORDING = {
 }
 #: The forms' hidden fields and buttons.
 _NOT_TYPED = {
-    *("action", "csrf_token", "key_id", "next", "nonce", "original", "phase", "seen"),
-    *("show_again_offered", "shown", "user", "version"),
+    *("action", "csrf_token", "key_id", "next", "nonce", "once", "original", "phase", "seen"),
+    *("page", "role", "show_again_offered", "shown", "user", "version"),
 }
 
 
-def draw_errors(app: Flask) -> None:
+def register_error_pages(app: Flask) -> None:
     # By class and not by status, so that a blueprint's own handler comes first.
     app.register_error_handler(HTTPException, _explain)
     for fault in (exc.OperationalError, exc.InterfaceError, exc.TimeoutError):
@@ -67,8 +69,8 @@ def _typed() -> list[tuple[str, str]]:
     """What the failed form held, so that nobody has to write it twice."""
     if not comes_from_this_site():
         return []
-    request.max_content_length = MAX_BODY_BYTES
     try:
+        limit_body()
         form = request.form
     except HTTPException:
         return []

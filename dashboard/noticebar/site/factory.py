@@ -5,8 +5,9 @@ from typing import Any
 from flask import Flask
 
 from noticebar import Noticebar
+from noticebar.core import htmx
 from noticebar.core.settings import load_settings
-from noticebar.site import cookies, database, errors, headers, storage
+from noticebar.site import cookies, database, errors, fields, headers, storage
 from noticebar.site.accounts import link_views, people, people_views, session, views
 from noticebar.site.projects import invite_views
 from noticebar.site.projects import views as project_views
@@ -38,11 +39,12 @@ def build_app(**config: Any) -> Flask:
     noticebar.current_recipient(session.signed_in_recipient)
     noticebar.find_recipient(people.find_recipient)
     noticebar.user_id_for(people.user_id_for)
-    database.checkpoint_seldom(app)
 
     for pages in (views, link_views, people_views, project_views, invite_views):
         app.register_blueprint(pages.bp)
     app.after_request(headers.secure)
-    errors.draw_errors(app)
+    app.after_request(htmx.redirect_in_browser)
+    app.add_template_filter(fields.initials)
+    errors.register_error_pages(app)
     behind_proxy(app, settings)
     return app

@@ -1,13 +1,14 @@
 """Addresses and names as people type them, and the answer to one that will not do."""
 
-import unicodedata
-
 import email_validator
+import regex
 
 from noticebar.core.fields import storable
 
 MAX_NAME_LENGTH = 150
 _MAX_TYPED_ADDRESS = 500
+# A letter, digit, punctuation mark or symbol, but none of those that are rendered as a blank.
+_VISIBLE = regex.compile(r"(?![\p{DI}\u2800])[\p{L}\p{N}\p{P}\p{S}]")
 
 # Many company networks give their people addresses under .local.
 email_validator.SPECIAL_USE_DOMAIN_NAMES.remove("local")
@@ -33,15 +34,15 @@ def email_address(typed: str) -> str:
             typed, check_deliverability=False, test_environment=True, allow_display_name=True
         )
     except email_validator.EmailNotValidError as error:
-        raise Refused(_as_we_spell_it(str(error)), "email") from None
+        raise Refused(str(error).replace(" email", " e-mail"), "email") from None
     return address.normalized.lower()
 
 
 def display_name(typed: str) -> str:
     """A person's or a project's name, on one line."""
     words = " ".join(text(typed, "name").replace("\ufeff", "").split())
-    name = "".join(letter for letter in words if unicodedata.category(letter) != "Cc")
-    if not name:
+    name = regex.sub(r"\p{Cc}", "", words).strip()
+    if not _VISIBLE.search(name):
         raise Refused("Give a name.", "name")
     if len(name) > MAX_NAME_LENGTH:
         raise Refused(f"A name has at most {MAX_NAME_LENGTH} characters.", "name")
@@ -51,9 +52,10 @@ def display_name(typed: str) -> str:
 def text(typed: str, field: str) -> str:
     try:
         return storable(typed)
-    except ValueError as error:
-        raise Refused(_as_we_spell_it(f"The {field} {error}."), field) from None
+    except ValueError:
+        raise Refused("Text cannot contain a NUL character or a lone surrogate.", field) from None
 
 
-def _as_we_spell_it(message: str) -> str:
-    return message.replace(" email", " e-mail")
+def initials(name: str) -> str:
+    words = name.split()
+    return "".join(regex.findall(r"\X", word)[0] for word in words[:1] + words[1:][-1:]).upper()

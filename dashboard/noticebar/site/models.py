@@ -12,6 +12,8 @@ Name = Annotated[str, mapped_column(NAME)]
 Time = Annotated[datetime, mapped_column(Instant)]
 PublicId = Annotated[str, mapped_column(PUBLIC_ID, primary_key=True)]
 Digest = Annotated[str, mapped_column(String(64), primary_key=True)]
+#: By this the notice's "Join project" button tells our invitations from Overleaf's.
+TOKEN_PREFIX = "nb_"
 
 
 class Base(DeclarativeBase):
@@ -114,5 +116,11 @@ class Invite(Base):
     project_id: Mapped[str] = mapped_column(PUBLIC_ID, _project(), index=True)
     email: Mapped[Name]
     expires_at: Mapped[Time] = mapped_column(index=True)
+    #: "accepted" or "declined". None while it is pending.
+    answer: Mapped[str | None] = mapped_column(String(16))
 
     project: Mapped[Project] = relationship()
+
+    @property
+    def token(self) -> str:
+        return TOKEN_PREFIX + self.id

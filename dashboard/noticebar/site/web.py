@@ -13,7 +13,7 @@ from wtforms import StringField
 from wtforms.widgets import PasswordInput
 
 from noticebar.core import csrf
-from noticebar.core.web import MAX_BODY_BYTES, confirm, keep_private
+from noticebar.core.web import confirm, keep_private, limit_body
 from noticebar.site.fields import Refused
 
 
@@ -26,12 +26,18 @@ def site_blueprint(name: str) -> Blueprint:
 
 
 def _guard() -> None:
-    if request.method == "POST":
-        request.max_content_length = MAX_BODY_BYTES
-        # A page that posts to itself leaves the check to its Form, which can show it all again.
-        is_a_page = request.url_rule and "GET" in (request.url_rule.methods or ())
-        if not (is_a_page and comes_from_this_site()):
-            csrf.check()
+    if request.method != "POST":
+        return
+    limit_body()
+    # A page that posts to itself leaves the check to its Form, which can show it all again.
+    is_a_page = request.url_rule and "GET" in (request.url_rule.methods or ())
+    # Signing out must work from a tab whose token is of an earlier sign-in, so Origin will do.
+    signs_out = request.endpoint == "site_accounts.sign_out"
+    if not (
+        (is_a_page and comes_from_this_site())
+        or (signs_out and f"{request.origin}/" == request.host_url)
+    ):
+        csrf.check()
 
 
 def comes_from_this_site() -> bool:
@@ -66,7 +72,7 @@ class Form(FlaskForm):  # type: ignore[misc]
             errors = self[refusal.field].errors if refusal.field in self else self.form_errors
             errors.append(str(refusal))
 
-    def page(self, template: str, **context: Any) -> ResponseReturnValue:
+    def page(self, template: str, **context: Any) -> tuple[str, int]:
         return render_page(template, form=self, **context), self.status
 
 

@@ -14,7 +14,7 @@ import requests
 
 from noticebar.core.runtime import runtime
 from noticebar.outbox.models import outbox
-from noticebar.outbox.trial import queue_test_mail
+from noticebar.outbox.store import queue_test
 from noticebar.site.server import listeners
 from tests.support.apps import rows
 from tests.support.metrics import samples
@@ -145,9 +145,9 @@ def test_under_systemd_it_says_ready_makes_room_for_sockets_and_logs_json_withou
 def test_a_mail_under_way_at_sigterm_is_finished_and_no_other_is_begun(make_site, mail_server):
     site = make_site(**mail_server.settings())
     mail_server.answers["DATA"] = "hang"
-    with site.app():
+    with site.app(), runtime().database.write() as connection:
         for user in ("ada", "grace"):
-            queue_test_mail(user, f"{user}@example.org")
+            queue_test(connection, "email", user, f"{user}@example.org")
     server = site.serve().server
     wait_until(lambda: mail_server.offered, "the first mail")
 

@@ -51,12 +51,16 @@ def count(address: str, client: Client) -> None:
             tries.count += 1
         else:
             minutes = math.ceil((tries.expires_at - now) / timedelta(minutes=1))
-            wait = "a minute" if minutes == 1 else f"{minutes} minutes"
-            raise Refused(f"Too many wrong passwords. Try again in {wait}.", status=429)
+            raise Refused(
+                "Too many wrong passwords. Try again in a minute."
+                if minutes == 1
+                else f"Too many wrong passwords. Try again in {minutes} minutes.",
+                status=429,
+            )
 
 
 def forgive(address: str, client: Client) -> None:
-    """The try was right. It wipes this client's own slate, but not the count of others' guesses."""
+    """The password was right. Reset this client's own count, and uncount this try elsewhere."""
     own, *shared = (subject for subject, _ in _allowances(address, client))
     db.session.execute(sa.delete(Attempts).where(Attempts.subject_digest == own))
     uncount = sa.update(Attempts).values(count=Attempts.count - 1)

@@ -24,7 +24,10 @@ def add(email: str, name: str, user_id: str | None, admin: bool, password_stdin:
     """Add an account. With no password, print a one-time link that sets one."""
     password = _read_password() if password_stdin else None
     user = people.add(email, name, user_id=user_id, is_admin=admin, password=password)
-    click.echo(f"Added {'the admin ' if admin else ''}{user.email} with the id {user.id}")
+    if admin:
+        click.echo(f"Added the admin {user.email} with the id {user.id}")
+    else:
+        click.echo(f"Added {user.email} with the id {user.id}")
     if password is None:
         _print_link(user)
 
@@ -49,7 +52,9 @@ def list_users() -> None:
 def role(email: str, role: str) -> None:
     """Make an account an admin, or an ordinary user."""
     user = people.set_admin(_account(email).id, role == "admin")
-    click.echo(f"{user.email} is {'an admin' if user.is_admin else 'an ordinary user'}")
+    click.echo(
+        f"{user.email} is an admin" if user.is_admin else f"{user.email} is an ordinary user"
+    )
 
 
 @users.command()

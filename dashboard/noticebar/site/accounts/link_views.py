@@ -3,14 +3,22 @@
 from flask import request
 from flask.typing import ResponseReturnValue
 
+from noticebar.core.once import once
 from noticebar.site.accounts import links, session
 from noticebar.site.accounts.forms import ResetForm, SetUpForm
-from noticebar.site.web import done, site_blueprint
+from noticebar.site.web import done, render_page, site_blueprint
 
 bp = site_blueprint("links")
 
 
+@bp.errorhandler(links.DeadLink)
+def dead_link(refusal: links.DeadLink) -> ResponseReturnValue:
+    me = session.signed_in_recipient()
+    return render_page("accounts/dead_link.html", reason=str(refusal), me=me), 404
+
+
 @bp.route("/setup", methods=["GET", "POST"])
+@once
 def set_up() -> ResponseReturnValue:
     token = request.args.get("token", "")
     links.check_set_up(token)
@@ -23,6 +31,7 @@ def set_up() -> ResponseReturnValue:
 
 
 @bp.route("/reset", methods=["GET", "POST"])
+@once
 def reset() -> ResponseReturnValue:
     token = request.args.get("token", "")
     email = links.user_to_reset(token).email

@@ -7,14 +7,17 @@ from flask import url_for
 from sqlalchemy.orm import Session
 
 from noticebar.core import clock
+from noticebar.core.rendering import RenderContext, rendering
 from noticebar.core.runtime import runtime
-from noticebar.core.web import request_at
 from noticebar.site.accounts import passwords, people, sign_ins
 from noticebar.site.database import db, transaction
-from noticebar.site.fields import Refused
 from noticebar.site.models import Link, User
 
 LIFETIME = timedelta(days=3)
+
+
+class DeadLink(Exception):
+    """The message says why the link does not work, and what to do."""
 
 
 def setup_link(base_url: str) -> str | None:
@@ -42,7 +45,7 @@ def _issue(session: Session, user_id: str | None) -> str:
 
 
 def _url(base_url: str, endpoint: str, token: str) -> str:
-    with request_at(runtime(), base_url):
+    with rendering(runtime(), RenderContext(base_url)):
         return url_for(endpoint, token=token, _external=True)
 
 
@@ -54,7 +57,10 @@ def _find(token: str) -> Link | None:
 def user_to_reset(token: str) -> User:
     link = _find(token)
     if link is None or link.user is None:
-        raise Refused("This link was used or has expired. Ask an admin for a new one.", status=404)
+        raise DeadLink(
+            "It was used, was replaced by a newer one, or has expired. If you chose a password "
+            "with it, sign in with that. Otherwise, ask an admin for a new link."
+        )
     return link.user
 
 
@@ -67,10 +73,10 @@ def reset(token: str, password: str) -> str:
 
 def check_set_up(token: str) -> None:
     if people.has_admin():
-        raise Refused("This site has an admin already. Sign in instead.", status=404)
+        raise DeadLink("This site has its admin now. Sign in, or ask that admin for an account.")
     link = _find(token)
     if link is None or link.user_id is not None:
-        raise Refused("This link has expired. Restart the server to get a new one.", status=404)
+        raise DeadLink("It has expired. Restart the server, and it prints a new one.")
 
 
 def set_up(token: str, email: str, name: str, password: str) -> str:

@@ -20,7 +20,7 @@ def hash_of(password: str) -> str:
     """For a new password, which must be long enough."""
     if not MIN_LENGTH <= len(text(password, "password")) <= MAX_LENGTH:
         raise Refused(f"A password has {MIN_LENGTH} to {MAX_LENGTH:,} characters.", "password")
-    return _aside(generate_password_hash, _normal(password))
+    return _in_a_thread(generate_password_hash, _normal(password))
 
 
 def matches(password_hash: str | None, password: str) -> bool:
@@ -28,9 +28,9 @@ def matches(password_hash: str | None, password: str) -> bool:
     if len(password) > MAX_LENGTH:
         return False
     if password_hash is None:
-        _aside(generate_password_hash, _normal(password))
+        _in_a_thread(generate_password_hash, _normal(password))
         return False
-    return _aside(check_password_hash, password_hash, _normal(password))
+    return _in_a_thread(check_password_hash, password_hash, _normal(password))
 
 
 def _normal(password: str) -> str:
@@ -38,7 +38,7 @@ def _normal(password: str) -> str:
     return unicodedata.normalize("NFKC", password)
 
 
-def _aside(slow: Callable[..., T], *arguments: str) -> T:
+def _in_a_thread(slow: Callable[..., T], *arguments: str) -> T:
     """Hashing takes a tenth of a second, for which a gevent worker's sockets must not wait."""
     if not is_module_patched("socket"):
         return slow(*arguments)

@@ -1,6 +1,8 @@
 """Adding, finding and removing accounts."""
 
+import unicodedata
 from collections.abc import Sequence
+from itertools import islice
 
 import sqlalchemy as sa
 from pydantic import ValidationError
@@ -10,17 +12,14 @@ from noticebar import Recipient, disconnect, erase_user
 from noticebar.core import clock
 from noticebar.core.fields import describe, user_id_text
 from noticebar.core.ids import new_id
-from noticebar.core.runtime import runtime
-from noticebar.db.prepared import USER, Prepared, param
+from noticebar.core.text import cut
 from noticebar.site.accounts import passwords
 from noticebar.site.database import db, transaction
 from noticebar.site.fields import MAX_NAME_LENGTH, Refused, display_name, email_address, text
 from noticebar.site.models import User
 from noticebar.site.projects import invites, projects
 
-RECIPIENT = (User.id, User.email, User.name, User.is_admin)
-_BY_ID = Prepared(lambda sql: sa.select(*RECIPIENT).where(User.id == USER))
-_ID_BY_EMAIL = Prepared(lambda sql: sa.select(User.id).where(User.email == param("email")))
+RECIPIENTS = sa.select(User.id, User.email, User.name, User.is_admin)
 
 
 def add(
@@ -49,7 +48,7 @@ def draft(
     return User(
         id=user_id,
         email=address,
-        name=display_name(name.strip() or address.partition("@")[0][:MAX_NAME_LENGTH]),
+        name=display_name(name.strip() or cut(address.partition("@")[0], MAX_NAME_LENGTH)),
         password_hash=None if password is None else passwords.hash_of(password),
         is_admin=is_admin,
         created_at=clock.now(),
@@ -82,7 +81,7 @@ def remove(user_id: str, removed_by: str | None = None) -> None:
         user = get(user_id)
         _spare_the_last_admin(user)
         admins = _other_admins(user).order_by(User.id != (removed_by or ""), User.created_at)
-        projects.hand_on(user, fallback=session.scalar(admins))
+        projects.leave_all(user, fallback=session.scalar(admins))
         invites.forget_those_to(user)
         session.flush()
         session.delete(user)
@@ -116,17 +115,25 @@ def with_email(address: str) -> User | None:
 
 def listed(search: str = "", after: str = "", limit: int | None = None) -> Sequence[User]:
     """In the order of their addresses, starting after one."""
-    search = text(search, "search").strip()
-    found = User.email.icontains(search.lower(), autoescape=True)
-    found |= User.name.icontains(search, autoescape=True)
-    query = sa.select(User).where(found, User.email > text(after, "address"))
-    return db.session.scalars(query.order_by(User.email).limit(limit)).all()
+    users = sa.select(User).where(User.email > text(after, "address")).order_by(User.email)
+    if wanted := _folded(text(search, "search")):
+        # Here and not in SQL, where letter case beyond ASCII depends on the database.
+        columns = users.with_only_columns(User.id, User.email, User.name)
+        with db.session.execute(columns.execution_options(yield_per=1_000)) as rows:
+            found = (row.id for row in rows if any(wanted in _folded(each) for each in row))
+            users = users.where(User.id.in_(list(islice(found, limit))))
+    return db.session.scalars(users.limit(limit)).all()
+
+
+def _folded(words: str) -> str:
+    """Without letter case, accents or stray spaces."""
+    letters = unicodedata.normalize("NFKD", " ".join(words.casefold().split()))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 def find_recipient(user_id: str) -> Recipient | None:
-    with runtime().database.read() as connection:
-        rows = _BY_ID(connection, user_id=user_id)
-    return Recipient(*rows[0]) if rows else None
+    row = db.session.execute(RECIPIENTS.where(User.id == user_id)).first()
+    return Recipient(*row) if row else None
 
 
 def user_id_for(typed: str) -> str:
@@ -135,8 +142,7 @@ def user_id_for(typed: str) -> str:
         address = email_address(typed)
     except Refused:
         return typed
-    with runtime().database.read() as connection:
-        rows = _ID_BY_EMAIL(connection, email=address) or _BY_ID(connection, user_id=typed)
-    if not rows:
+    user = with_email(address) or db.session.get(User, typed)
+    if user is None:
         raise LookupError(f"No account has the address {address}.")
-    return str(rows[0].id)
+    return user.id

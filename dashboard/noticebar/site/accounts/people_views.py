@@ -4,9 +4,13 @@ from flask import request, url_for
 from flask.typing import ResponseReturnValue
 
 from noticebar import Recipient
+from noticebar.core.htmx import is_htmx
+from noticebar.core.once import once
+from noticebar.core.web import confirm
 from noticebar.site.accounts import links, people
 from noticebar.site.accounts.forms import PersonForm
 from noticebar.site.accounts.session import admin_account_required
+from noticebar.site.fields import Refused
 from noticebar.site.models import User
 from noticebar.site.web import Form, done, site_blueprint
 
@@ -15,6 +19,7 @@ bp = site_blueprint("people")
 
 
 @bp.route("/admin/people", methods=["GET", "POST"])
+@once
 @admin_account_required
 def index(me: Recipient) -> ResponseReturnValue:
     form = PersonForm()
@@ -22,29 +27,48 @@ def index(me: Recipient) -> ResponseReturnValue:
         with form.showing_refusals():
             user = people.add(form.email.data, form.name.data, is_admin=form.is_admin.data)
             return _page_with_link(user)
+    return _list(me, form)
+
+
+def _list(me: Recipient, form: PersonForm, alert: str = "") -> tuple[str, int]:
     search = request.args.get("q", "")
     found = people.listed(search, request.args.get("after", ""), PAGE_SIZE + 1)
     shown, more = found[:PAGE_SIZE], len(found) > PAGE_SIZE
     next_url = url_for(".index", q=search or None, after=shown[-1].email) if more else None
-    return form.page("people/index.html", me=me, people=shown, search=search, next_url=next_url)
+    return form.page("people/index.html", me=me, people=shown, next_url=next_url, alert=alert)
 
 
 @bp.post("/admin/people/link")
+@once
 @admin_account_required
 def link(me: Recipient) -> ResponseReturnValue:
     return _page_with_link(_chosen())
 
 
 @bp.post("/admin/people/role")
+@once
 @admin_account_required
 def role(me: Recipient) -> ResponseReturnValue:
-    user = people.set_admin(_chosen().id, request.form.get("role") == "admin")
-    if user.id == me.id and not user.is_admin:
+    form = PersonForm(formdata=None)
+    try:
+        user = people.set_admin(_chosen().id, request.form.get("role") == "admin")
+    except Refused as refusal:
+        form.status = refusal.status
+        return _list(me, form, alert=str(refusal))
+    if user.is_admin:
+        message = f"{user.name} is now an admin."
+    elif user.id != me.id:
+        message = f"{user.name} is no longer an admin."
+    else:
         return done("You are no longer an admin.")
-    return done(f"{user.name} is {'now' if user.is_admin else 'no longer'} an admin.", ".index")
+    if not is_htmx():
+        return done(message, ".index", q=request.args.get("q"), after=request.args.get("after"))
+    confirm(message)
+    return _list(me, form)
 
 
 @bp.route("/admin/people/remove", methods=["GET", "POST"])
+@once
 @admin_account_required
 def remove(me: Recipient) -> ResponseReturnValue:
     user, form = _chosen(), Form()

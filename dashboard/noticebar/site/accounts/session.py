@@ -1,18 +1,20 @@
 """The browser's side of a sign-in: Flask-Login, with the sign-in's token as the id it keeps."""
 
+from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from flask import Flask, abort, redirect, request, session, url_for
+from flask import Flask, abort, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
+from flask_wtf.csrf import generate_csrf
 
 from noticebar import Recipient
-from noticebar.core.access import View
-from noticebar.core.web import is_htmx
+from noticebar.core.htmx import is_htmx
 from noticebar.site.accounts import passwords, sign_ins
 from noticebar.site.accounts.attempts import Client
 
+View = Callable[..., ResponseReturnValue]
 _KNOWN_AS = "known_as"
 
 
@@ -21,14 +23,10 @@ class SignedIn(UserMixin):  # type: ignore[misc]
         self.id, self.recipient = token, recipient
 
 
-class _Manager(LoginManager):  # type: ignore[misc]
-    def _session_protection_failed(self) -> bool:
-        # A laptop changes networks. Even when told not to mind, Flask-Login hashes each client.
-        return False
-
-
 def manage_sign_ins(app: Flask) -> None:
-    manager = _Manager()
+    manager = LoginManager()
+    # A laptop changes networks, and stays signed in.
+    manager.session_protection = None
     manager.user_loader(_load)
     manager.unauthorized_handler(_ask_to_sign_in)
     # init_app() would add a hook for "remember me", which makes even assets vary by cookie.
@@ -81,6 +79,9 @@ def begin(token: str) -> None:
     """Hold this sign-in in place of any other, in a session with a new CSRF token."""
     finish()
     carry_on_with(token)
+    # Made now, so that a second click which brings the new cookie is known as this browser's.
+    g.pop("csrf_token", None)
+    generate_csrf()
 
 
 def carry_on_with(token: str) -> None:

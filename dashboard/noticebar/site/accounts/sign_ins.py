@@ -7,8 +7,6 @@ from sqlalchemy.orm import Session
 
 from noticebar import Recipient, disconnect
 from noticebar.core import clock
-from noticebar.core.runtime import runtime
-from noticebar.db.prepared import NOW, Prepared, param
 from noticebar.site.accounts import attempts, passwords, people
 from noticebar.site.accounts.attempts import Client
 from noticebar.site.database import db, transaction
@@ -17,19 +15,11 @@ from noticebar.site.models import Link, SignIn, User
 
 LIFETIME = timedelta(days=30)
 
-_HOLDER = Prepared(
-    lambda sql: (
-        sa.select(*people.RECIPIENT)
-        .join_from(SignIn, User)
-        .where(SignIn.token_digest == param("digest"), SignIn.expires_at > NOW)
-    )
-)
-
 
 def holder_of(token: str) -> Recipient | None:
-    with runtime().database.read() as connection:
-        rows = _HOLDER(connection, digest=passwords.digest_of(token), now=clock.now())
-    return Recipient(*rows[0]) if rows else None
+    valid = SignIn.token_digest == passwords.digest_of(token), SignIn.expires_at > clock.now()
+    row = db.session.execute(people.RECIPIENTS.join(SignIn).where(*valid)).first()
+    return Recipient(*row) if row else None
 
 
 def with_password(email: str, password: str, client: Client) -> str:
@@ -38,7 +28,7 @@ def with_password(email: str, password: str, client: Client) -> str:
     wrong = Refused("That address and password do not match an account.", status=401)
     checked_hash = _check(address, password, client, wrong)
     with transaction() as session:
-        return start(session, _still_holding(address, checked_hash, client, wrong))
+        return start(session, _user_if_unchanged(address, checked_hash, client, wrong))
 
 
 def change_password(user_id: str, current: str, new: str, client: Client) -> str:
@@ -48,7 +38,7 @@ def change_password(user_id: str, current: str, new: str, client: Client) -> str
     checked_hash = _check(address, current, client, wrong)
     new_hash = passwords.hash_of(new)
     with transaction() as session:
-        user = _still_holding(address, checked_hash, client, wrong)
+        user = _user_if_unchanged(address, checked_hash, client, wrong)
         return restart_with_password(session, user, new_hash)
 
 
@@ -62,7 +52,9 @@ def _check(address: str, password: str, client: Client, wrong: Refused) -> str |
     return stored
 
 
-def _still_holding(address: str, checked_hash: str | None, client: Client, wrong: Refused) -> User:
+def _user_if_unchanged(
+    address: str, checked_hash: str | None, client: Client, wrong: Refused
+) -> User:
     user = people.with_email(address)
     if user is None or user.password_hash != checked_hash:
         raise wrong

@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from noticebar import Recipient
 from noticebar.core.links import local_path
+from noticebar.core.once import once
 from noticebar.site.accounts import people, session, sign_ins
 from noticebar.site.accounts.forms import ChangePasswordForm, SignInForm
 from noticebar.site.accounts.session import account_required
@@ -14,6 +15,7 @@ bp = site_blueprint("accounts")
 
 
 @bp.route("/login", methods=["GET", "POST"])
+@once
 def sign_in() -> ResponseReturnValue:
     form = SignInForm()
     onward = redirect(local_path(request.args.get("next")) or url_for("site_projects.index"), 303)
@@ -34,6 +36,7 @@ def sign_out() -> ResponseReturnValue:
 
 
 @bp.route("/account/password", methods=["GET", "POST"])
+@once
 @account_required
 def password(me: Recipient) -> ResponseReturnValue:
     form = ChangePasswordForm()

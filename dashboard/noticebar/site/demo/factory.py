@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from flask import Flask, abort, request
 
 from noticebar.core.runtime import runtime
-from noticebar.site.demo import doors, mail_views, panel
+from noticebar.site.demo import mail_views, panel, sign_in
 from noticebar.site.factory import build_app
 
 
@@ -22,6 +22,6 @@ def create_demo_app() -> Flask:
         if urlsplit(request.host_url).hostname not in (own.hostname, "localhost", "127.0.0.1"):
             abort(400, f"The demo answers only at {own.geturl()}/ and at localhost.")
 
-    for pages in (doors, panel, mail_views):
+    for pages in (sign_in, panel, mail_views):
         app.register_blueprint(pages.bp)
     return app

@@ -4,10 +4,10 @@ from flask import abort, request
 from flask.typing import ResponseReturnValue
 
 from noticebar import Recipient
-from noticebar.channels.email.schedule import after_quiet_hours
-from noticebar.channels.email.work import send_now
 from noticebar.core import clock
+from noticebar.core.once import once
 from noticebar.core.runtime import runtime
+from noticebar.deliveries.planning import send_now
 from noticebar.outbox.inbox_server import Received, received
 from noticebar.outbox.preview import preview_response
 from noticebar.preferences.store import profile_of
@@ -33,6 +33,7 @@ def html(me: Recipient) -> ResponseReturnValue:
 
 
 @bp.post("/demo/mail/digest")
+@once
 @account_required
 def digest(me: Recipient) -> ResponseReturnValue:
     before = len(_mails())
@@ -47,7 +48,7 @@ def digest(me: Recipient) -> ResponseReturnValue:
 def _is_quiet_for(me: Recipient) -> bool:
     now = clock.now()
     with runtime().database.read() as connection:
-        return after_quiet_hours(now, profile_of(connection, me.id)) > now
+        return profile_of(connection, me.id).after_quiet_hours(now) > now
 
 
 def _mails() -> list[Received]:

@@ -9,7 +9,7 @@ from noticebar.broadcasts import store
 from noticebar.core import clock
 from noticebar.site.accounts import people
 from noticebar.site.factory import create_app
-from noticebar.site.projects import invite_notices, invites, projects
+from noticebar.site.projects import invites, projects
 
 
 class Person(NamedTuple):
@@ -51,7 +51,8 @@ def _project(name: str, owner: Person, *members: Person) -> None:
     project_id = projects.create(owner.id, name).id
     for member in members:
         invite = invites.send(owner.id, project_id, member.email)
-        invites.answer(member.id, invite_notices.token_of(invite), joins=True)
+        invites.answer(member.id, invite.token, "accepted")
+    mark_read(owner.id, group_key=invites.joined_group(project_id))
 
 
 def _last_week() -> None:

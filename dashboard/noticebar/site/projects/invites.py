@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 import sqlalchemy as sa
+from sqlalchemy.orm import joinedload
 
+from noticebar import notify
 from noticebar.core import clock
 from noticebar.core.ids import new_id
 from noticebar.site.database import db, transaction
 from noticebar.site.fields import Refused, email_address, text
-from noticebar.site.models import Invite, Member, Project, User
-from noticebar.site.projects import access, invite_notices
+from noticebar.site.models import TOKEN_PREFIX, Invite, Member, Project, User
+from noticebar.site.projects import access, invite_notices, open_pages
 
 LIFETIME = timedelta(days=30)
 
@@ -23,11 +25,13 @@ def send(owner_id: str, project_id: str, email: str) -> Invite:
         session.execute(sa.delete(Invite).where(Invite.expires_at <= clock.now()))
         if _pending(Invite.project == project, Invite.email == address):
             raise Refused(f"{address} is invited already.", "email")
+        forget(project, address)
         expiry = clock.now() + LIFETIME
         invite = Invite(id=new_id(), project=project, email=address, expires_at=expiry)
         session.add(invite)
         if invitee := session.scalar(sa.select(User).where(User.email == address)):
             invite_notices.send(invite, invitee.id)
+        open_pages.refresh_for([owner_id])
     return invite
 
 
@@ -36,28 +40,38 @@ def deliver_waiting(newcomer: User) -> None:
         invite_notices.send(invite, newcomer.id)
 
 
-def answer(user_id: str, token: str, *, joins: bool) -> Project | None:
-    """Give the project, or None if no such invitation is pending for this user."""
-    invite_id = text(token, "token").removeprefix(invite_notices.TOKEN_PREFIX)
-    address = sa.select(User.email).where(User.id == user_id).scalar_subquery()
+def answer(user_id: str, token: str, wanted: str) -> Invite | None:
+    """Give it with the answer that stands, or None if this user has no such invitation."""
+    invite_id = text(token, "token").removeprefix(TOKEN_PREFIX)
     with transaction() as session:
-        pending = _pending(Invite.id == invite_id, Invite.email == address)
-        if not pending:
+        invite, user = session.get(Invite, invite_id), session.get(User, user_id)
+        if not (invite and user and invite.email == user.email and invite.expires_at > clock.now()):
             return None
-        (invite,) = pending
-        project = invite.project
-        invite_notices.settle(invite)
-        session.delete(invite)
-        if joins:
-            project.members.append(Member(user_id=user_id, joined_at=clock.now()))
-            project.updated_at = clock.now()
-    return project
+        if invite.answer is None:
+            invite.answer = wanted
+            invite_notices.end(invite, wanted)
+            if wanted == "accepted":
+                _join(invite.project, user)
+            open_pages.refresh_for({user_id, *(each.user_id for each in invite.project.members)})
+    return invite
+
+
+def _join(project: Project, user: User) -> None:
+    project.members.append(Member(user_id=user.id, joined_at=clock.now()))
+    project.updated_at = clock.now()
+    news = {"project_id": project.id, "project": project.name, "person": user.name}
+    notify(project.owner_id, "project_joined", news, group_key=joined_group(project.id))
+
+
+def joined_group(project_id: str) -> str:
+    return f"project-joined-{project_id}"
 
 
 def revoke(owner_id: str, project_id: str, invite_id: str) -> bool:
     """Say whether it was still pending."""
     with transaction():
         project = access.owned_by(owner_id, project_id)
+        open_pages.refresh_for([owner_id])
         return _withdraw(Invite.project == project, Invite.id == invite_id)
 
 
@@ -69,11 +83,28 @@ def _withdraw(*which: sa.ColumnElement[bool]) -> bool:
     found = _pending(*which)
     for invite in found:
         invite_notices.withdraw(invite)
+        _refresh_for_invitee(invite)
         db.session.delete(invite)
     return bool(found)
 
 
+def follow_rename(project: Project) -> None:
+    for invite in pending_for(project):
+        invite_notices.update(invite)
+        _refresh_for_invitee(invite)
+
+
+def _refresh_for_invitee(invite: Invite) -> None:
+    # Their list shows the invitation even if its notice is muted or dismissed.
+    open_pages.refresh_for(db.session.scalars(sa.select(User.id).filter_by(email=invite.email)))
+
+
+def forget(project: Project, address: str) -> None:
+    db.session.execute(sa.delete(Invite).filter_by(project_id=project.id, email=address))
+
+
 def forget_those_to(leaver: User) -> None:
+    open_pages.refresh_for(each.project.owner_id for each in _pending(Invite.email == leaver.email))
     db.session.execute(sa.delete(Invite).where(Invite.email == leaver.email))
 
 
@@ -81,6 +112,15 @@ def pending_for(project: Project) -> Sequence[Invite]:
     return _pending(Invite.project == project)
 
 
+def newest_to(address: str, limit: int) -> Sequence[Invite]:
+    query = _select_pending(Invite.email == address).order_by(Invite.expires_at.desc())
+    with_owners = joinedload(Invite.project).joinedload(Project.owner)
+    return db.session.scalars(query.options(with_owners).limit(limit)).all()
+
+
 def _pending(*which: sa.ColumnElement[bool]) -> Sequence[Invite]:
-    query = sa.select(Invite).where(*which, Invite.expires_at > clock.now())
-    return db.session.scalars(query.order_by(Invite.expires_at)).all()
+    return db.session.scalars(_select_pending(*which).order_by(Invite.expires_at)).all()
+
+
+def _select_pending(*which: sa.ColumnElement[bool]) -> sa.Select[Invite]:
+    return sa.select(Invite).where(*which, Invite.answer.is_(None), Invite.expires_at > clock.now())

@@ -2,11 +2,15 @@
 
 from flask import request
 from flask.typing import ResponseReturnValue
+from markupsafe import Markup
 
 from noticebar import Recipient
-from noticebar.core.web import render_fragment
+from noticebar.core.htmx import is_htmx
+from noticebar.core.once import once
+from noticebar.core.web import confirm
 from noticebar.site.accounts.session import account_required
-from noticebar.site.projects import access, invites, projects
+from noticebar.site.fields import Refused
+from noticebar.site.projects import access, invites, open_pages, projects
 from noticebar.site.projects.overview import Overview, overview_for
 from noticebar.site.web import Form, Text, done, email_field, render_page, site_blueprint
 
@@ -32,14 +36,19 @@ def index(me: Recipient) -> ResponseReturnValue:
 @bp.get("/projects/overview")
 @account_required
 def overview(me: Recipient) -> ResponseReturnValue:
-    return render_fragment("noticebar/site/projects/overview.html", me=me, overview=_overview(me))
+    return render_overview(me)
+
+
+def render_overview(me: Recipient) -> Markup:
+    return Markup(render_page("projects/overview.html", me=me, overview=_overview(me)))
 
 
 def _overview(me: Recipient) -> Overview:
-    return overview_for(me, min(max(request.args.get("page", 1, int), 1), _LAST_PAGE))
+    return overview_for(me, min(max(request.values.get("page", 1, int), 1), _LAST_PAGE))
 
 
 @bp.route("/projects/new", methods=["GET", "POST"])
+@once
 @account_required
 def new(me: Recipient) -> ResponseReturnValue:
     form = NameForm()
@@ -51,19 +60,42 @@ def new(me: Recipient) -> ResponseReturnValue:
 
 
 @bp.route(_PROJECT, methods=["GET", "POST"])
+@once
 @account_required
 def show(me: Recipient, project_id: str) -> ResponseReturnValue:
-    project, form = access.joined_by(me.id, project_id), InviteForm()
+    if is_htmx() and request.method == "GET":
+        return _render_again(me, project_id)
+    form = InviteForm()
     if form.was_sent():
         with form.showing_refusals():
             invite = invites.send(me.id, project_id, form.email.data)
-            return done(f"{invite.email} is invited.", ".show", project_id=project_id)
-    return form.page(
-        "projects/show.html", me=me, project=project, invites=invites.pending_for(project)
-    )
+            return done_in_project(me, project_id, f"{invite.email} is invited.")
+    return _render(me, project_id, form, "projects/show.html"), form.status
+
+
+def _render_again(me: Recipient, project_id: str) -> str:
+    """For a page that is open, and whose project may have changed."""
+    try:
+        return _render(me, project_id, InviteForm(), "projects/project.html")
+    except Refused:
+        return render_page("projects/gone.html")
+
+
+def _render(me: Recipient, project_id: str, form: InviteForm, template: str) -> str:
+    stamp, project = open_pages.stamp_for(me.id), access.joined_by(me.id, project_id)
+    pending = invites.pending_for(project)
+    return render_page(template, me=me, project=project, invites=pending, form=form, stamp=stamp)
+
+
+def done_in_project(me: Recipient, project_id: str, message: str) -> ResponseReturnValue:
+    if not is_htmx():
+        return done(message, "site_projects.show", project_id=project_id)
+    confirm(message)
+    return _render(me, project_id, InviteForm(formdata=None), "projects/show.html")
 
 
 @bp.route(f"{_PROJECT}/rename", methods=["GET", "POST"])
+@once
 @account_required
 def rename(me: Recipient, project_id: str) -> ResponseReturnValue:
     project = access.owned_by(me.id, project_id)
@@ -76,6 +108,7 @@ def rename(me: Recipient, project_id: str) -> ResponseReturnValue:
 
 
 @bp.route(f"{_PROJECT}/delete", methods=["GET", "POST"])
+@once
 @account_required
 def delete(me: Recipient, project_id: str) -> ResponseReturnValue:
     project, form = access.owned_by(me.id, project_id), Form()
@@ -87,10 +120,11 @@ def delete(me: Recipient, project_id: str) -> ResponseReturnValue:
 
 
 @bp.post(f"{_PROJECT}/members/remove")
+@once
 @account_required
 def remove_member(me: Recipient, project_id: str) -> ResponseReturnValue:
     member_id = request.form.get("user", me.id)
     projects.remove_member(me.id, project_id, member_id)
     if member_id == me.id:
         return done("You have left the project.")
-    return done("They are no longer in this project.", ".show", project_id=project_id)
+    return done_in_project(me, project_id, "They are no longer in this project.")

@@ -4,16 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
-import sqlalchemy as sa
 from flask import Flask
 from sqlalchemy.exc import DBAPIError
 
 from noticebar.core.runtime import EXTENSION_NAME
-from noticebar.core.settings import Settings, SetupError
-from noticebar.db.database import Database
+from noticebar.core.settings import SetupError
 from noticebar.db.failures import reason_of
 from noticebar.operations import secret
-from noticebar.site import storage
 
 
 @contextmanager
@@ -26,19 +23,6 @@ def clear_errors() -> Iterator[None]:
         raise click.ClickException(
             f"The database failed: {reason_of(error)}. `noticebar doctor` checks the set-up."
         ) from None
-
-
-@contextmanager
-def database_of(settings: Settings, wait: float) -> Iterator[Database]:
-    """The database that the settings name, as it is: not migrated, and with no app."""
-    url = storage.database_url(settings)
-    if url.get_backend_name() == "sqlite":
-        storage.create_sqlite_file(url)
-    database = Database(sa.create_engine(url), {}, wait)
-    try:
-        yield database
-    finally:
-        database.close()
 
 
 def claim_secret(app: Flask) -> None:

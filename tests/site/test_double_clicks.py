@@ -1,0 +1,104 @@
+"""Each form, double-clicked on a slow network, acts once and shows its own confirmation."""
+
+import re
+
+import pytest
+import sqlalchemy as sa
+from playwright.sync_api import expect
+
+from noticebar.api import keys
+from noticebar.site.accounts import people
+from noticebar.site.database import db
+from noticebar.site.models import Project, SignIn
+from tests.support.browser import open_tab
+from tests.support.processes import wait_until
+from tests.support.site import PASSWORD
+
+
+def slow_tab(device, url):
+    tab = open_tab(device, url)
+    network = device.new_cdp_session(tab)
+    network.send("Network.enable")
+    slow = {"offline": False, "latency": 200, "downloadThroughput": -1, "uploadThroughput": -1}
+    network.send("Network.emulateNetworkConditions", slow)
+    return tab
+
+
+def double_click(tab, name, then, /, **typed):
+    for field, text in typed.items():
+        tab.locator(f"main [name={field}]").fill(text)
+    button = tab.get_by_role("button", name=name).last
+    button.click(trial=True)
+    box = button.bounding_box()
+    for held in (0, 100):
+        tab.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=held)
+    expect(tab.get_by_text(then).first).to_be_visible()
+    expect(tab.locator(".nb-error, main [role=alert], .nb-toast.nb-level-error")).to_have_count(0)
+
+
+@pytest.mark.parametrize("javascript", [True, False])
+def test_every_form_acts_once(make_site, new_device, javascript):
+    site = make_site().serve()
+    link = wait_until(lambda: re.search(r"http\S+/setup\S+", site.server.output()))[0]
+    ada = slow_tab(new_device(java_script_enabled=javascript), link)
+    account = {"email": "ada@example.org", "password": PASSWORD}
+    double_click(ada, "Create account", "You are this site's admin.", **account)
+
+    ada.goto(f"{site.url}/admin/keys")
+    double_click(ada, "Create key", "“Billing” is ready", name="Billing")
+    with site.app():
+        assert keys.matching(ada.get_by_label("Your new key").input_value()) == keys.active() != []
+    ada.get_by_label("Revoke Billing").click()
+    double_click(ada, "Revoke this key", "“Billing” is revoked.")
+
+    ada.goto(f"{site.url}/admin/people")
+    double_click(ada, "Add person", "A link for grace", email="grace@example.org")
+    for button, then in [("Make an admin", "grace is now an admin."), ("Issue a", "A link for")]:
+        ada.goto(f"{site.url}/admin/people")
+        ada.get_by_label("Manage grace").click()
+        double_click(ada, button, then)
+    link = ada.locator(".nb-copy").inner_text()
+    grace = slow_tab(new_device(java_script_enabled=javascript), link)
+    double_click(grace, "Set password", "Your password is set.", password=PASSWORD)
+
+    ada.goto(f"{site.url}/projects/new")
+    double_click(ada, "Create project", "The project is created.", name="Thesis")
+    project = ada.url
+    with site.app():
+        assert db.session.scalars(sa.select(Project.name)).all() == ["Thesis"]
+    ada.goto(f"{project}/rename")
+    double_click(ada, "Rename", "The project is renamed.", name="Book")
+
+    def invite():
+        ada.goto(project)
+        double_click(ada, "Invite", "grace@example.org is invited.", email="grace@example.org")
+        grace.goto(site.url)
+
+    invite()
+    double_click(ada, "Revoke", "The invitation is revoked.")
+    invite()
+    double_click(grace, "Decline", "You have declined the invitation to Book.")
+    invite()
+    double_click(grace, "Join project", "You have joined Book.")
+    grace.goto(project)
+    double_click(grace, "Leave project", "You have left the project.")
+    invite()
+    double_click(grace, "Accept", "You have joined Book.")
+    ada.goto(project)
+    double_click(ada, "Remove grace", "They are no longer in this project.")
+    ada.goto(f"{project}/delete")
+    double_click(ada, "Delete project", "Book is deleted.")
+
+    with site.app():
+        grace_id = people.with_email("grace@example.org").id
+    ada.goto(f"{site.url}/admin/people/remove?user={grace_id}")
+    double_click(ada, "Remove", "grace is removed.")
+
+    ada.goto(f"{site.url}/account/password")
+    passwords = {"current_password": PASSWORD, "password": "a newer password"}
+    double_click(ada, "Change password", "Your password is changed", **passwords)
+    ada.get_by_role("button", name="Account").click()
+    double_click(ada, "Sign out", "You are signed out.")
+    double_click(ada, "Sign in", "No projects yet", **account | {"password": "a newer password"})
+    with site.app():
+        assert db.session.scalar(sa.select(sa.func.count(SignIn.user_id))) == 1
