@@ -9,8 +9,8 @@ from wtforms import Form, RadioField, StringField, ValidationError
 from noticebar.api import keys
 from noticebar.core.access import admin_required
 from noticebar.core.htmx import is_htmx
-from noticebar.core.once import once
 from noticebar.core.web import confirm, pages_blueprint
+from noticebar.db.once import once
 
 bp = pages_blueprint("keys")
 

@@ -3,7 +3,7 @@
 from flask import request
 from flask.typing import ResponseReturnValue
 
-from noticebar.core.once import once
+from noticebar.db.once import once
 from noticebar.site.accounts import links, session
 from noticebar.site.accounts.forms import ResetForm, SetUpForm
 from noticebar.site.web import done, render_page, site_blueprint

@@ -5,8 +5,8 @@ from flask.typing import ResponseReturnValue
 
 from noticebar import Recipient
 from noticebar.core.htmx import is_htmx
-from noticebar.core.once import once
 from noticebar.core.web import confirm
+from noticebar.db.once import once
 from noticebar.site.accounts import links, people
 from noticebar.site.accounts.forms import PersonForm
 from noticebar.site.accounts.session import admin_account_required

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from noticebar import Recipient
 from noticebar.core.links import local_path
-from noticebar.core.once import once
+from noticebar.db.once import once
 from noticebar.site.accounts import people, session, sign_ins
 from noticebar.site.accounts.forms import ChangePasswordForm, SignInForm
 from noticebar.site.accounts.session import account_required

@@ -5,8 +5,8 @@ from flask.typing import ResponseReturnValue
 
 from noticebar import Recipient
 from noticebar.core import clock
-from noticebar.core.once import once
 from noticebar.core.runtime import runtime
+from noticebar.db.once import once
 from noticebar.deliveries.planning import send_now
 from noticebar.outbox.inbox_server import Received, received
 from noticebar.outbox.preview import preview_response

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from noticebar import Recipient
 from noticebar.core import htmx
-from noticebar.core.once import once
+from noticebar.db.once import once
 from noticebar.site.accounts.session import account_required
 from noticebar.site.projects import invites, views
 from noticebar.site.web import done, site_blueprint

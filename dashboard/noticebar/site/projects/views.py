@@ -6,8 +6,8 @@ from markupsafe import Markup
 
 from noticebar import Recipient
 from noticebar.core.htmx import is_htmx
-from noticebar.core.once import once
 from noticebar.core.web import confirm
+from noticebar.db.once import once
 from noticebar.site.accounts.session import account_required
 from noticebar.site.fields import Refused
 from noticebar.site.projects import access, invites, open_pages, projects

@@ -6,8 +6,9 @@ import pytest
 import sqlalchemy as sa
 from flask import abort, request, session
 
-from noticebar.core import csrf, once
+from noticebar.core import csrf
 from noticebar.core.runtime import runtime
+from noticebar.db import once
 from tests.support.databases import only_on
 
 
