@@ -1,11 +1,17 @@
+import os
+
 import pytest
+from sqlalchemy import make_url
 from sqlalchemy.exc import OperationalError
 
-from noticebar import erase_user, notify
+from noticebar import erase_user, notify, notify_many
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
+from noticebar.db.database import opened
 from tests.support.apps import HELLO
 from tests.support.databases import only_on
+from tests.support.host import close_host, create_host
+from tests.support.processes import free_port, program, wait_until
 
 
 def follower():
@@ -64,3 +70,56 @@ def test_a_lock_keeps_other_writers_out_and_is_no_change(app, user_id):
             feed.mark_changed(other, [user_id])
 
     assert follow() == {}
+
+
+def test_changes_are_seen_after_a_clock_that_was_a_year_ahead_is_corrected(app, clock):
+    follow = follower()
+    clock.advance(days=365)
+    notify("ada", "message", HELLO)
+    (ahead,) = follow().values()
+    clock.advance(days=-365)
+    notify("ada", "message", HELLO)
+
+    assert list(follow().values()) == [ahead + 1]
+
+
+def test_a_change_is_seen_after_a_move_to_a_cluster_with_lower_transaction_ids(
+    postgres_url, postgres, own_postgres
+):
+    for _ in range(30):
+        postgres.execute("SELECT txid_current()")
+    old, new = create_host(postgres_url), create_host(own_postgres.create_database())
+    with old.app_context(), runtime().database.read() as connection:
+        position = feed.position(connection)
+
+    with new.app_context():
+        notify_many(["ada", "nobody-is-watching"], "message", HELLO)
+        with runtime().database.read() as connection:
+            assert feed.position(connection).next_id < position.next_id
+            changes, _ = feed.changes_since(connection, position, [feed.topic_of("ada")])
+
+    assert [change.topic for change in changes] == [feed.topic_of("ada")]
+    close_host(old), close_host(new)
+
+
+@only_on("postgres")
+def test_nothing_listens_behind_pgbouncer_and_commits_are_still_noticed(
+    app, database_url, start_server, postgres
+):
+    port, config = free_port(), postgres.folder / "one-connection.ini"
+    config.write_text(
+        f"[databases]\n* = host=127.0.0.1 port={postgres.port} user=postgres pool_size=1\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        "auth_type = any\npool_mode = transaction\n"
+    )
+    as_nobody = ["-u", "nobody"] if os.geteuid() == 0 else []
+    start_server([program("pgbouncer"), *as_nobody, config], port)
+
+    with opened(make_url(database_url).set(port=port), 5) as pooled:
+        commits = pooled.commits()
+        wait_until(lambda: not next(commits))
+        notify("ada", "message", HELLO)
+        assert next(commits)
+        with pooled.read() as connection:
+            assert connection.exec_driver_sql("SELECT pg_listening_channels()").all() == []
+        commits.close()

@@ -121,3 +121,29 @@ def test_the_check_fails_while_postgres_is_down_and_recovers_with_it(own_postgre
     own_postgres.start()
     assert health(app) == []
     close_host(app)
+
+
+def test_a_clock_that_was_a_year_ahead_hides_no_stopped_job(make_app, clock):
+    web, worker = make_app(), make_app()
+    clock.advance(days=365)
+    work_once(worker)
+    clock.advance(days=-365)
+    assert health(web) != []
+
+    work_once(worker)
+    assert health(web) == []
+
+    clock.advance(minutes=2)
+    assert health(web) != []
+
+
+def test_a_job_of_an_earlier_release_does_not_count_as_stopped(make_app, clock):
+    make_app()
+    jobs.run_once(runtime(), jobs.Job("since-renamed", 1, lambda: None))
+    report.report()
+    clock.advance(minutes=2)
+
+    upgraded = make_app()
+    work_once(upgraded)
+
+    assert health(upgraded) == []

@@ -2,15 +2,17 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from noticebar import notify
 from noticebar.api import keys
 from noticebar.core import jobs
 from noticebar.core.runtime import runtime
-from noticebar.operations import report
+from noticebar.notices.pending_work import apply_leftovers
+from noticebar.operations import metrics, report
 from tests.support.apps import HELLO, recorded_statements
 from tests.support.databases import only_on
-from tests.support.metrics import samples
+from tests.support.metrics import queue_a_call_that_fails, samples
 
 CREATED = ("noticebar_outcomes_total", "created")
 
@@ -91,3 +93,36 @@ def test_a_failed_request_is_counted_by_its_endpoint(app):
         app.test_client().get("/broken/secret")
 
     assert scrape(app)["noticebar_request_failures_total", "broken"] == 1
+
+
+@only_on("sqlite")
+def test_no_label_has_a_name_that_prometheus_keeps_for_itself(app):
+    jobs.run_once(runtime(), jobs.Job("chore", 1, lambda: 1 / 0))
+
+    families = text_string_to_metric_families(metrics.as_text(runtime()).decode())
+    labels = {label for each in families for sample in each.samples for label in sample.labels}
+
+    assert "background_job" in labels
+    assert not labels & {"job", "instance"}
+
+
+def test_a_process_that_reported_under_a_wrong_clock_is_not_counted_for_a_year(make_app, clock):
+    survivor = make_app()
+    make_app()
+    clock.advance(days=365)
+    report.report()
+    clock.advance(days=-365)
+
+    assert scrape(survivor)["noticebar_processes"] == 1
+
+
+@only_on("sqlite")
+def test_queued_calls_that_fail_or_are_set_aside_are_counted(app, clock):
+    queue_a_call_that_fails()
+    assert scrape(app)["noticebar_failing_commands"] == 1
+    for _ in range(20):
+        clock.advance(minutes=5)
+        apply_leftovers()
+
+    found = scrape(app)
+    assert (found["noticebar_set_aside_commands"], found["noticebar_queued_commands"]) == (1, 0)

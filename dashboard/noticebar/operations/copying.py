@@ -10,16 +10,23 @@ from noticebar.core import clock
 from noticebar.core.settings import SetupError
 from noticebar.db import feed, migrate
 from noticebar.db.database import Database
-from noticebar.db.dialects import POSTGRES, dialect_of
+from noticebar.db.dialects import dialect_of
 from noticebar.notices.models import unread_counts
 from noticebar.operations.models import NODE_TABLES, counters
-from noticebar.outbox.models import outbox_state
+from noticebar.outbox.models import ChannelRow
+from noticebar.preferences.availability import AvailableChannelRow
 
 #: For `Database`: one statement may have a whole table to get through.
 PATIENCE_SECONDS = 3_600
 _BATCH = 1_000
 # A server that has merely been started has written to these.
-_FILLED_BY_STARTING = (feed.feed, outbox_state, counters, *NODE_TABLES)
+_FILLED_BY_STARTING = (
+    feed.feed,
+    ChannelRow.__table__,
+    AvailableChannelRow.__table__,
+    counters,
+    *NODE_TABLES,
+)
 
 Progress = Callable[[str, int], object]
 
@@ -49,8 +56,7 @@ def copy(source: Database, target: Database, schema: Schema, progress: Progress)
             if table not in (unread_counts, *NODE_TABLES):
                 progress(table.name, _copy_rows(reader, writer, table))
         _restart_feed(writer)
-        if dialect_of(writer) is POSTGRES:
-            _settle_in_postgres(writer, schema)
+        target.dialect.after_bulk_load(writer, schema.tables)
 
 
 def _clear(writer: Connection, schema: Schema) -> None:
@@ -77,12 +83,3 @@ def _restart_feed(writer: Connection) -> None:
     # which has seen a later state than a backup's takes the restored one as news.
     version = dialect_of(writer).greatest(feed.feed.c.version, clock.to_microseconds(clock.now()))
     writer.execute(feed.feed.update().values(mark=0, version=version))
-
-
-def _settle_in_postgres(writer: Connection, schema: Schema) -> None:
-    for table in schema.tables:
-        if (column := table.autoincrement_column) is not None:
-            sequence = sa.func.pg_get_serial_sequence(table.name, column.name)
-            writer.execute(sa.select(sa.func.setval(sequence, sa.func.max(column))))
-        # The planner would otherwise take the table for empty until autovacuum comes by.
-        writer.exec_driver_sql(f"ANALYZE {writer.dialect.identifier_preparer.format_table(table)}")

@@ -9,11 +9,14 @@ from sqlalchemy.exc import SQLAlchemyError
 from noticebar.core.settings import Settings, SetupError
 from noticebar.db import migrate
 from noticebar.db.database import Database
-from noticebar.db.dialects import POSTGRES
 from noticebar.db.failures import reason_of
+from noticebar.notices import pending
 from noticebar.operations import connections, health, secret
+from noticebar.operations.models import ProcessRow
 from noticebar.operations.reach import Unreachable, open_socket_at
 from noticebar.outbox import smtp
+from noticebar.outbox.channel import ChannelError
+from noticebar.outbox.status import channel_status
 
 
 class Finding(NamedTuple):
@@ -27,49 +30,61 @@ def check_database(
 ) -> Iterator[Finding]:
     try:
         yield _connection(database)
-        with database.read() as connection:
-            behind = [each for each in histories if not each.is_current(connection)]
-        if behind:
-            yield Finding("note", "Migrations", "Not all applied. `noticebar serve` applies them.")
-            return
-        yield Finding("ok", "Migrations", "All applied.")
-        if secret_key:
-            yield _secret(database, secret_key)
-        with database.read() as connection:
-            running = health.running_processes(connection)
-        yield _background_work(database, is_running=running > 0)
-        if shortage := connections.shortage(database, running):
-            yield Finding("note", "Connections", shortage)
+        yield from _contents(database, histories, secret_key)
     except SetupError as error:
-        yield Finding("FAIL", "Migrations", str(error))
+        yield Finding("FAIL", "Database", str(error))
     except SQLAlchemyError as error:
-        advice = (
-            "Check that the server runs, that the database exists, and NOTICEBAR_DATABASE_URL."
-            if database.dialect is POSTGRES
-            else "Check who owns the file and its folder, that the disk has room and that no other "
-            "program holds a lock. If the file is damaged, restore a backup."
-        )
-        yield Finding("FAIL", "Database", f"{name_of(database)}: {reason_of(error)}. {advice}")
-
-
-def name_of(database: Database) -> str:
-    """Which database it is, without a password."""
-    url = database.engine.url
-    if database.dialect is POSTGRES:
-        return url.set(drivername="postgresql", query={}).render_as_string(hide_password=True)
-    return str(url.database)
+        trouble = f"{database.name}: {reason_of(error)}. {database.dialect.advice}"
+        yield Finding("FAIL", "Database", trouble)
 
 
 def _connection(database: Database) -> Finding:
     with database.write() as connection:
+        database.dialect.check_server(connection)
+        database.dialect.check_writable(connection)
         version = ".".join(map(str, connection.dialect.server_version_info or ()))
-        if database.dialect is not POSTGRES:
-            sa.inspect(connection).get_table_names()
-            return Finding("ok", "Database", f"SQLite {version} at {name_of(database)}")
-        if connection.exec_driver_sql("SHOW transaction_read_only").scalar() == "on":
-            advice = "Point NOTICEBAR_DATABASE_URL at the primary server."
-            return Finding("FAIL", "Database", f"{name_of(database)} is read-only. {advice}")
-    return Finding("ok", "Database", f"PostgreSQL {version} at {name_of(database)}")
+    return Finding("ok", "Database", f"{database.dialect.title} {version} at {database.name}")
+
+
+def _contents(
+    database: Database, histories: Sequence[migrate.History], secret_key: str | None
+) -> Iterator[Finding]:
+    try:
+        with database.read() as connection:
+            behind = [each for each in histories if not each.is_current(connection)]
+    except SetupError as error:
+        yield Finding("FAIL", "Migrations", str(error))
+        return
+    if behind:
+        yield Finding("note", "Migrations", "Not all applied. `noticebar serve` applies them.")
+        return
+    yield Finding("ok", "Migrations", "All applied.")
+    with database.write() as connection:
+        # It changes no row, but fails for a role that may only read.
+        connection.execute(sa.delete(ProcessRow).where(sa.false()))
+    if secret_key:
+        yield _secret(database, secret_key)
+    with database.read() as connection:
+        running = health.running_processes(connection)
+        queue, mail = pending.status(connection), channel_status(connection, smtp.EMAIL)
+    yield _background_work(database, is_running=running > 0)
+    yield _queue(queue)
+    if mail.trouble:
+        # A server that takes the sender may still refuse every mail, which `check_mail` misses.
+        kept = f"Waiting: {mail.waiting}. {mail.trouble}"
+        yield Finding("FAIL" if mail.paused else "note", "Outbox", kept)
+    if shortage := connections.shortage(database, running):
+        yield Finding("note", "Connections", shortage)
+
+
+def _queue(status: pending.QueueStatus) -> Finding:
+    if status.set_aside:
+        trouble = f"Calls set aside: {status.set_aside}. The last failed with {status.last_error}."
+        return Finding("FAIL", "Queue", f"{trouble} Mend that, then run `noticebar queue --retry`.")
+    if status.failing:
+        trouble = f"Calls being tried again: {status.failing}."
+        return Finding("note", "Queue", f"{trouble} The last failed with {status.last_error}.")
+    return Finding("ok", "Queue", "No call is failing.")
 
 
 def _secret(database: Database, secret_key: str) -> Finding:
@@ -92,7 +107,7 @@ def _background_work(database: Database, *, is_running: bool) -> Finding:
 def check_mail(settings: Settings) -> Finding:
     try:
         return Finding("ok", "Mail", smtp.check_server(settings))
-    except (smtp.MailError, SetupError) as error:
+    except (ChannelError, SetupError) as error:
         return Finding("FAIL" if settings.smtp_url else "note", "Mail", str(error))
 
 

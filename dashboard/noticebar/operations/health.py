@@ -1,6 +1,7 @@
 """Whether the database answers and the background work gets done."""
 
 import logging
+from collections.abc import Sequence
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
@@ -10,7 +11,7 @@ from noticebar.core import clock, jobs
 from noticebar.core.runtime import Runtime
 from noticebar.db.failures import reason_of
 from noticebar.operations import report
-from noticebar.operations.models import heartbeats, processes
+from noticebar.operations.models import HeartbeatRow, ProcessRow
 
 log = logging.getLogger("noticebar")
 
@@ -32,13 +33,17 @@ def wellness_of_jobs(current: Runtime, connection: Connection) -> dict[str, bool
 
 
 def reported_wellness(connection: Connection) -> dict[str, bool]:
-    now = clock.now()
-    return {row.job: row.well_until > now for row in connection.execute(sa.select(heartbeats))}
+    is_well = report.holds_at(HeartbeatRow.well_until, clock.now())
+    return {row[0]: row[1] for row in connection.execute(sa.select(HeartbeatRow.job, is_well))}
+
+
+def sockets_by_process(connection: Connection) -> Sequence[int]:
+    is_alive = report.holds_at(ProcessRow.alive_until, clock.now())
+    return connection.scalars(sa.select(ProcessRow.sockets).where(is_alive)).all()
 
 
 def running_processes(connection: Connection) -> int:
-    alive = sa.select(sa.func.count()).where(processes.c.alive_until > clock.now())
-    return connection.execute(alive).scalar_one()
+    return len(sockets_by_process(connection))
 
 
 def job_problems(wellness: dict[str, bool]) -> list[str]:

@@ -13,18 +13,21 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from noticebar.core import clock
 from noticebar.core.runtime import Runtime
+from noticebar.notices import pending
 from noticebar.notices.outcomes import Status
-from noticebar.notices.queue_table import queue
 from noticebar.operations import health, report
-from noticebar.operations.models import counters, processes
-from noticebar.outbox.status import outbox_status
+from noticebar.operations.models import counters
+from noticebar.outbox import smtp
+from noticebar.outbox.status import channel_status
 
+# Prometheus keeps the label "job" for itself, and would rename ours.
+_JOB = "background_job"
 #: The label and the description of each of `Runtime.counts`.
 COUNTERS = {
     "outcomes": ("status", "Events that producers sent, by what became of them."),
     "mails": ("result", "Attempts to send a mail, by their result."),
     "live_failures": ("part", "Faults in the live updates, which then try again."),
-    "job_failures": ("job", "Runs of a background job that failed."),
+    "job_failures": (_JOB, "Runs of a background job that failed."),
     "render_failures": ("part", "Parts of a page that were left empty after an error."),
     "request_failures": ("endpoint", "Requests that ended in an unexpected error."),
 }
@@ -48,7 +51,7 @@ class _Site(Collector):
             yield from _counters(connection)
             yield from _gauges(connection)
             jobs = GaugeMetricFamily(
-                "noticebar_job_well", "1 unless the job is failing or has stopped.", labels=["job"]
+                "noticebar_job_well", "1 unless the job is failing or has stopped.", labels=[_JOB]
             )
             for job, is_well in sorted(health.wellness_of_jobs(self._runtime, connection).items()):
                 jobs.add_metric([job], is_well)
@@ -71,15 +74,15 @@ def _counters(connection: Connection) -> Iterator[Metric]:
 
 def _gauges(connection: Connection) -> Iterator[Metric]:
     now = clock.now()
-    alive = sa.select(processes.c.sockets).where(processes.c.alive_until > now)
-    sockets = connection.scalars(alive).all()
-    queued = connection.execute(sa.select(sa.func.count()).select_from(queue)).scalar_one()
-    mail = outbox_status(connection)
+    sockets = health.sockets_by_process(connection)
+    queue, mail = pending.status(connection), channel_status(connection, smtp.EMAIL)
     waited = (now - (mail.oldest_waiting_at or now)).total_seconds()
     for name, value, description in [
         ("processes", len(sockets), "Workers and `noticebar work` processes that are running."),
         ("open_sockets", sum(sockets), "Tabs that hold a socket."),
-        ("queued_commands", queued, "Committed calls of notify() that are not yet applied."),
+        ("queued_commands", queue.waiting, "Committed calls that are not yet applied."),
+        ("failing_commands", queue.failing, "Queued calls that failed and are being tried again."),
+        ("set_aside_commands", queue.set_aside, "Queued calls that wait for `queue --retry`."),
         ("mail_waiting", mail.waiting, "Mail in the outbox."),
         ("mail_oldest_waiting_seconds", waited, "The age of the oldest mail in the outbox."),
         ("mail_undelivered", mail.refused + mail.failed, "Mail that was refused or given up on."),

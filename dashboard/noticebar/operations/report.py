@@ -4,14 +4,16 @@ import threading
 from collections import Counter
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection
+import sqlalchemy as sa
+from sqlalchemy import ColumnElement, Connection
+from sqlalchemy.orm import QueryableAttribute
 
 from noticebar.core import clock, jobs
 from noticebar.core.ids import new_id
 from noticebar.core.runtime import Runtime, runtime
 from noticebar.db.dialects import dialect_of
 from noticebar.live import hub
-from noticebar.operations.models import counters, heartbeats, processes
+from noticebar.operations.models import HeartbeatRow, ProcessRow, counters, heartbeats, processes
 
 #: Long enough for a `noticebar work --once` that cron runs every minute.
 HEARTBEAT_LASTS = timedelta(minutes=2)
@@ -51,8 +53,10 @@ class _Reporter:
         values = {"sockets": sockets, "alive_until": alive_until}
         insert = dialect_of(connection).insert(processes).values(id=self._id, **values)
         connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_=values))
-        long_gone = processes.c.alive_until < alive_until - timedelta(days=1)
-        connection.execute(processes.delete().where(long_gone))
+        # What is far ahead was written while a clock was wrong.
+        day = timedelta(days=1)
+        is_recent = ProcessRow.alive_until.between(alive_until - day, alive_until + day)
+        connection.execute(sa.delete(ProcessRow).where(~is_recent))
 
 
 # Both of these write their rows in sorted order, so two processes cannot deadlock.
@@ -70,12 +74,22 @@ def _add(connection: Connection, news: Counts) -> None:
 
 def _beat(connection: Connection, wellness: dict[str, bool], now: datetime) -> None:
     if wellness:
-        sql = dialect_of(connection)
         rows = [(job, now + HEARTBEAT_LASTS * well) for job, well in sorted(wellness.items())]
-        insert = sql.insert(heartbeats).values(rows)
+        insert = dialect_of(connection).insert(heartbeats).values(rows)
         # It is enough that some process does the job.
-        latest = {"well_until": sql.greatest(heartbeats.c.well_until, insert.excluded.well_until)}
-        connection.execute(insert.on_conflict_do_update(index_elements=["job"], set_=latest))
+        stored, new = HeartbeatRow.well_until, insert.excluded.well_until
+        latest = sa.case((holds_at(stored, now) & (stored > new), stored), else_=new)
+        connection.execute(
+            insert.on_conflict_do_update(index_elements=["job"], set_={"well_until": latest})
+        )
+        # A process that works runs every job, so any other belongs to an earlier release.
+        unknown = HeartbeatRow.job.not_in(wellness) & ~holds_at(stored, now)
+        connection.execute(sa.delete(HeartbeatRow).where(unknown))
+
+
+def holds_at(until: QueryableAttribute[datetime], now: datetime) -> ColumnElement[bool]:
+    """A time that lies further ahead than any report lasts was written by a wrong clock."""
+    return (until > now) & (until < now + 5 * HEARTBEAT_LASTS)
 
 
 def report() -> None:

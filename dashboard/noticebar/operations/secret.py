@@ -6,7 +6,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from noticebar.core.settings import SetupError
 from noticebar.db.database import Database
-from noticebar.operations.models import fingerprints
+from noticebar.operations.models import FingerprintRow, fingerprints
 
 DISAGREEMENT = (
     "This node's secret is not the one that its database is used with, so sign-ins and links in "
@@ -39,7 +39,7 @@ def adopt(database: Database, secret: str) -> None:
 
 def _stored(database: Database) -> str | None:
     with database.read() as connection:
-        fingerprint: str | None = connection.scalar(sa.select(fingerprints.c.fingerprint))
+        fingerprint: str | None = connection.scalar(sa.select(FingerprintRow.fingerprint))
     return fingerprint
 
 

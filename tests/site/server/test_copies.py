@@ -2,14 +2,13 @@ import resource
 import shutil
 import sqlite3
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import count
 from threading import Event
 
-import alembic.command
 import pytest
-import sqlalchemy as sa
 
 from noticebar import notify, notify_many
 from noticebar.api import keys
@@ -17,10 +16,13 @@ from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.notices import inbox
 from noticebar.notices.models import events, notices, unread_counts
+from noticebar.operations import report
 from noticebar.operations.models import NODE_TABLES
+from noticebar.operations.scratch import scratch_file
 from noticebar.site.accounts.links import setup_link
 from noticebar.site.projects import invites, projects
 from noticebar.site.server.copies import SCHEMA
+from tests.stored.record import FOLDER as STORED
 from tests.support.apps import HELLO, rows
 from tests.support.live import publish
 from tests.support.mail import prefer
@@ -101,37 +103,20 @@ def test_a_backup_restores_whole_into_either_database(
         command(target, "work", "--once")
 
 
-def as_of_the_first_migration(backup, file):
-    """The backup's rows, in a file that has only the tables of the first format."""
-    engine = sa.create_engine(sa.URL.create("sqlite", database=str(file)), poolclass=sa.NullPool)
-    with engine.begin() as connection:
-        connection.exec_driver_sql("ATTACH ? AS today", (str(backup),))
-        for history in SCHEMA.histories:
-            config = history.config()
-            config.attributes["connection"] = connection
-            alembic.command.upgrade(config, "0001")
-        names = sa.inspect(connection).get_table_names()
-        kept = [table.name for table in SCHEMA.tables if table.name in names]
-        for name in kept:
-            if name != unread_counts.name:
-                connection.exec_driver_sql(f"REPLACE INTO main.{name} SELECT * FROM today.{name}")
-    return kept
-
-
 def test_a_backup_from_an_older_release_is_migrated_on_the_way_and_left_as_it_was(
-    make_site, database_url, other, command, file, tmp_path
+    make_site, database_url, other, command, file
 ):
-    fill(other)
-    command(other, "backup", tmp_path / "today.db")
-    kept = as_of_the_first_migration(tmp_path / "today.db", file)
+    other.data_dir.mkdir()
+    for each in (file, other.data_dir / "noticebar.db"):
+        with closing(sqlite3.connect(each)) as older:
+            older.executescript((STORED / "0005-0001.sqlite.sql").read_text())
     older, target = file.read_bytes(), make_site(database_url=database_url)
 
     command(target, "restore", file)
 
-    original, restored = contents(other), contents(target)
-    assert all(restored[name] == original[name] for name in original.keys() & kept)
-    assert [len(each["noticebar_api_keys"]) for each in (original, restored)] == [1, 0]
-    assert_it_carries_on(target)
+    restored = contents(target)
+    assert restored == contents(other)
+    assert restored[notices.name]
     assert file.read_bytes() == older
 
 
@@ -218,6 +203,51 @@ def test_a_backup_that_runs_out_of_room_leaves_the_last_one(make_site, file):
     assert done.returncode == 1
     assert done.stderr.startswith("Error: No backup was made")
     assert [each.read_text() for each in file.parent.iterdir()] == ["last week's"]
+
+
+KILLED_WHILE_COPYING = """
+import os, sys
+from pathlib import Path
+from noticebar.operations import backups
+from noticebar.site.cli import main
+
+def die(*_):
+    assert list(Path(sys.argv[1]).glob(".*/unfinished"))
+    os.kill(os.getpid(), 9)
+
+backups.copy = backups._flush = die
+main(sys.argv[2:])
+"""
+
+
+@pytest.mark.parametrize("name", ["backup", "restore"])
+def test_a_killed_command_leaves_no_copy_of_the_data(make_site, other, command, file, name):
+    command(make_site(), "backup", file)
+    folder = {"backup": file.parent, "restore": other.data_dir}[name]
+    given = {"backup": file.with_name("next.db"), "restore": file}[name]
+
+    arguments = [sys.executable, "-c", KILLED_WHILE_COPYING, folder, name, given]
+    assert subprocess.run(arguments, env=other.env).returncode == -9
+
+    wait_until(lambda: not list(folder.glob(".*")), "the copy to go")
+
+
+def test_a_backup_clears_away_what_a_power_cut_left_but_not_anothers_work(make_site, command, file):
+    with scratch_file(file.parent) as in_use:
+        (file.parent / ".noticebar-left").mkdir()
+        (file.parent / ".noticebar-left/unfinished").write_text("a copy")
+
+        command(make_site(), "backup", file)
+
+        assert set(file.parent.iterdir()) == {file, in_use.parent}
+
+
+def test_an_installation_is_not_moved_while_its_server_runs(make_site, postgres_url, command):
+    site = make_site()
+    with site.app():
+        report.report()
+
+    assert "Stop it first" in command(site, "copy-to-postgres", postgres_url, status=1)
 
 
 def test_restoring_never_overwrites_data(make_site, command, file):

@@ -1,9 +1,19 @@
+import os
+import resource
+import shutil
 import socket
+import subprocess
+import tempfile
+from pathlib import Path
 
 import pytest
 
 from noticebar.core.runtime import runtime
+from noticebar.notices.pending_work import apply_leftovers
 from noticebar.operations import report
+from noticebar.outbox import store
+from tests.support.metrics import queue_a_call_that_fails
+from tests.support.processes import BIN
 
 
 def findings(output):
@@ -68,6 +78,90 @@ def test_a_read_only_postgres_is_found(make_site, postgres_url, command):
     read_only = f"{postgres_url}?options=-c%20default_transaction_read_only%3Don"
 
     assert "primary server" in command(make_site(database_url=read_only), "doctor", status=1)
+
+
+def test_a_postgres_user_who_may_only_read_is_found(make_site, postgres, postgres_url, command):
+    command(make_site(database_url=postgres_url), "work", "--once")
+    postgres.execute("CREATE ROLE onlooker LOGIN IN ROLE pg_read_all_data")
+    site = make_site(database_url=postgres_url.replace("postgres@", "onlooker@"))
+
+    assert "permission denied" in findings(command(site, "doctor", status=1))["Database"]
+
+
+def test_a_read_only_folder_is_found(make_site, command, request):
+    folder = Path(tempfile.mkdtemp())
+    request.addfinalizer(lambda: (folder.chmod(0o700), shutil.rmtree(folder)))
+    site = make_site(folder)
+    site.add_user("ada")
+    command(site, "doctor")
+    with site.app(), runtime().database.read() as connection:
+        # With a connection open, the log's files are there and need not be made.
+        connection.exec_driver_sql("SELECT * FROM site_users").all()
+        for file in folder.iterdir():
+            file.chmod(0o666)
+        folder.chmod(0o555)
+        # Nothing is read-only to root.
+        me = os.geteuid()
+        os.seteuid(me or 65534)
+        try:
+            output = command(site, "doctor", status=1)
+        finally:
+            os.seteuid(me)
+
+    assert findings(output)["Database"].startswith(f"FAIL Cannot write in {folder}")
+
+
+def test_a_disk_without_room_is_found(make_site):
+    site = make_site()
+    site.add_user("ada")
+
+    done = subprocess.run(
+        [BIN / "noticebar", "doctor"],
+        env=site.env,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000)),
+    )
+
+    assert done.returncode == 1
+    assert "the disk has room" in findings(done.stdout)["Database"]
+
+
+def test_a_queued_call_is_a_note_while_it_fails_and_a_failure_once_set_aside(
+    make_site, command, clock
+):
+    site = make_site()
+    with site.app():
+        queue_a_call_that_fails()
+    assert findings(command(site, "doctor"))["Queue"].startswith("note")
+
+    with site.app():
+        for _ in range(20):
+            clock.advance(minutes=5)
+            apply_leftovers()
+
+    said = findings(command(site, "doctor", status=1))["Queue"]
+    assert "no room" in said
+    assert "`noticebar queue --retry`" in said
+
+
+def test_a_mail_account_that_the_server_refuses_is_found(
+    make_site, command, mail_server, closed_port
+):
+    site = make_site(
+        smtp_url=mail_server.url(),
+        mail_from="notices@example.org",
+        public_url=f"http://127.0.0.1:{closed_port}",
+    )
+    mail_server.answers["DATA"] = "550 5.4.5 Daily user sending limit exceeded"
+    site.add_user("ada")
+    with site.app(), runtime().database.write() as connection:
+        store.queue_test(connection, "email", "ada", "ada@example.org")
+    command(site, "work", "--once")
+
+    said = findings(command(site, "doctor", status=1))["Outbox"]
+    assert said.startswith("FAIL")
+    assert "Daily user sending limit" in said
 
 
 def test_a_newer_release_s_database_is_found(make_site, command):

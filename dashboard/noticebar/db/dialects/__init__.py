@@ -4,19 +4,17 @@ from sqlalchemy import URL, Connection, Engine
 
 from noticebar.db.dialects.base import Dialect
 from noticebar.db.dialects.connections import driver
-from noticebar.db.dialects.postgres import Postgres, lock_was_refused, lost_a_deadlock
+from noticebar.db.dialects.postgres import Postgres, lock_was_refused
 from noticebar.db.dialects.sqlite import Sqlite
 
 __all__ = [
     "DIALECTS",
-    "POSTGRES",
     "SQLITE",
     "Dialect",
     "dialect_at",
     "dialect_of",
     "driver",
     "lock_was_refused",
-    "lost_a_deadlock",
 ]
 
 SQLITE, POSTGRES = Sqlite(), Postgres()

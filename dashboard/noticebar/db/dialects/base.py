@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -101,6 +101,12 @@ class Dialect(ABC):
         """After an error, the caller's rollback or savepoint puts the old settings back."""
         yield
 
+    def bounded_lock_wait(
+        self, connection: Connection, wait: float
+    ) -> AbstractContextManager[None]:
+        """Another `lock_wait`, for a part of a transaction."""
+        return nullcontext()
+
     # A database that is Noticebar's alone: the standalone app's, or a backup
 
     @abstractmethod
@@ -129,10 +135,9 @@ class Dialect(ABC):
         """Raise SetupError, with what to do, if Noticebar cannot keep its data here."""
         return
 
+    @abstractmethod
+    def check_writable(self, connection: Connection) -> None:
+        """Raise SetupError, with what to do, if a write would fail. It changes no data."""
+
     def connection_limit(self, connection: Connection) -> int | None:
         return None
-
-    @contextmanager
-    def bounded_lock_wait(self, connection: Connection, wait: float) -> Iterator[None]:
-        with self.with_settings(connection, {"lock_timeout": str(int(wait * 1000))}):
-            yield

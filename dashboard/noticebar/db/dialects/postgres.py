@@ -4,7 +4,7 @@ import math
 import selectors
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -33,10 +33,6 @@ def lock_was_refused(error: DBAPIError) -> bool:
     return sqlstate_of(error) in (_LOCK_TIMEOUT, _DEADLOCK)
 
 
-def lost_a_deadlock(error: DBAPIError) -> bool:
-    return sqlstate_of(error) == _DEADLOCK
-
-
 class _Position(NamedTuple):
     """Transactions commit out of order, so a position names those still running too."""
 
@@ -50,8 +46,8 @@ class Postgres(Dialect):
     title = "PostgreSQL"
     writers_take_turns = False
     advice = (
-        "Check that the server runs, that the database exists, and that NOTICEBAR_DATABASE_URL "
-        "names the primary server."
+        "Check that the server runs, that the database exists, that the user may write to it, "
+        "and NOTICEBAR_DATABASE_URL."
     )
 
     def engine_like(self, host: Engine, wait: float) -> Engine:
@@ -152,6 +148,11 @@ class Postgres(Dialect):
         yield
         _set_locally(connection, dict(zip(settings, theirs, strict=True)))
 
+    def bounded_lock_wait(
+        self, connection: Connection, wait: float
+    ) -> AbstractContextManager[None]:
+        return self.with_settings(connection, {"lock_timeout": str(_ms(wait))})
+
     def engine_options(self, wait: float) -> dict[str, Any]:
         return {
             **postgres_engine.POOL,
@@ -187,6 +188,13 @@ class Postgres(Dialect):
             raise SetupError(
                 f"Noticebar needs a database in UTF8, and this one is in {encoding}. Make one with "
                 "`createdb --encoding=UTF8 --template=template0`, and move any data with pg_dump."
+            )
+
+    def check_writable(self, connection: Connection) -> None:
+        if connection.exec_driver_sql("SHOW transaction_read_only").scalar() == "on":
+            raise SetupError(
+                f"{self.name_at(connection.engine.url)} is read-only. "
+                "Point NOTICEBAR_DATABASE_URL at the primary server."
             )
 
     def connection_limit(self, connection: Connection) -> int | None:

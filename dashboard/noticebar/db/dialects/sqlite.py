@@ -1,6 +1,8 @@
 """SQLite: one file, and one writer at a time."""
 
+import os
 import sqlite3
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -129,3 +131,17 @@ class Sqlite(Dialect):
 
     def name_at(self, url: URL) -> str:
         return str(url.database)
+
+    def check_writable(self, connection: Connection) -> None:
+        connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").all()
+        file = self.file_at(connection.engine.url).resolve()
+        try:
+            # SQLite makes its log beside the file, and lets it grow to 4 MB.
+            with tempfile.TemporaryFile(dir=file.parent) as trial:
+                trial.write(os.urandom(4_000_000))
+                trial.flush()
+                os.fsync(trial.fileno())
+        except OSError as error:
+            raise SetupError(
+                f"Cannot write in {file.parent}: {error.strerror}. {self.advice}"
+            ) from None

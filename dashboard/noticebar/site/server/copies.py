@@ -1,5 +1,6 @@
 """`noticebar backup`, `restore` and `copy-to-postgres`."""
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +15,6 @@ from noticebar.core.settings import SetupError
 from noticebar.db import tables
 from noticebar.db.failures import reason_of
 from noticebar.operations import backups, copying, health
-from noticebar.operations.doctor import name_of
 from noticebar.site import storage
 from noticebar.site.database import HISTORIES, database_of
 from noticebar.site.models import Attempts, Base, Link, Lock
@@ -38,7 +38,7 @@ def backup_command(file: Path, force: bool) -> None:
     ):
         backups.back_up(source, SCHEMA, file.expanduser(), overwrite=force)
     size = file.expanduser().stat().st_size / 1e6
-    click.echo(f"Backed up {name_of(source)} to {file} ({size:,.1f} MB). The secret is not in it.")
+    click.echo(f"Backed up {source.name} to {file} ({size:,.1f} MB). The secret is not in it.")
 
 
 @click.command("restore")
@@ -48,13 +48,14 @@ def restore_command(file: Path) -> None:
     """Fill the database, which must be empty, from the backup in FILE."""
     settings = runtime().settings
     # The usual temporary folder may be too small for a copy of the backup.
-    scratch = storage.data_folder(settings)
+    folder = storage.data_folder(settings)
+    scratch = folder if folder.is_dir() else Path(tempfile.gettempdir())
     with (
         _all_or_nothing("Nothing was restored"),
         database_of(settings, copying.PATIENCE_SECONDS) as target,
     ):
-        backups.restore(file, target, SCHEMA, scratch if scratch.is_dir() else None, _show)
-    click.echo(f"Restored {file} into {name_of(target)}")
+        backups.restore(file, target, SCHEMA, scratch, _show)
+    click.echo(f"Restored {file} into {target.name}")
 
 
 @click.command("copy-to-postgres")
@@ -75,15 +76,15 @@ def copy_command(url: str) -> None:
             raise SetupError(
                 "NOTICEBAR_DATABASE_URL already names this database. Set it after the copy."
             )
-        copying.copy(source, target, SCHEMA, _show)
         with source.read() as connection:
-            is_served = health.running_processes(connection)
-    click.echo(f"Copied {name_of(source)} into {name_of(target)}")
+            if health.running_processes(connection):
+                raise SetupError(
+                    "A server is running, and what it stored from now on would be left behind. "
+                    "Stop it first. One that was killed counts as running for 45 seconds."
+                )
+        copying.copy(source, target, SCHEMA, _show)
+    click.echo(f"Copied {source.name} into {target.name}")
     click.echo("Set NOTICEBAR_DATABASE_URL to it, and give every node this installation's secret.")
-    if is_served:
-        click.echo(
-            "A server seems to be running. What it stores from now on is not copied.", err=True
-        )
 
 
 def _show(table: str, rows: int) -> None:

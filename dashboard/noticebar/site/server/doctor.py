@@ -33,7 +33,8 @@ def _findings() -> Iterator[Finding]:
         return
     secret_key = None
     try:
-        secret_key = str(build_app().secret_key)
+        # Mail's settings have a check of their own.
+        secret_key = str(build_app(NOTICEBAR_SMTP_URL=None, NOTICEBAR_MAIL_FROM=None).secret_key)
         yield Finding("ok", "Settings", f"The data folder is {storage.data_folder(settings)}")
     except SetupError as error:
         yield Finding("FAIL", "Settings", str(error))
