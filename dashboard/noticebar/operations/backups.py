@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 import sqlalchemy as sa
-from sqlalchemy.exc import Database
+from sqlalchemy.exc import DatabaseError
 
 from noticebar.core.settings import SetupError
 from noticebar.db import migrate
