@@ -20,7 +20,7 @@ from noticebar.api import keys
 from noticebar.broadcasts import dismissing
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
-from noticebar.notices import inbox, queue
+from noticebar.notices import inbox
 from noticebar.operations import secret
 from noticebar.preferences import muting
 from noticebar.site.database import HISTORIES, db
@@ -79,7 +79,7 @@ def fill(mail_server):
         assert work() == 1
 
     # A caller that died just after its commit.
-    with patch.object(queue, "apply_after_commit"), db.session.begin():
+    with patch("noticebar.notices.submit._Calls.ended"), db.session.begin():
         send("Left in the queue")
 
 

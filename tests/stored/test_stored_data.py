@@ -10,7 +10,7 @@ from sqlalchemy import make_url
 
 from noticebar import notify
 from noticebar.core.runtime import runtime
-from noticebar.notices.queue import apply_leftovers
+from noticebar.notices.pending_work import apply_leftovers
 from noticebar.operations import secret
 from tests.stored.record import API_KEY, FOLDER, PAYLOAD, SECRET_KEY, THEN, current_format
 from tests.support.mail import work
