@@ -1,13 +1,9 @@
-"""Every channel, and what they add to an app."""
+"""Every channel, and the pages that they bring."""
 
-from dataclasses import replace
-
-from noticebar.channels.email import alarm, gallery, log_views, unsubscribe
+from noticebar.channels.email import gallery, unsubscribe
 from noticebar.channels.email.channel import Email
-from noticebar.core.jobs import Job
 from noticebar.deliveries.wiring import slice_for
 
 CHANNELS = [Email()]
 
-SLICE = replace(slice_for(CHANNELS), blueprints=[unsubscribe.bp, gallery.bp, log_views.bp])
-SLICE = replace(SLICE, jobs=[*SLICE.jobs, Job("alarm", 5, alarm.update)])
+SLICE = slice_for(CHANNELS, blueprints=[unsubscribe.bp, gallery.bp])

@@ -11,7 +11,9 @@ from noticebar.core.runtime import runtime
 
 
 def in_batches(
-    find: sa.Select[Any], handle: Callable[[Connection, Sequence[Any]], object], size: int = 500
+    find: sa.GenerativeSelect,
+    handle: Callable[[Connection, Sequence[Any]], object],
+    size: int = 500,
 ) -> None:
     """Give `handle` a transaction and some rows of `find`, until it finds no more.
 

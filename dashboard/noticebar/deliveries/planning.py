@@ -19,6 +19,7 @@ from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.db.batches import in_batches
 from noticebar.db.dialects import dialect_of
+from noticebar.db.tables import Instant
 from noticebar.deliveries import digest, upkeep
 from noticebar.deliveries.candidates import BATCH, Deliveries, Sendable
 from noticebar.deliveries.channel import DigestChannel, Slot, channels
@@ -36,9 +37,12 @@ from noticebar.notices.models import NoticeRow, notices
 from noticebar.outbox import sending
 from noticebar.outbox import store as outbox
 from noticebar.preferences import availability
-from noticebar.preferences.availability import AvailableChannelRow
+from noticebar.preferences.availability import AvailableChannelRow, available_channels
 from noticebar.preferences.effective import effective_preferences
 from noticebar.preferences.store import profile_of
+
+# Read for each batch, so that a clock that is corrected meanwhile cannot make a loop endless.
+_NOW = sa.bindparam("now", callable_=clock.now, type_=Instant)
 
 
 def queue_digests() -> None:
@@ -53,11 +57,11 @@ def queue_digests() -> None:
     for channel in ours:
         digest.finish_leftovers(channel)
         waiting = sa.select(DeliveryRow.notice_id, DeliveryRow.user_id).where(
-            DeliveryRow.due_at <= clock.now(), DeliveryRow.channel == channel.name
+            DeliveryRow.due_at <= _NOW, DeliveryRow.channel == channel.name
         )
         in_batches(waiting.order_by(DeliveryRow.due_at), partial(_plan, channel), BATCH)
         due = sa.select(DigestRow.id).where(
-            DigestRow.due_at <= clock.now(),
+            DigestRow.due_at <= _NOW,
             DigestRow.stage == Stage.PLANNED,
             DigestRow.channel == channel.name,
         )
@@ -74,7 +78,12 @@ def _create_deliveries(connection: Connection, rows: Sequence[Any]) -> None:
             by_category[notice.category].append(notice)
     connection.execute(notices.update().where(these).values(news_at=None))
 
-    names, new = connection.scalars(sa.select(AvailableChannelRow.name)).all(), []
+    # A channel that has lapsed gets them too, in case its process comes back.
+    names = {
+        *connection.scalars(sa.select(AvailableChannelRow.name)),
+        *available_channels(connection),
+    }
+    new = []
     for category, alike in by_category.items():
         found = effective_preferences(connection, {each.user_id for each in alike}, category)
         for notice, name in ((notice, name) for notice in alike for name in names):

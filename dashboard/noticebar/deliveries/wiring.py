@@ -3,22 +3,32 @@
 from collections.abc import Sequence
 from typing import Any
 
+from flask import Blueprint
+
 from noticebar.core.jobs import Job
 from noticebar.core.runtime import Runtime
 from noticebar.core.slices import Slice
 from noticebar.deliveries import planning, upkeep
 from noticebar.deliveries.channel import DigestChannel, register
+from noticebar.deliveries.log import alarm, views
 from noticebar.notices import transitions
 from noticebar.outbox import sending
 from noticebar.preferences import store
 
 
-def slice_for(channels: Sequence[DigestChannel[Any]]) -> Slice:
+def slice_for(
+    channels: Sequence[DigestChannel[Any]], blueprints: Sequence[Blueprint] = ()
+) -> Slice:
     def set_up(current: Runtime) -> None:
         store.changed.connect(planning.replan_user)
         transitions.snooze_changed.connect(planning.replan_notices)
         for channel in channels:
             register(current, channel)
 
-    jobs = [Job("digests", 2, planning.queue_digests), Job("digests-purge", 600, upkeep.purge)]
-    return Slice(jobs=[*jobs, *map(sending.job, channels)], set_up=set_up)
+    jobs = [
+        Job("digests", 2, planning.queue_digests),
+        Job("digests-purge", 600, upkeep.purge),
+        *map(sending.job, channels),
+        Job("alarm", 3, alarm.update),
+    ]
+    return Slice(blueprints=[*blueprints, views.bp], jobs=jobs, set_up=set_up)

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from noticebar.core import clock
 from noticebar.db.prepared import NOW
-from noticebar.db.tables import NAME, PUBLIC_ID, SERIAL, Instant, Model, metadata
+from noticebar.db.tables import PUBLIC_ID, SERIAL, Model
 
 Origin = Literal["app", "overleaf"]
 
@@ -106,81 +106,50 @@ WAITING = COUNTED & UNEXPIRED & AWAKE
 NO_UNDO: dict[str, Any] = {"undo": None, "undo_until": None}
 
 
-def _index(name: str, *columns: Any, where: Any = None, unique: bool = False) -> None:
-    name = f"noticebar_notices_{name}"
-    sa.Index(name, *columns, unique=unique, sqlite_where=where, postgresql_where=where)
+def _index(name: str, columns: str, where: Any = None, unique: bool = False) -> None:
+    name, named = f"noticebar_notices_{name}", (notices.c[column] for column in columns.split())
+    sa.Index(name, *named, unique=unique, sqlite_where=where, postgresql_where=where)
 
 
-_index("by_id", NoticeRow.id, unique=True)
-_index("by_key", NoticeRow.key, NoticeRow.user_id, where=HOLDS_KEY, unique=True)
-_index(
-    "by_open_group",
-    NoticeRow.user_id,
-    NoticeRow.open_group,
-    NoticeRow.kind,
-    where=GROUP_IS_OPEN,
-    unique=True,
-)
-_index("by_user", NoticeRow.user_id, NoticeRow.state, NoticeRow.in_app, NoticeRow.version)
-_index(
-    "by_category",
-    NoticeRow.user_id,
-    NoticeRow.category,
-    NoticeRow.state,
-    NoticeRow.in_app,
-    NoticeRow.version,
-)
-_index("by_priority", NoticeRow.user_id, NoticeRow.priority, NoticeRow.version, where=COUNTED)
-_index(
-    "by_creation",
-    NoticeRow.user_id,
-    NoticeRow.created_at,
-    NoticeRow.serial,
-    where=UNREAD & NoticeRow.key.is_not(None),
-)
-_index(
-    "by_group",
-    NoticeRow.user_id,
-    NoticeRow.group_key,
-    where=UNREAD & NoticeRow.group_key.is_not(None),
-)
-_index(
-    "by_user_expiry",
-    NoticeRow.user_id,
-    NoticeRow.expires_at,
-    where=NoticeRow.expires_at.is_not(None),
-)
-_index(
-    "by_snooze",
-    NoticeRow.user_id,
-    NoticeRow.snoozed_until,
-    where=NoticeRow.snoozed_until.is_not(None),
-)
-_index("by_expiry", NoticeRow.expires_at, where=NoticeRow.expires_at.is_not(None))
-_index("by_settling", NoticeRow.settled_at, where=NoticeRow.settled_at.is_not(None))
-_index("by_undo", NoticeRow.undo_until, where=NoticeRow.undo_until.is_not(None))
-_index("by_news", NoticeRow.news_at, where=NoticeRow.news_at.is_not(None))
+_index("by_id", "id", unique=True)
+_index("by_key", "key user_id", HOLDS_KEY, unique=True)
+_index("by_open_group", "user_id open_group kind", GROUP_IS_OPEN, unique=True)
+_index("by_user", "user_id state in_app version")
+_index("by_category", "user_id category state in_app version")
+_index("by_priority", "user_id priority version", COUNTED)
+_index("by_creation", "user_id created_at serial", UNREAD & NoticeRow.key.is_not(None))
+_index("by_group", "user_id group_key", UNREAD & NoticeRow.group_key.is_not(None))
+_index("by_user_expiry", "user_id expires_at", NoticeRow.expires_at.is_not(None))
+_index("by_snooze", "user_id snoozed_until", NoticeRow.snoozed_until.is_not(None))
+_index("by_expiry", "expires_at", NoticeRow.expires_at.is_not(None))
+_index("by_settling", "settled_at", NoticeRow.settled_at.is_not(None))
+_index("by_undo", "undo_until", NoticeRow.undo_until.is_not(None))
+_index("by_news", "news_at", NoticeRow.news_at.is_not(None))
 
-#: Kept by triggers on `notices`, so the bell costs the same however many there are.
-unread_counts = sa.Table(
-    "noticebar_unread_counts",
-    metadata,
-    sa.Column("user_id", NAME, primary_key=True),
-    sa.Column("unread", sa.BigInteger, nullable=False),
-    sqlite_with_rowid=False,
-)
 
-#: Dedupe keys outlive their notice, and a collapsed notice has many.
-events = sa.Table(
-    "noticebar_events",
-    metadata,
-    sa.Column("user_id", NAME, primary_key=True),
-    sa.Column("dedupe_key", NAME, primary_key=True),
-    sa.Column("notice_id", PUBLIC_ID),
-    sa.Column("at", Instant, nullable=False),
-    sa.Index("noticebar_events_by_time", "at"),
-    sqlite_with_rowid=False,
-)
+class UnreadCountRow(Model):
+    """Kept by triggers on `notices`, so the bell costs the same however many there are."""
+
+    __tablename__ = "noticebar_unread_counts"
+    __table_args__ = ({"sqlite_with_rowid": False},)
+
+    user_id: Mapped[str] = mapped_column(primary_key=True)
+    unread: Mapped[int]
+
+
+class EventRow(Model):
+    """Dedupe keys outlive their notice, and a collapsed notice has many."""
+
+    __tablename__ = "noticebar_events"
+    __table_args__ = (sa.Index("noticebar_events_by_time", "at"), {"sqlite_with_rowid": False})
+
+    user_id: Mapped[str] = mapped_column(primary_key=True)
+    dedupe_key: Mapped[str] = mapped_column(primary_key=True)
+    notice_id: Mapped[str | None] = mapped_column(PUBLIC_ID)
+    at: Mapped[datetime]
+
+
+unread_counts, events = UnreadCountRow.__table__, EventRow.__table__
 
 
 @dataclass(slots=True)

@@ -1,8 +1,8 @@
 import re
 import shlex
 
-from noticebar.channels.email.explanations import OUTCOMES
 from noticebar.core.settings import load_settings
+from noticebar.deliveries.log.explanations import OUTCOMES
 from noticebar.outbox.setup import Server, mail_setup
 from tests.support.docs import code_blocks
 from tests.support.processes import ROOT

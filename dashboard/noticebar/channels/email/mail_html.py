@@ -1,7 +1,7 @@
 """Turns a kind's HTML, which is written for the site's pages, into what a mail can carry."""
 
 import re
-from urllib.parse import quote, urljoin, urlsplit
+from urllib.parse import quote, urljoin, urlsplit, urlunsplit
 
 import idna
 import nh3
@@ -31,7 +31,7 @@ def absolute(url: str) -> str | None:
     # Brackets are allowed only around an IPv6 address.
     host = host if host.startswith("[") else _escaped(host)
     path, query, fragment = map(_escaped, parts[2:])
-    return parts._make([parts.scheme, _escaped(user) + at + host, path, query, fragment]).geturl()
+    return urlunsplit((parts.scheme, _escaped(user) + at + host, path, query, fragment))
 
 
 def _escaped(part: str) -> str:

@@ -1,3 +1,0 @@
-from noticebar.channels.wiring import SLICE
-
-__all__ = ["SLICE"]
