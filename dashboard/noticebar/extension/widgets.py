@@ -10,9 +10,10 @@ from markupsafe import Markup
 from sqlalchemy.exc import SQLAlchemyError
 
 from noticebar.broadcasts.bar import bar_in_page, live_for_reading
-from noticebar.core import assets, csrf, once, text, times, web
+from noticebar.core import assets, csrf, text, times, web
 from noticebar.core.access import current_recipient
 from noticebar.core.runtime import Runtime
+from noticebar.db import once
 from noticebar.db.failures import reason_of
 from noticebar.extension import page_assets
 from noticebar.live.head import head_tags
