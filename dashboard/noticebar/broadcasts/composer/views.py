@@ -21,10 +21,10 @@ from noticebar.broadcasts.content import TIMES, content_of
 from noticebar.broadcasts.store import Broadcast, BroadcastPatch, NewBroadcast, State
 from noticebar.core import clock, htmx
 from noticebar.core.access import admin_required, current_recipient
-from noticebar.core.once import once
 from noticebar.core.runtime import runtime
 from noticebar.core.web import confirm, pages_blueprint
 from noticebar.db.failures import reason_of
+from noticebar.db.once import once
 from noticebar.preferences.store import saved_timezone
 
 log = logging.getLogger("noticebar")
