@@ -128,8 +128,8 @@ def test_a_heartbeat_before_the_resync_does_not_count_as_live(app, serve_here, t
 
 def test_a_tab_recovers_from_a_server_clock_that_was_ahead(clock, open_as, timed_device):
     notify("ada", "message", HELLO, expires_at=clock.after(days=1))
-    tab = open_as("ada", device=timed_device)
     clock.advance(days=365)
+    tab = open_as("ada", device=timed_device)
     expect(titles(tab)).to_have_count(0)
 
     clock.advance(days=-365)
