@@ -116,7 +116,7 @@ export function tryNow() {
 function start() {
   status.live = "offline";
   stopPolling();
-  // Another tab's page may be drawn for somebody else: then this browser has signed in or out.
+  // Another tab's page may be rendered for somebody else: then this browser has signed in or out.
   peers = new BroadcastChannel(page.poll);
   peers.onmessage = ({ data }) => data !== page.reader && poll();
   if (page.reader !== undefined) peers.postMessage(page.reader);

@@ -46,7 +46,7 @@ function adapt(fragment) {
   }
 }
 
-// The reader has no session on Noticebar's own pages, so the bell's list stands in for them.
+// The user has no session on Noticebar's own pages, so the bell's list stands in for them.
 function openTheListInstead(event) {
   if (!event.target.closest?.("noticebar-banner :is(.nb-foot a, [data-nb-centre])")) return;
   event.preventDefault();

@@ -1,19 +1,16 @@
 """What Noticebar's pages, fragments and actions have in common."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
-from flask import Blueprint, abort, current_app, redirect, request, session
-from markupsafe import Markup
+from flask import Blueprint, abort, redirect, request, session
 from werkzeug import Response
 from werkzeug.wsgi import LimitedStream
 
 from noticebar.core import csrf, embedding, htmx
-from noticebar.core.htmx import is_htmx as is_htmx
 from noticebar.core.links import local_path
-from noticebar.core.runtime import Runtime, runtime
+from noticebar.core.runtime import runtime
 
 MAX_BODY_BYTES = 1024 * 1024
 _CONFIRMATION = "noticebar_confirmation"
@@ -55,11 +52,6 @@ def limit_body(most: int = MAX_BODY_BYTES) -> None:
         abort(413)
 
 
-def render_fragment(template: str, **context: Any) -> Markup:
-    """Render without the host's context processors: a fragment is also drawn with no reader."""
-    return Markup(current_app.jinja_env.get_template(template).render(context))
-
-
 def redirect_back(fallback: str) -> Response:
     """Answer a plain form: return to the page of this site that it was on."""
     page = urlsplit(request.referrer or "")
@@ -75,16 +67,3 @@ def confirm(message: str) -> None:
 def take_confirmation() -> str | None:
     message: str | None = session.pop(_CONFIRMATION, None)
     return message
-
-
-@contextmanager
-def request_at(current: Runtime, base_url: str) -> Iterator[None]:
-    """A request from nobody, in which pushes and mail can call url_for()."""
-    context = current.app.test_request_context(base_url=base_url)
-    context.push()
-    try:
-        yield
-    finally:
-        # A host's teardown hook may count on its before_request hooks, which have not run.
-        with suppress(Exception):
-            context.pop()

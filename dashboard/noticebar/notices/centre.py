@@ -16,7 +16,7 @@ from noticebar.notices.rendering import actions_url, latest_events
 from noticebar.notices.selection import selection_in
 from noticebar.notices.wording import wording_of
 from noticebar.preferences import muting
-from noticebar.preferences.reader_zone import reader_zone
+from noticebar.preferences.recipient_zone import recipient_zone
 
 bp = pages_blueprint("centre")
 PAGE_SIZE, POPOVER_SIZE = 25, 10
@@ -56,7 +56,7 @@ def _listed(template: str, recipient: Recipient, size: int, csrf_field: str = ""
             before=selection.before,
             size=size,
         )
-        zone = reader_zone(connection, recipient.id)
+        zone = recipient_zone(connection, recipient.id)
         muted = muting.muted_by(connection, recipient.id)
         categories = runtime().offered_categories(connection)
     return render_fragment(

@@ -1,4 +1,4 @@
-"""Days and times in words, in a reader's zone."""
+"""Days and times in words, in a recipient's zone."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -39,5 +39,5 @@ class Calendar:
         return f"{day} at {instant.astimezone(self.zone):%H:%M}"
 
     def ahead(self, days: int, at: time = time.min) -> datetime:
-        """The instant at which the reader's clock shows `at`, some days from today."""
+        """The instant at which the recipient's clock shows `at`, some days from today."""
         return datetime.combine(self.today + timedelta(days=days), at, self.zone).astimezone(UTC)

@@ -20,7 +20,7 @@ from noticebar.notices.selection import selection_in
 from noticebar.notices.snoozing import Snooze, wakes_at
 from noticebar.notices.wording import wording_of
 from noticebar.preferences import muting
-from noticebar.preferences.reader_zone import reader_zone
+from noticebar.preferences.recipient_zone import recipient_zone
 
 bp = pages_blueprint("notices")
 _GONE = "That notice is no longer there."
@@ -68,7 +68,7 @@ def snooze(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     if (until := request.form.get("until", "")) not in list(Snooze):
         abort(400, f"until must be one of {', '.join(Snooze)}.")
     with runtime().database.read() as connection:
-        calendar = Calendar(clock.now(), reader_zone(connection, recipient.id).info)
+        calendar = Calendar(clock.now(), recipient_zone(connection, recipient.id).info)
     wakes = wakes_at(Snooze(until), calendar)
     if not inbox.snooze(recipient.id, notice_id, wakes, seen_version()):
         refusal = "That notice has changed, so it was not snoozed."

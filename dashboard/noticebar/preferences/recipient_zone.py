@@ -1,4 +1,4 @@
-"""The zone in which a request's reader counts days: the one they saved, else their browser's."""
+"""The zone in which a request's recipient counts days: the one they saved, else their browser's."""
 
 from datetime import timedelta
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from noticebar.preferences.zones import zone_named
 _COOKIE = "noticebar_zone"
 
 
-class ReaderZone(NamedTuple):
+class RecipientZone(NamedTuple):
     saved: str | None
     browsers: str | None
 
@@ -22,12 +22,12 @@ class ReaderZone(NamedTuple):
         return ZoneInfo(self.saved or self.browsers or "UTC")
 
 
-def reader_zone(connection: Connection, user_id: str) -> ReaderZone:
+def recipient_zone(connection: Connection, user_id: str) -> RecipientZone:
     told = zone_named(request.values.get("zone"))
     remembered = zone_named(request.cookies.get(_COOKIE))
     if told and told != remembered:
         _remember(told)
-    return ReaderZone(saved_timezone(connection, user_id), told or remembered)
+    return RecipientZone(saved_timezone(connection, user_id), told or remembered)
 
 
 def _remember(name: str) -> None:
