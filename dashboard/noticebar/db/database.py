@@ -9,8 +9,6 @@ import os
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from types import SimpleNamespace
-from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import URL, Connection, Engine
@@ -25,10 +23,7 @@ _databases: weakref.WeakSet["Database"] = weakref.WeakSet()
 
 
 class Database:
-    spare = SimpleNamespace(idle=[])
-
-    def __init__(self, host: Engine, *arguments: Any) -> None:
-        wait: float = arguments[-1]
+    def __init__(self, host: Engine, wait: float) -> None:
         if host.dialect.name not in DIALECTS:
             raise SetupError(f"Noticebar needs SQLite or PostgreSQL, not {host.dialect.name}")
         self.dialect = DIALECTS[host.dialect.name]

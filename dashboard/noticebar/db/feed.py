@@ -104,12 +104,12 @@ def changes_since(
     if new == old:
         return [], new
     marked = sql.marked_between(feed.c.mark, old, new)
-    if marked is None and watched is None:
-        marked = sa.true()
-    elif marked is None:
+    if marked is None and watched is not None:
         topics = sql.rows(sa.literal(as_rows(zip(watched))), topic=sa.BigInteger())
         marked = feed.c.topic.in_(sa.select(topics))
-    rows = connection.execute(sa.select(*feed.c[Change._fields]).where(marked))
+    rows = connection.execute(
+        sa.select(*feed.c[Change._fields]).where(sa.true() if marked is None else marked)
+    )
     return [Change(*row) for row in rows], new
 
 

@@ -18,7 +18,7 @@ def scratch_file(inside: Path) -> Iterator[Path]:
     # A folder, so that SQLite's journal is as private as the file, and goes with it.
     folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=inside))
     # The shell's input closes when this process ends, however it ends.
-    remover = ["/bin/sh", "-c", 'read -r _; command -p rm -rf -- "$0"', folder]
+    remover = ["/bin/sh", "-c", 'read -r _; command -p rm -rf -- "$0"', str(folder)]
     with subprocess.Popen(remover, stdin=subprocess.PIPE, start_new_session=True), _locked(folder):
         draft = folder / _NAME
         draft.touch(0o600)

@@ -32,10 +32,6 @@ def connect(app: Flask, settings: Settings) -> None:
         dialect_at(url).set_up_engine(db.engine, wait)
 
 
-def checkpoint_seldom(app: Flask) -> None:
-    pass
-
-
 def database_of(settings: Settings, wait: float) -> AbstractContextManager[Database]:
     """The database that the settings name, as it is: not migrated, and with no app."""
     url = storage.database_url(settings)

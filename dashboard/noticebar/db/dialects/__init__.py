@@ -7,18 +7,9 @@ from noticebar.db.dialects.connections import driver
 from noticebar.db.dialects.postgres import Postgres, lock_was_refused
 from noticebar.db.dialects.sqlite import Sqlite
 
-__all__ = [
-    "DIALECTS",
-    "SQLITE",
-    "Dialect",
-    "dialect_at",
-    "dialect_of",
-    "driver",
-    "lock_was_refused",
-]
+__all__ = ["DIALECTS", "Dialect", "dialect_at", "dialect_of", "driver", "lock_was_refused"]
 
-SQLITE, POSTGRES = Sqlite(), Postgres()
-DIALECTS: dict[str, Dialect] = {SQLITE.name: SQLITE, POSTGRES.name: POSTGRES}
+DIALECTS: dict[str, Dialect] = {each.name: each for each in (Sqlite(), Postgres())}
 
 
 def dialect_of(bind: Connection | Engine) -> Dialect:

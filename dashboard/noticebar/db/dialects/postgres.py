@@ -179,7 +179,7 @@ class Postgres(Dialect):
         return url.set(drivername="postgresql", query={}).render_as_string(hide_password=True)
 
     def check_server(self, connection: Connection) -> None:
-        version = (connection.dialect.server_version_info or (0,))[0]
+        version = int((connection.dialect.server_version_info or (0,))[0])
         if version < LOWEST_VERSION:
             raise SetupError(
                 f"Noticebar needs PostgreSQL {LOWEST_VERSION} or newer, and this is {version}."
