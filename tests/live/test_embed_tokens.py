@@ -97,7 +97,7 @@ def test_a_bad_token_gets_nothing_even_beside_a_good_cookie(ada, live_site):
     [
         (token(secret="t" * 64), "sign it with HS256"),
         (token(algorithm="HS512"), "sign it with HS256"),
-        (f'"{token()}"x', "not a JWT"),
+        ("a.b.c", "not a JWT"),
         (token(aud="billing"), "`aud`"),
         (token(nbf=3_900_000_000), "`nbf`"),
         (token(nbf="soon"), "nbf: "),

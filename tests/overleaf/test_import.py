@@ -137,7 +137,7 @@ def test_an_imported_notice_has_its_own_time_and_rank_and_is_never_mailed(app):
     (row,) = rows(notices)
     assert row.created_at == datetime.fromtimestamp(1_700_000_000, UTC)
     assert (row.category, row.priority) == ("invitations", Priority.ASKS)
-    assert (row.origin, row.mail_due_at) == ("overleaf", None)
+    assert (row.origin, row.news_at) == ("overleaf", None)
 
 
 def test_the_oldest_holder_of_a_shared_key_is_the_same_as_in_overleaf(app, overleaf):

@@ -47,7 +47,7 @@ def test_what_overleaf_posts_is_a_notice_on_the_dashboard_and_is_never_mailed(ap
     overleaf.add(MIRA, data={"title": "From Overleaf"})
 
     assert "From Overleaf" in Person(app, MIRA).page().select_one("[data-notice]").text
-    assert [row.mail_due_at for row in rows(notices)] == [None]
+    assert [row.news_at for row in rows(notices)] == [None]
 
 
 def test_the_list_has_every_unread_notice_with_a_key_even_a_snoozed_one(overleaf, clock):

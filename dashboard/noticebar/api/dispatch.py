@@ -28,6 +28,7 @@ from noticebar.core.runtime import runtime
 from noticebar.db.failures import named_reason_of
 from noticebar.notices.outcomes import Status
 from noticebar.notices.payload import MAX_DEPTH
+from noticebar.notices.send import catch_up
 
 log = logging.getLogger("noticebar")
 bp = Blueprint("api", __name__, url_prefix="/api/v1")
@@ -75,6 +76,8 @@ def _call(view: View, ids: dict[str, str]) -> Any:
         access.check_key()
         arguments = _checked(ids) | _query_for(view) | _body_for(view)
         if current.settings.enabled or access.even_when_off:
+            if request.method != "GET" and "user_id" in ids:
+                catch_up(ids["user_id"])
             return view(**arguments)
     except (SQLAlchemyError, sqlite3.Error) as error:
         if access.scope == "send":

@@ -12,7 +12,6 @@ from noticebar.api.fields import Body, ExpiryTime, Query, UserIdOrNumber, exampl
 from noticebar.core.fields import Name
 from noticebar.core.runtime import runtime
 from noticebar.notices.commands import MarkRead, Notify, Resolve, Retract
-from noticebar.notices.outcomes import Outcome, Status
 from noticebar.notices.send import apply_now
 
 MAX_USERS = 10_000
@@ -103,7 +102,7 @@ def send_notice(body: NewNotice) -> tuple[Sent | SentToMany, Literal[201, 200]]:
     """
     fields = vars(body).copy()
     user_id = fields.pop("user_id")
-    outcomes = _deliver(Notify(**fields | {"user_ids": body.user_ids or [user_id]}))
+    outcomes = apply_now(Notify(**fields | {"user_ids": body.user_ids or [user_id]}))
     sent = {user: fields_of(outcome, Sent) for user, outcome in outcomes.items()}
     counts = Counter(each["status"] for each in sent.values())
     status: Literal[201, 200] = 201 if "created" in counts else 200
@@ -117,21 +116,21 @@ def send_notice(body: NewNotice) -> tuple[Sent | SentToMany, Literal[201, 200]]:
 @_SENDING
 def resolve_notices(body: ByKey) -> Count:
     """Say that a condition is over, which resolves its notices and frees its key."""
-    return _change(Resolve(**vars(body)))
+    return Count(count=apply_now(Resolve(**vars(body))))
 
 
 @bp.post("/notices/retract")
 @_SENDING
 def retract_notices(body: ByKey) -> Count:
     """Delete the unread notices that have a key."""
-    return _change(Retract(**vars(body)))
+    return Count(count=apply_now(Retract(**vars(body))))
 
 
 @bp.post("/notices/read")
 @_SENDING
 def mark_notices_read(body: Seen) -> Count:
     """Mark a key or a group as read, for a user who has just seen the thing itself."""
-    return _change(MarkRead(**vars(body)))
+    return Count(count=apply_now(MarkRead(**vars(body))))
 
 
 @bp.get("/notices/count")
@@ -141,17 +140,3 @@ def count_notices(query: KeyQuery) -> Count:
     retraction = Retract(**vars(query), all_users=query.user_id is None)
     with runtime().database.read() as connection:
         return Count(count=retraction.foresee(connection))
-
-
-def _deliver(command: Notify) -> dict[str, Outcome]:
-    if not runtime().settings.enabled:
-        return dict.fromkeys(command.user_ids, Outcome(Status.DISABLED))
-    outcomes = apply_now(command)
-    assert isinstance(outcomes, dict)
-    return outcomes
-
-
-def _change(command: Resolve | Retract | MarkRead) -> Count:
-    count = apply_now(command) if runtime().settings.enabled else 0
-    assert isinstance(count, int)
-    return Count(count=int(count))

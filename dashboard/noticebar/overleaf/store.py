@@ -8,13 +8,11 @@ from sqlalchemy import ColumnElement
 
 from noticebar.core import clock
 from noticebar.core.runtime import runtime
-from noticebar.db import feed
 from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import USER, Prepared, values_for
-from noticebar.notices import transitions, undo
-from noticebar.notices.commands import Notify, Retract
+from noticebar.notices.commands import Dismiss, Retract
 from noticebar.notices.models import HOLDS_KEY, UNEXPIRED, UNREAD, NoticeRow, State
-from noticebar.notices.send import apply_now
+from noticebar.notices.send import apply_now, catch_up
 
 _FIRST_CREATED = (NoticeRow.created_at, NoticeRow.serial)
 
@@ -36,46 +34,34 @@ def _unread(sql: Dialect) -> sa.Executable:
     )
 
 
-def add(notice: Notify) -> None:
-    apply_now(notice)
-
-
 def dismiss_by_id(user_id: str, notice_id: str) -> None:
+    catch_up(user_id)
     _dismiss_oldest((NoticeRow.user_id == user_id) & (NoticeRow.id == notice_id))
 
 
 def dismiss_by_key(key: str, user_id: str | None = None) -> None:
     """Without a user, it is one user's all the same: some keys are shared by everybody."""
+    catch_up(user_id, key=key)
     holders = HOLDS_KEY & (NoticeRow.key == key)
     _dismiss_oldest(holders if user_id is None else holders & (NoticeRow.user_id == user_id))
 
 
 def _dismiss_oldest(which: ColumnElement[bool]) -> None:
-    database = runtime().database
     found = (
         sa.select(NoticeRow.id, NoticeRow.user_id, NoticeRow.state, NoticeRow.undo_until)
         .where(which, UNEXPIRED)
         .order_by(*_FIRST_CREATED)
     )
-    with database.read() as connection:
+    with runtime().database.read() as connection:
         oldest = connection.execute(found.limit(1), values_for(now=clock.now())).first()
     # Overleaf often dismisses what it never sent, and that should cost no write.
     if oldest and (oldest.state != State.DISMISSED or oldest.undo_until):
-        with database.write() as connection:
-            feed.mark_changed(connection, [oldest.user_id])
-            transitions.DISMISS.apply(connection, which, NoticeRow.id == oldest.id)
-            undo.cancel(connection, NoticeRow.id == oldest.id)
+        apply_now(Dismiss(user_id=oldest.user_id, notice_id=oldest.id))
 
 
 def count_unread(key: str) -> int:
     with runtime().database.read() as connection:
         return Retract(key=key, all_users=True).foresee(connection)
-
-
-def retract_unread(key: str) -> int:
-    count = apply_now(Retract(key=key, all_users=True))
-    assert isinstance(count, int)
-    return int(count)
 
 
 def check_database() -> None:

@@ -12,8 +12,9 @@ from werkzeug.routing import BaseConverter
 from noticebar.core import routing
 from noticebar.core.fields import Name
 from noticebar.core.routing import View
-from noticebar.notices.commands import Notify
+from noticebar.notices.commands import Notify, Retract
 from noticebar.notices.payload import MAX_DEPTH, encode_payload
+from noticebar.notices.send import apply_now
 from noticebar.overleaf import store
 from noticebar.overleaf.fields import OBJECT_ID, Expiry, format_time
 
@@ -62,7 +63,7 @@ def list_unread(user_id: str) -> list[dict[str, Any]]:
 @bp.post("/user/<object_id:user_id>")
 def add(user_id: str) -> str:
     posted = _Posted.model_validate(_body())
-    store.add(
+    apply_now(
         Notify(
             user_ids=[user_id],
             kind=posted.kind,
@@ -110,7 +111,7 @@ def count(key: str) -> dict[str, int]:
 
 @bp.delete("/key/<key:key>/bulk")
 def retract(key: str) -> dict[str, int]:
-    return {"count": store.retract_unread(key)}
+    return {"count": apply_now(Retract(key=key, all_users=True))}
 
 
 @bp.get("/status")

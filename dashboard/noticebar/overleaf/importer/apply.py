@@ -14,7 +14,7 @@ from noticebar.notices.kinds import Kind, kind_named
 from noticebar.notices.models import EXPIRED, NoticeRow, State, notices
 from noticebar.overleaf.importer.plan import Planned, Step, has_a_given_id, holds_a_given_key
 from noticebar.overleaf.importer.staging import Staged
-from noticebar.preferences.wishes import wishes
+from noticebar.preferences.effective import effective_preferences
 
 #: Overleaf forgets the kind of what was dismissed.
 _TOMBSTONE_KIND = "unknown"
@@ -82,9 +82,9 @@ def _follow_preferences(connection: Connection, rows: list[dict[str, Any]]) -> N
     for row in rows:
         by_category[row["category"]].append(row)
     for category, some in by_category.items():
-        wished = wishes(connection, {row["user_id"] for row in some}, category, None)
+        chosen = effective_preferences(connection, {row["user_id"] for row in some}, category, None)
         for row in some:
-            row["in_app"] = wished[row["user_id"]].in_app
+            row["in_app"] = chosen[row["user_id"]].in_app
 
 
 def _give_versions(
@@ -131,7 +131,7 @@ def _insert(sql: Dialect) -> sa.Executable:
     given = sql.rows(
         param("rows", sa.Text), **{name: notices.c[name].type for name in _GIVEN_COLUMNS}
     )
-    # With no mail_due_at, it is never mailed.
+    # With no news_at, no channel ever sends it.
     source = sa.select(
         given, given.c.created_at.label("updated_at"), sa.literal("overleaf"), sa.literal(1)
     )

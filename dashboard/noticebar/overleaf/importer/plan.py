@@ -73,11 +73,11 @@ def _plan_unheld(connection: Connection, batch: list[Staged]) -> list[Planned]:
         row = with_id.get(each.id)
         is_its_copy = row and row.user_id == each.user_id and row.key in (each.key, None)
         # It has let go of its key, so it was resolved.
-        is_settled = row and is_its_copy and row.unexpired
+        is_resolved = row and is_its_copy and row.unexpired
         is_overtaken = (each.user_id, each.key, each.id) in overtaken_ids or (
             last_news.get((each.user_id, each.key), -1) >= each.created_at
         )
-        if is_settled or is_overtaken:
+        if is_resolved or is_overtaken:
             planned.append(Planned(Step.KEEP, each))
             continue
         if each.id in new_ids or (row and not is_its_copy):
