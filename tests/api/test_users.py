@@ -2,11 +2,14 @@ import json
 
 import pytest
 
+from noticebar import erase_user
 from noticebar.api import export
 from noticebar.core import jobs
 from noticebar.core.runtime import runtime
 from noticebar.db.privacy import personal_tables
+from noticebar.notices.pending_work import apply_leftovers
 from noticebar.preferences import store
+from tests.notices.callers import committed_by_a_caller_that_dies
 from tests.support.api import wrong_fields
 from tests.support.apps import connections_in_use, rows
 from tests.support.databases import only_on
@@ -114,6 +117,16 @@ def test_erasing_leaves_no_row_of_the_user_and_can_be_repeated(api):
     assert [api.delete("/users/ada").status_code for _ in range(2)] == [204, 204]
     assert {row.user_id for table in personal_tables() for row in rows(table)} == {"grace"}
     assert api.get("/users/grace").json == before
+
+
+def test_an_erasure_that_is_still_queued_does_not_wipe_a_later_write(app, api):
+    with committed_by_a_caller_that_dies(app):
+        erase_user("ada")
+
+    api.put("/users/ada", ADA)
+    apply_leftovers()
+
+    assert api.get("/users/ada").json["name"] == "Ada"
 
 
 def test_a_patch_changes_only_the_preferences_that_it_names(api, ada):

@@ -4,16 +4,19 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from flask import g, session
+from flask import g, request, session
 from flask.sessions import SecureCookieSessionInterface
 from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
 
 from noticebar import Recipient, disconnect, erase_user, notify
 from noticebar.live import state
 from noticebar.live.handshake import SHORT_LIFETIME_SECONDS
+from noticebar.site.accounts import sign_ins
 from tests.support.apps import HELLO
 from tests.support.databases import only_on
 from tests.support.live import PATIENCE, publish
+from tests.support.site import PASSWORD
 
 
 class Pause:
@@ -72,6 +75,31 @@ def test_a_sign_out_on_another_node_closes_a_socket_whose_session_was_already_re
         pause.meanwhile(lambda: end("ada"))
 
         assert_closed_with_no_frame(opening.result())
+
+
+NEW = "a new and longer password"
+
+
+@pytest.mark.parametrize("path", ["/logout", "/account/password"])
+def test_the_standalone_apps_sign_out_and_change_of_password_win_the_race_too(
+    site_app, join, serve_here, monkeypatch, path
+):
+    ada, pause, holder_of = join("ada"), Pause(), sign_ins.holder_of
+    address = serve_here(site_app).url.replace("http", "ws") + "/live/socket"
+    cookie = ada.client.get_cookie(site_app.config["SESSION_COOKIE_NAME"])
+    headers = {"Cookie": f"{cookie.key}={cookie.value}"}
+
+    def slow_for_the_socket(token):
+        holder = holder_of(token)
+        return pause(holder) if request.path == "/live/socket" else holder
+
+    monkeypatch.setattr(sign_ins, "holder_of", slow_for_the_socket)
+    with ThreadPoolExecutor() as pool:
+        opening = pool.submit(connect, address, additional_headers=headers, proxy=None)
+        pause.meanwhile(lambda: ada.post(path, current_password=PASSWORD, password=NEW))
+
+        with opening.result() as connection:
+            assert_closed_with_no_frame(connection)
 
 
 def test_a_sign_out_on_a_node_that_is_switched_off_closes_the_socket(live_site, make_app):

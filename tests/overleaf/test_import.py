@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 import pytest
 
 from noticebar import notify
+from noticebar.core import jobs
 from noticebar.db import feed
 from noticebar.db.tables import metadata
 from noticebar.notices.models import Priority, notices
-from tests.support.apps import HELLO, Person, rows
+from tests.support.apps import HELLO, Person, connections_in_use, rows
 from tests.support.databases import only_on
 from tests.support.overleaf import (
     DATA,
@@ -206,6 +207,19 @@ def test_an_export_larger_than_what_is_read_at_once_loses_nothing(app, overleaf)
 
 
 @only_on("sqlite")
+def test_an_import_pauses_after_each_batch_and_holds_no_connection_meanwhile(app, monkeypatch):
+    pauses = []
+
+    def pause():
+        pauses.append((connections_in_use(), len(rows(notices))))
+
+    monkeypatch.setattr(jobs, "pause_between_batches", pause)
+
+    run_import(app, as_lines(*(document(number, key=str(number)) for number in range(600))))
+
+    assert pauses == [(0, 500), (0, 600)]
+
+
 @pytest.mark.parametrize("export", ["", "[]\n"])
 def test_an_empty_export_is_no_error_but_is_pointed_out(app, export):
     result = run_import(app, export)

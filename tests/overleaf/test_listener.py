@@ -10,6 +10,8 @@ from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.notices import inbox
 from noticebar.notices.models import notices
+from noticebar.notices.pending_work import apply_leftovers
+from tests.notices.callers import committed_by_a_caller_that_dies
 from tests.support.apps import HELLO, Person, recorded_statements, rows
 from tests.support.databases import only_on
 from tests.support.overleaf import MIRA, RAVI, Overleaf, as_lines, document, run_import
@@ -133,6 +135,26 @@ def test_any_text_comes_back_as_it_was_sent(overleaf):
     (listed,) = overleaf.listed(MIRA)
     assert (listed["key"], listed["templateKey"]) == (text, text)
     assert listed["messageOpts"] == {text: [text, "\x00", 10**30]}
+
+
+@pytest.mark.parametrize("path", [f"/user/{MIRA}", "/key/k"])
+def test_a_dismissal_does_not_overtake_a_queued_notice(app, overleaf, path):
+    with committed_by_a_caller_that_dies(app):
+        notify(MIRA, "message", HELLO, key="k")
+
+    overleaf.delete(path, json={"key": "k"})
+    apply_leftovers()
+
+    assert overleaf.listed(MIRA) == []
+
+
+def test_a_dismissal_makes_one_on_a_page_final(overleaf):
+    notice = notify(MIRA, "message", HELLO, key="k")
+    inbox.dismiss(MIRA, notice.id, None, undoable=True)
+
+    overleaf.delete("/key/k")
+
+    assert not inbox.undo_dismiss(MIRA, notice.id)
 
 
 def test_dismissing_nothing_writes_nothing(overleaf):

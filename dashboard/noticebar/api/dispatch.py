@@ -6,7 +6,6 @@ an error from here. A view takes its path's ids, and a `body` or `query` as its 
 
 import logging
 import re
-import sqlite3
 from http import HTTPMethod
 from typing import Any
 
@@ -79,7 +78,7 @@ def _call(view: View, ids: dict[str, str]) -> Any:
             if request.method != "GET" and "user_id" in ids:
                 catch_up(ids["user_id"])
             return view(**arguments)
-    except (SQLAlchemyError, sqlite3.Error) as error:
+    except SQLAlchemyError as error:
         if access.scope == "send":
             current.counts["outcomes", Status.FAILED] += 1
         log.error("The API's %s failed: %s", view.__name__, named_reason_of(error))

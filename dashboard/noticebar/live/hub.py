@@ -15,7 +15,7 @@ from noticebar.core.rendering import RenderContext, rendering
 from noticebar.core.runtime import Runtime
 from noticebar.db import feed
 from noticebar.db.failures import named_reason_of
-from noticebar.live import state, watch
+from noticebar.live import state
 from noticebar.live.socket_loop import SocketLoop
 from noticebar.live.subscriptions import Subscription, Subscriptions
 from noticebar.live.tab import Close, Tab, text_frame
@@ -76,7 +76,7 @@ class Hub:
         feed.changed.connect(self._on_commit, database.engine)
         atexit.register(self.shut)
         loops = {"sockets": self.sockets.turn, "hub": self._turn}
-        if watch.can_be_watched(database):
+        if not database.is_in_memory:
             loops["listener"] = self._listen
         for name, turn in loops.items():
             threading.Thread(
@@ -97,7 +97,7 @@ class Hub:
                 time.sleep(_RETRY_SECONDS)
 
     def _listen(self) -> None:
-        for has_news in watch.commits(self._runtime.database):
+        for has_news in self._runtime.database.commits():
             if has_news:
                 self._on_commit()
             if self.sockets.is_shut:
@@ -110,7 +110,7 @@ class Hub:
         self._wake.clear()
         while self._left:
             self._subscriptions.leave(self._left.popleft())
-        if not self._subscriptions and not self._arrived:
+        if not self._subscriptions.topics() and not self._arrived:
             self._position = None
             return
         self._read_feed()
@@ -130,7 +130,8 @@ class Hub:
             if self._position is None:
                 self._position = feed.position(connection)
                 return
-            changes, self._position = feed.changes_since(connection, self._position)
+            topics = self._subscriptions.topics()
+            changes, self._position = feed.changes_since(connection, self._position, topics)
         for change in changes:
             for subscription in self._subscriptions.on(change.topic):
                 self._subscriptions.changed(subscription, change.version)

@@ -1,7 +1,7 @@
 """Which tabs get the same frames, and which of those are due one."""
 
 import time
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -44,8 +44,8 @@ class Subscriptions:
         self._stale: dict[Subscription, None] = {}
         self._alarm: datetime | None = None
 
-    def __bool__(self) -> bool:
-        return bool(self._by_topic)
+    def topics(self) -> Collection[int]:
+        return self._by_topic.keys()
 
     def on(self, topic: int) -> list[Subscription]:
         return list(self._by_topic.get(topic, {}).values())
