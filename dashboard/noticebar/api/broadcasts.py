@@ -99,7 +99,7 @@ def end_broadcast(broadcast_id: str) -> Broadcast:
 
 
 @bp.delete("/broadcasts/<broadcast_id>")
-def delete_broadcast(broadcast_id: str) -> tuple[None, Literal[204]]:
+def delete_broadcast(broadcast_id: str) -> tuple[str, Literal[204]]:
     """Delete a broadcast and its dismissals."""
     store.delete(broadcast_id)
-    return None, 204
+    return "", 204

@@ -129,4 +129,6 @@ def _as_response(result: Any) -> Response:
         return result
     value, status = result if isinstance(result, tuple) else (result, 200)
     # Not the app's JSON provider, which is the host's and may sort a payload's keys.
-    return Response(value and to_json(value), status, content_type="application/json")
+    return Response(
+        b"" if status == 204 else to_json(value), status, content_type="application/json"
+    )

@@ -36,10 +36,6 @@ class Key(NamedTuple):
     last_used_at: datetime | None
 
 
-class AlreadyAdded(Exception):
-    """A key with this id was made before, and its secret is not kept."""
-
-
 def clean_name(typed: str) -> str:
     """Raises ValueError, with a sentence for whoever typed it."""
     name = " ".join(typed.split())
@@ -52,21 +48,19 @@ def clean_name(typed: str) -> str:
     return name
 
 
-def add(name: str, scope: Scope = "full", *, key_id: str | None = None) -> str:
-    """Make a key and return its secret. A form gives the id, so that a reload makes no second."""
+def add(name: str, scope: Scope = "full") -> str:
+    """Make a key and return its secret."""
     secret = f"nb_{secrets.token_hex(24)}"
-    database = runtime().database
-    insert = database.dialect.insert(api_keys).values(
-        id=key_id or new_id(),
+    insert = api_keys.insert().values(
+        id=new_id(),
         name=clean_name(name),
         scope=scope,
         prefix=secret[:_PREFIX_LENGTH],
         digest=_digest(secret),
         created_at=clock.now(),
     )
-    with database.write() as connection:
-        if connection.scalar(insert.on_conflict_do_nothing().returning(ApiKeyRow.id)) is None:
-            raise AlreadyAdded(key_id)
+    with runtime().database.write() as connection:
+        connection.execute(insert)
     return secret
 
 

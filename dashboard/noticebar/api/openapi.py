@@ -113,13 +113,13 @@ def _operation(route: Route, schemas: Json) -> Json:
 
 
 def _successes(returned: Any, schemas: Json) -> Json:
-    """A view returns `Shape`, `tuple[Shape, Literal[status]]` or `Annotated[Response, Shape]`."""
+    """A view returns `Shape`, `tuple[Shape, Literal[status]]` or `Annotated[…, Shape]`."""
     shape, statuses = returned, (200,)
     if get_origin(returned) is tuple:
         shape, statuses = get_args(returned)[0], get_args(get_args(returned)[1])
     elif get_origin(returned) is Annotated:
         shape = get_args(returned)[1]
-    content = _content(shape, "serialization", schemas) if shape else {}
+    content = _content(shape, "serialization", schemas) if statuses != (204,) else {}
     return {str(each): {"description": HTTPStatus(each).phrase} | content for each in statuses}
 
 

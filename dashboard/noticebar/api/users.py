@@ -76,22 +76,24 @@ def export_user(user_id: str) -> Annotated[Response, UserExport]:
 
 @bp.delete("/users/<user_id>")
 @Access(even_when_off=True)
-def erase_user(user_id: str) -> tuple[None, Literal[204]]:
+def erase_user(user_id: str) -> tuple[str, Literal[204]]:
     """Erase all that is held on a user."""
     apply_now(EraseUser(user_id=user_id))
-    return None, 204
+    return "", 204
 
 
 @bp.get("/users/<user_id>/preferences")
-def get_preferences(user_id: str) -> Preferences:
+def get_preferences(user_id: str) -> Annotated[dict[str, object], Preferences]:
     """Get a user's preferences, with the defaults filled in."""
-    return store.preferences_of(user_id)
+    return store.preferences_of(user_id).model_dump()
 
 
 @bp.patch("/users/<user_id>/preferences")
-def update_preferences(user_id: str, body: PreferencesPatch) -> Preferences:
+def update_preferences(
+    user_id: str, body: PreferencesPatch
+) -> Annotated[dict[str, object], Preferences]:
     """Change some of a user's preferences."""
-    return store.update(user_id, body)
+    return store.update(user_id, body).model_dump()
 
 
 def _user(user_id: str) -> User:

@@ -87,7 +87,7 @@ def _plan_unheld(connection: Connection, batch: list[Staged]) -> list[Planned]:
     return planned
 
 
-def _microseconds(column: sa.ColumnElement[Any], name: str) -> sa.Label[int]:
+def _microseconds(column: sa.SQLColumnExpression[Any], name: str) -> sa.Label[int]:
     return sa.type_coerce(column, sa.BigInteger).label(name)
 
 
