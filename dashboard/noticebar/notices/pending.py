@@ -69,7 +69,7 @@ class QueueStatus(NamedTuple):
 def status(connection: Connection) -> QueueStatus:
     conditions = (IN_LINE, IN_LINE & (QueuedCommand.failures > 0), ~IN_LINE)
     counts = sa.select(*(sa.func.count(sa.case((each, 1))) for each in conditions))
-    waiting, failing, set_aside = connection.execute(counts).one()
+    waiting, failing, set_aside = map(int, connection.execute(counts).one())
     errors = sa.select(QueuedCommand.error).where(QueuedCommand.error.is_not(None))
     last_error = connection.scalar(errors.order_by(IN_LINE, QueuedCommand.serial.desc()).limit(1))
     return QueueStatus(waiting, failing, set_aside, last_error)
@@ -167,11 +167,9 @@ class _Queued(NamedTuple):
 def _read(command_id: str) -> _Queued | None:
     with runtime().database.read() as connection:
         rows = _command(connection, id=command_id)
-    return (
-        _Queued(command_id, rows[0].serial, from_json(json.loads(rows[0].command)))
-        if rows
-        else None
-    )
+    if not rows:
+        return None
+    return _Queued(command_id, rows[0].serial, from_json(json.loads(rows[0].command)))
 
 
 def _waiting_for(user_ids: Sequence[str], through: int) -> dict[str, list[str]]:

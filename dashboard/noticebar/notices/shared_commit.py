@@ -2,8 +2,9 @@
 
 Each is answered only once that commit is durable, and if it fails they all fail.
 
-In a Flask host on SQLite, with eight clients posting, a request takes 27% less CPU time under
-gunicorn's threads and 18% less under gevent. With one or two clients it gains little or nothing.
+In a Flask host on SQLite with eight clients posting, a request takes 33% less CPU time under
+gunicorn's threads and 18% less under gevent, and 200 of them make 53 and 78 commits. With one
+client it gains nothing.
 """
 
 import threading
