@@ -1,6 +1,7 @@
 """Each form, double-clicked on a slow network, acts once and shows its own confirmation."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import sqlalchemy as sa
@@ -10,6 +11,7 @@ from noticebar.api import keys
 from noticebar.site.accounts import people
 from noticebar.site.database import db
 from noticebar.site.models import Project, SignIn
+from tests.support.apps import html
 from tests.support.browser import open_tab
 from tests.support.processes import wait_until
 from tests.support.site import PASSWORD
@@ -102,3 +104,18 @@ def test_every_form_acts_once(make_site, new_device, javascript):
     double_click(ada, "Sign in", "No projects yet", **account | {"password": "a newer password"})
     with site.app():
         assert db.session.scalar(sa.select(sa.func.count(SignIn.user_id))) == 1
+
+
+def test_a_form_sent_to_several_workers_at_once_acts_once(make_site, database_url):
+    site = make_site(database_url=database_url)
+    site.add_user("admin", admin=True)
+    browser = site.serve("--workers", "2").http_session("admin")
+    url = f"{site.url}/admin/people"
+    hidden = html(browser.get(url)).select("main form.nb-card [type=hidden]")
+    form = {field["name"]: field["value"] for field in hidden} | {"email": "grace@example.org"}
+
+    with ThreadPoolExecutor(8) as pool:
+        answers = list(pool.map(lambda _: browser.post(url, form), range(8)))
+
+    [link] = {html(answer).select_one(".nb-copy").text for answer in answers}
+    assert browser.get(link).ok

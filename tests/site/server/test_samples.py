@@ -86,6 +86,7 @@ def test_the_image_is_built_from_all_that_the_wheel_needs():
     copied = {source for line in lines for source in line.split()}
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
 
-    assert set(project["tool"]["hatch"]["build"]["targets"]["wheel"]["only-include"]) <= copied
+    needed = project["tool"]["hatch"]["build"]["targets"]["wheel"]["only-include"]
+    assert {path.partition("/")[0] for path in needed} <= copied
     assert project["project"]["readme"] in copied
     assert all((ROOT / source).exists() for source in copied)

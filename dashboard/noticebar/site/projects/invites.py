@@ -31,7 +31,7 @@ def send(owner_id: str, project_id: str, email: str) -> Invite:
         session.add(invite)
         if invitee := session.scalar(sa.select(User).where(User.email == address)):
             invite_notices.send(invite, invitee.id)
-        open_pages.refresh_for([owner_id])
+        open_pages.refresh(project)
     return invite
 
 
@@ -52,7 +52,7 @@ def answer(user_id: str, token: str, wanted: str) -> Invite | None:
             invite_notices.end(invite, wanted)
             if wanted == "accepted":
                 _join(invite.project, user)
-            open_pages.refresh_for({user_id, *(each.user_id for each in invite.project.members)})
+            open_pages.refresh(invite.project)
     return invite
 
 
@@ -71,7 +71,7 @@ def revoke(owner_id: str, project_id: str, invite_id: str) -> bool:
     """Say whether it was still pending."""
     with transaction():
         project = access.owned_by(owner_id, project_id)
-        open_pages.refresh_for([owner_id])
+        open_pages.refresh(project)
         return _withdraw(Invite.project == project, Invite.id == invite_id)
 
 
@@ -83,20 +83,8 @@ def _withdraw(*which: sa.ColumnElement[bool]) -> bool:
     found = _pending(*which)
     for invite in found:
         invite_notices.withdraw(invite)
-        _refresh_for_invitee(invite)
         db.session.delete(invite)
     return bool(found)
-
-
-def follow_rename(project: Project) -> None:
-    for invite in pending_for(project):
-        invite_notices.update(invite)
-        _refresh_for_invitee(invite)
-
-
-def _refresh_for_invitee(invite: Invite) -> None:
-    # Their list shows the invitation even if its notice is muted or dismissed.
-    open_pages.refresh_for(db.session.scalars(sa.select(User.id).filter_by(email=invite.email)))
 
 
 def forget(project: Project, address: str) -> None:
@@ -104,7 +92,8 @@ def forget(project: Project, address: str) -> None:
 
 
 def forget_those_to(leaver: User) -> None:
-    open_pages.refresh_for(each.project.owner_id for each in _pending(Invite.email == leaver.email))
+    for invite in _pending(Invite.email == leaver.email):
+        open_pages.refresh(invite.project)
     db.session.execute(sa.delete(Invite).where(Invite.email == leaver.email))
 
 

@@ -1,7 +1,6 @@
 """Open pages follow their projects: each fetches its list again when its user's feed moves on."""
 
 import logging
-from collections.abc import Iterable
 
 from sqlalchemy import event, select
 from sqlalchemy.exc import SQLAlchemyError
@@ -11,7 +10,7 @@ from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.db.failures import reason_of
 from noticebar.site.database import db
-from noticebar.site.models import Project
+from noticebar.site.models import Invite, Project, User
 
 log = logging.getLogger("noticebar")
 
@@ -22,16 +21,13 @@ def stamp_for(user_id: str) -> feed.Stamp:
     return feed.Stamp.of(version, clock.now())
 
 
-def refresh_for_members(project: Project) -> None:
-    refresh_for(member.user_id for member in project.members)
-
-
-def refresh_for(user_ids: Iterable[str]) -> None:
-    """It happens once the current transaction has committed."""
-    affected = list(user_ids)
+def refresh(project: Project) -> None:
+    """Once this transaction commits, refresh the pages of all who are now in it or invited."""
+    invited = select(User.id).join(Invite, Invite.email == User.email).filter_by(project=project)
+    affected = {*db.session.scalars(invited), *(member.user_id for member in project.members)}
 
     @event.listens_for(db.session(), "after_commit", once=True)
-    def refresh(_session: object) -> None:
+    def mark_changed(_session: object) -> None:
         try:
             with runtime().database.write() as connection:
                 feed.mark_changed(connection, affected)

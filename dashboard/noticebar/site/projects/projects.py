@@ -8,7 +8,7 @@ from noticebar.core.ids import new_id
 from noticebar.site.database import db, transaction
 from noticebar.site.fields import Refused, display_name, text
 from noticebar.site.models import Member, Project, User
-from noticebar.site.projects import access, invites, open_pages
+from noticebar.site.projects import access, invite_notices, invites, open_pages
 
 
 def create(owner_id: str, name: str) -> Project:
@@ -19,7 +19,7 @@ def create(owner_id: str, name: str) -> Project:
         if session.get(User, owner_id) is None:
             raise Refused("Your account has been removed.", status=403)
         session.add(project)
-        open_pages.refresh_for([owner_id])
+        open_pages.refresh(project)
     return project
 
 
@@ -27,15 +27,16 @@ def rename(user_id: str, project_id: str, name: str) -> None:
     with transaction():
         project = access.owned_by(user_id, project_id)
         project.name, project.updated_at = display_name(name), clock.now()
-        invites.follow_rename(project)
-        open_pages.refresh_for_members(project)
+        for invite in invites.pending_for(project):
+            invite_notices.update(invite)
+        open_pages.refresh(project)
 
 
 def delete(user_id: str, project_id: str) -> None:
     with transaction() as session:
         project = access.owned_by(user_id, project_id)
+        open_pages.refresh(project)
         invites.withdraw_all(project)
-        open_pages.refresh_for_members(project)
         if others := [member.user_id for member in project.members if member.user_id != user_id]:
             notify_many(others, "project_deleted", _news(project, project.owner))
         session.delete(project)
@@ -74,15 +75,15 @@ def _hand_on(project: Project, fallback: User | None) -> None:
     if not project.members:
         if fallback is None:
             raise Refused(f"Nobody can take over {project.name}. Add an admin first.")
-        project.members.append(Member(user=fallback, joined_at=clock.now()))
-        open_pages.refresh_for([fallback.id])
+        project.members.append(Member(user_id=fallback.id, user=fallback, joined_at=clock.now()))
+        open_pages.refresh(project)
     project.owner = project.members[0].user
     news = {"project_id": project.id, "project": project.name}
     notify(project.owner.id, "project_handed_on", news)
 
 
 def _drop(project: Project, leaver: User) -> None:
-    open_pages.refresh_for_members(project)
+    open_pages.refresh(project)
     invites.forget(project, leaver.email)
     project.members = [member for member in project.members if member.user_id != leaver.id]
     project.updated_at = clock.now()

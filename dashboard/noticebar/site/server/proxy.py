@@ -1,7 +1,6 @@
 """Makes a request that came through a proxy look as the browser sent it."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Iterable, Sequence
 from ipaddress import ip_address
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -54,11 +53,10 @@ def _at_public_origin(wsgi: WSGIApplication, public: SplitResult) -> WSGIApplica
 
 def _under_path(wsgi: WSGIApplication, app: Flask, path: str) -> WSGIApplication:
     root = unquote(path).encode().decode("latin-1")
-    is_route = _route_finder(app, root)
 
     def under_path(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
         asked = environ["PATH_INFO"]
-        if f"{asked}/".startswith(f"{root}/") and not is_route(asked):
+        if f"{asked}/".startswith(f"{root}/") and not _is_route(app, asked):
             environ["PATH_INFO"] = asked.removeprefix(root) or "/"
         environ["SCRIPT_NAME"] = root
         return wsgi(environ, start)
@@ -66,29 +64,18 @@ def _under_path(wsgi: WSGIApplication, app: Flask, path: str) -> WSGIApplication
     return under_path
 
 
-def _route_finder(app: Flask, root: str) -> Callable[[str], bool]:
+def _is_route(app: Flask, path: str) -> bool:
     """Under the root /notifications, the path /notifications may be a route with it stripped."""
-
-    @cache
-    def has_routes_named_like_the_root() -> bool:
-        return any(f"{rule.rule}/".startswith(f"{root}/") for rule in app.url_map.iter_rules())
-
-    def is_route(path: str) -> bool:
-        if not has_routes_named_like_the_root():
-            return False
-        try:
-            app.url_map.bind("").match(path)
-        except HTTPException as refusal:
-            return not isinstance(refusal, NotFound)
-        return True
-
-    return is_route
+    try:
+        app.url_map.bind("").match(path)
+    except HTTPException as refusal:
+        return not isinstance(refusal, NotFound)
+    return True
 
 
 def _trusting(wsgi: WSGIApplication, proxies: Sequence[Network]) -> WSGIApplication:
     forwarded = ProxyFix(wsgi, x_for=0, x_proto=1, x_host=1)
 
-    @lru_cache(maxsize=1024)
     def is_proxy(address: str) -> bool:
         try:
             parsed = ip_address(address)
