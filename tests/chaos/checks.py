@@ -99,7 +99,7 @@ def ended_sessions_get_nothing(result):
 
 def the_steady_user_is_always_answered(result):
     for request in result.ledger.steady_requests:
-        if request.status not in (200, 201):
+        if not request.has_succeeded:
             yield f"{request.what} was answered {request.status} during {request.during!r}"
         if request.seconds > _LONGEST_ANSWER_SECONDS:
             yield f"{request.what} took {request.seconds:.0f} s during {request.during!r}"

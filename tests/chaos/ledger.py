@@ -71,6 +71,10 @@ class Request:
     status: int | None
     seconds: float
 
+    @property
+    def has_succeeded(self):
+        return self.status in (200, 201)
+
 
 @dataclass
 class Refusal:

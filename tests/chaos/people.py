@@ -83,13 +83,15 @@ class Steady:
         self._key = {"Authorization": f"Bearer {installation.api_key}"}
 
     @contextmanager
-    def asking(self, fault):
+    def asking(self, fault, wait):
+        # The database may still be recovering from the fault before.
+        wait(lambda: all(each.has_succeeded for each in self._ask(fault)), "the site to be up")
         is_over = threading.Event()
 
         def keep_asking():
-            self._ask(fault)
+            self._ledger.steady_requests += self._ask(fault)
             while not is_over.wait(0.2):
-                self._ask(fault)
+                self._ledger.steady_requests += self._ask(fault)
 
         with ThreadPoolExecutor(1) as pool:
             task = pool.submit(keep_asking)
@@ -111,4 +113,4 @@ class Steady:
                 answer = requests.request(method, url + path, timeout=PATIENCE, **options)
                 status = answer.status_code
             seconds = time.monotonic() - began
-            self._ledger.steady_requests.append(Request(fault, f"{method} {path}", status, seconds))
+            yield Request(fault, f"{method} {path}", status, seconds)

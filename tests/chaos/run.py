@@ -73,7 +73,8 @@ class Run:
 
     def strike(self, fault):
         broadcast_id = self.traffic.publish(f"Fault {len(self.blows) + 1}")
-        with self._steady.asking(fault) if FAULTS[fault].spares_others else nullcontext():
+        spares_others = FAULTS[fault].spares_others
+        with self._steady.asking(fault, self.wait) if spares_others else nullcontext():
             felt = FAULTS[fault].strike(self)
 
         def has_caught_up(view):

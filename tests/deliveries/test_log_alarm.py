@@ -76,3 +76,15 @@ def test_an_alarm_raised_while_the_clock_was_ahead_still_shows(admin, clock, mai
     clock.advance(days=-365)
 
     assert alarms_seen_by(admin) == 1
+
+
+@only_on("sqlite")
+def test_the_alarm_ends_some_days_after_mail_is_switched_off(make_app, admin, clock, mail_server):
+    mail_server.answers["MAIL"] = "550 Not your domain"
+    notify("ada", "message", HELLO)
+    work_after(clock, days=1)
+    assert alarms_seen_by(admin) == 1
+
+    make_app()
+    clock.advance(days=9)
+    assert alarms_seen_by(admin) == 0

@@ -67,5 +67,3 @@ class ChannelRow(Model):
 
 
 outbox = OutboxRow.__table__
-# Old names, until their users have moved.
-outbox_state = ChannelRow.__table__

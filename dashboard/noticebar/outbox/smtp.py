@@ -39,7 +39,6 @@ _ABOUT_THE_ACCOUNT = re.compile(
     r"^454|^5.*(relay(ing)?( access)? (denied|not )|(unable|not permitted) to relay|not verified)",
     re.I,
 )
-MailError = ChannelError
 
 
 class SmtpChannel(Channel[Message]):

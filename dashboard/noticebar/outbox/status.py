@@ -52,7 +52,3 @@ def latest(connection: Connection, channel: str, user_id: str | None, size: int)
         for state in (State.REFUSED, State.FAILED, State.WAITING, State.SENT)
         for row in connection.execute(query.where(OutboxRow.state == state))
     ]
-
-
-def outbox_status(connection: Connection) -> ChannelStatus:
-    return channel_status(connection, "email")

@@ -14,6 +14,7 @@ from noticebar.core.runtime import runtime
 from noticebar.outbox.models import ChannelRow
 from noticebar.outbox.setup import site_url
 from noticebar.outbox.smtp import EMAIL
+from noticebar.preferences.availability import available_channels
 
 #: A server that is out of reach for less is probably being restarted.
 _WORTH_AN_ALARM = timedelta(minutes=30)
@@ -23,9 +24,11 @@ def update() -> None:
     """Have one broadcast for each channel that needs somebody to act, and none for the others."""
     with runtime().database.read() as connection:
         channels = connection.execute(sa.select(ChannelRow)).all()
+        in_use = available_channels(connection)
     now = clock.now()
     for channel in channels:
-        is_needed = channel.paused or now - (channel.trouble_since or now) >= _WORTH_AN_ALARM
+        has_lasted = now - (channel.trouble_since or now) >= _WORTH_AN_ALARM
+        is_needed = channel.name in in_use and (channel.paused or has_lasted)
         # Another worker may get there first.
         with suppress(store.Conflict, store.NoSuchBroadcast):
             state = _state_of_alarm(channel.name)

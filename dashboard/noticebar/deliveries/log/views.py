@@ -10,10 +10,10 @@ from pydantic import TypeAdapter, ValidationError
 from noticebar.core import clock, htmx
 from noticebar.core.access import admin_required, current_recipient
 from noticebar.core.fields import Name, describe
-from noticebar.core.once import once
 from noticebar.core.rendering import render_fragment
 from noticebar.core.runtime import runtime
 from noticebar.core.web import confirm, pages_blueprint, redirect_back
+from noticebar.db.once import once
 from noticebar.deliveries.log import people
 from noticebar.deliveries.log.explanations import explain
 from noticebar.notices import history_search
@@ -91,19 +91,11 @@ def _page(errors: dict[str, str]) -> ResponseReturnValue:
     typed = {name: asked.get(f"{name}_is") or asked.get(name, "") for name in ("user", "key")}
     person = cache(people.person)
     key = _exact("key", errors) or _typed("key", errors)
-    user_id, not_found = _exact("user", errors), None
-    given = user_id or _typed("user", errors)
-    if given and not user_id:
-        try:
-            user_id = runtime().hooks.user_id_for(given)
-        except LookupError as error:
-            user_id, not_found = (
-                given,
-                str(error.args[0]) if error.args else "There is no such user.",
-            )
+    user_id, not_found = _user_asked_for(errors)
     # A producer may have given the user's address in place of their id.
-    spellings = {given, given.lower(), person(user_id).address} if user_id and given else set()
-    mistaken = sorted(each for each in spellings - {user_id} if each and not person(each).exists)
+    spellings = {typed["user"].strip(), person(user_id).address} if user_id else set()
+    others = {each for given in spellings if given for each in (given, given.lower())} - {user_id}
+    mistaken = sorted(each for each in others if not person(each).exists)
     with runtime().database.read() as connection:
         before = asked.get("before", type=int)
         found = history_search.search(
@@ -127,6 +119,17 @@ def _page(errors: dict[str, str]) -> ResponseReturnValue:
         **_outbox(user_id),
     )
     return page, 422 if errors else 200
+
+
+def _user_asked_for(errors: dict[str, str]) -> tuple[str | None, str | None]:
+    """The id. If the host knows no such user: what was typed, and the host's words."""
+    if request.args.get("user_is"):
+        return _exact("user", errors), None
+    typed = _typed("user", errors)
+    try:
+        return typed and runtime().hooks.user_id_for(typed), None
+    except LookupError as error:
+        return typed, str(error.args[0]) if error.args else "There is no such user."
 
 
 def _exact(field: str, errors: dict[str, str]) -> str | None:

@@ -1,5 +1,0 @@
-"""Moved."""
-
-from noticebar.deliveries.log.alarm import update
-
-__all__ = ["update"]

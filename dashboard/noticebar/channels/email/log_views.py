@@ -1,5 +1,0 @@
-"""Moved."""
-
-from noticebar.deliveries.log.views import bp
-
-__all__ = ["bp"]
