@@ -113,8 +113,10 @@ class Deliveries:
         return sendable
 
     def reschedule(self, times: Iterable[tuple[Candidate, datetime]]) -> None:
-        for at, alike in _grouped(times).items():
-            self.move(alike, DeliveryState.WAITING, due_at=at)
+        self._set_each("due_at", times, _entering(DeliveryState.WAITING))
+
+    def hold(self, digest_ids: Iterable[tuple[Candidate, str]]) -> None:
+        self._set_each("digest_id", digest_ids, _entering(DeliveryState.HELD))
 
     def skip(self, reasons: Iterable[tuple[Candidate, str]]) -> None:
         """They are not sent, unless their notices get news."""
@@ -125,20 +127,12 @@ class Deliveries:
 
     def move(self, candidates: Iterable[Candidate], state: DeliveryState, **values: Any) -> None:
         if ids := [each.notice.id for each in candidates]:
-            cleared = dict.fromkeys(["due_at", "digest_id", "rendered_fingerprint"])
-            changes = cleared | values | {"state": state, "changed_at": clock.now()}
+            changes = _entering(state) | values
             self.connection.execute(deliveries.update().where(self._named(ids)).values(changes))
 
     def note_rendering(self, candidates: Sequence[Candidate]) -> None:
-        if candidates:
-            this = DeliveryRow.notice_id == sa.bindparam("id")
-            self.connection.execute(
-                deliveries.update().where(this, DeliveryRow.channel == self.channel.name),
-                [
-                    {"id": each.notice.id, "rendered_fingerprint": each.fingerprint()}
-                    for each in candidates
-                ],
-            )
+        said = ((each, each.fingerprint()) for each in candidates)
+        self._set_each("rendered_fingerprint", said, {})
 
     def log(self, candidates: Iterable[Candidate], outcome: str, reason: str | None) -> None:
         subjects = (
@@ -158,12 +152,25 @@ class Deliveries:
             return f"it was {self.channel.outcomes.sent} before, and has not changed since"
         return None if candidate.may_send else f"the user had seen it before the {noun} was sent"
 
+    def _set_each(
+        self, column: str, values: Iterable[tuple[Candidate, Any]], shared: dict[str, Any]
+    ) -> None:
+        if rows := [shared | {"id": each.notice.id, column: value} for each, value in values]:
+            this = DeliveryRow.notice_id == sa.bindparam("id")
+            update = deliveries.update().where(this, DeliveryRow.channel == self.channel.name)
+            self.connection.execute(update, rows)
+
     def _named(self, notice_ids: Sequence[str]) -> ColumnElement[bool]:
         return (DeliveryRow.channel == self.channel.name) & DeliveryRow.notice_id.in_(notice_ids)
 
     def _delete(self, notice_ids: Sequence[str]) -> None:
         if notice_ids:
             self.connection.execute(deliveries.delete().where(self._named(notice_ids)))
+
+
+def _entering(state: DeliveryState) -> dict[str, Any]:
+    cleared = dict.fromkeys(["due_at", "digest_id", "rendered_fingerprint"])
+    return cleared | {"state": state, "changed_at": clock.now()}
 
 
 def _with_preferences(

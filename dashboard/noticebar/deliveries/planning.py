@@ -18,7 +18,8 @@ from noticebar.core.ids import new_id
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.db.batches import in_batches
-from noticebar.db.dialects import dialect_of
+from noticebar.db.dialects import Dialect, dialect_of
+from noticebar.db.prepared import Prepared, param
 from noticebar.db.tables import Instant
 from noticebar.deliveries import digest, upkeep
 from noticebar.deliveries.candidates import BATCH, Deliveries, Sendable
@@ -119,22 +120,30 @@ def _plan(channel: DigestChannel[Any], connection: Connection, rows: Sequence[An
 
     theirs = IS_OPEN & DigestRow.user_id.in_(users) & (DigestRow.channel == channel.name)
     query = sa.select(DigestRow.user_id, DigestRow.cadence, DigestRow.id).where(theirs)
-    already_open = {(row.user_id, row.cadence): row.id for row in connection.execute(query)}
-    for key, joining in by_digest.items():
-        since = min(max(filter(None, [each.candidate.due_at, each.free_since])) for each in joining)
-        digest_id = already_open.get(key) or _open_digest(connection, channel, *key, since)
-        batch.move([each.candidate for each in joining], DeliveryState.HELD, digest_id=digest_id)
+    ids = {(row.user_id, row.cadence): row.id for row in connection.execute(query)}
+    if new := [
+        _new_digest(connection, channel, *key, by_digest[key])
+        for key in by_digest.keys() - ids.keys()
+    ]:
+        connection.execute(digests.insert(), new)
+        ids |= {(each["user_id"], each["cadence"]): each["id"] for each in new}
+    batch.hold((each.candidate, ids[key]) for key, joining in by_digest.items() for each in joining)
 
 
-def _open_digest(
-    connection: Connection, channel: DigestChannel[Any], user_id: str, cadence: str, since: datetime
-) -> str:
-    profile, digest_id = profile_of(connection, user_id), new_id()
+def _new_digest(
+    connection: Connection,
+    channel: DigestChannel[Any],
+    user_id: str,
+    cadence: str,
+    joining: list[Sendable],
+) -> dict[str, Any]:
+    since = min(max(filter(None, [each.candidate.due_at, each.free_since])) for each in joining)
+    profile = profile_of(connection, user_id)
     key = {"user_id": user_id, "channel": channel.name, "cadence": cadence}
-    last = connection.execute(_LAST_PERIOD, key).first()
-    slot = channel.next_slot(cadence, since, profile, Slot(*last) if last else None)
-    values = {
-        "id": digest_id,
+    last = _last_period(connection, **key)
+    slot = channel.next_slot(cadence, since, profile, Slot(*last[0]) if last else None)
+    return key | {
+        "id": new_id(),
         "period": slot.period,
         "stage": Stage.PLANNED,
         "scheduled_at": slot.at,
@@ -143,17 +152,17 @@ def _open_digest(
         "due_at": profile.after_quiet_hours(slot.at),
         "changed_at": clock.now(),
     }
-    connection.execute(digests.insert(), key | values)
-    return digest_id
 
 
-_LAST_PERIOD = (
-    sa.select(DigestRow.period, DigestRow.scheduled_at)
-    .filter_by(**{name: sa.bindparam(name) for name in ("user_id", "channel", "cadence")})
-    .where(DigestRow.period.is_not(None))
-    .order_by(DigestRow.period.desc())
-    .limit(1)
-)
+@Prepared
+def _last_period(sql: Dialect) -> sa.Executable:
+    return (
+        sa.select(DigestRow.period, DigestRow.scheduled_at)
+        .filter_by(**{name: param(name) for name in ("user_id", "channel", "cadence")})
+        .where(DigestRow.period.is_not(None))
+        .order_by(DigestRow.period.desc())
+        .limit(1)
+    )
 
 
 def _queue_due(channel: DigestChannel[Any], connection: Connection, rows: Sequence[Any]) -> None:

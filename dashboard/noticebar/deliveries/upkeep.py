@@ -30,6 +30,10 @@ from noticebar.preferences.availability import AvailableChannelRow, available_ch
 _SURELY_WRONG = timedelta(days=1)
 _ON_ITS_WAY = DeliveryRow.state.in_([DeliveryState.WAITING, DeliveryState.HELD])
 
+_ANY_CHANGED_AFTER = sa.select(
+    *(sa.exists().where(row.changed_at > sa.bindparam("at")) for row in (DigestRow, DeliveryRow))
+)
+
 
 def purge() -> None:
     now = clock.now()
@@ -68,6 +72,9 @@ def _forget_channels(which: ColumnElement[bool], too_old: datetime) -> None:
 def recover_from_a_wrong_clock() -> None:
     """What was dated by a clock that was far ahead counts as having happened now."""
     now = clock.now()
+    with runtime().database.read() as connection:
+        if not any(connection.execute(_ANY_CHANGED_AFTER, {"at": now + _SURELY_WRONG}).one()):
+            return
 
     def at_latest_now(column: Any) -> ColumnElement[Any]:
         return sa.case((column > now, sa.literal(now, Instant)), else_=column)
