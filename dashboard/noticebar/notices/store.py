@@ -1,6 +1,5 @@
 """Turns an event into a notice for each of its users, in a fixed number of statements."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache, partial
@@ -60,10 +59,6 @@ def store_event(connection: Connection, event: Event) -> dict[str, Outcome]:
         _point_dedupe_keys_at_their_notices(connection, event, first_time)
     _log(connection, event, copies, kind.dropped_link(event.data), now)
     return _report(connection, event, copies)
-
-
-def deliver(connection: Connection, events: Sequence[Event]) -> list[dict[str, Outcome]]:
-    return [store_event(connection, event) for event in events]
 
 
 def _first_time(connection: Connection, event: Event, copies: _Copies, now: datetime) -> _Copies:

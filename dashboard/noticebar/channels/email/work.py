@@ -1,3 +1,0 @@
-from noticebar.deliveries.planning import queue_digests, send_now
-
-__all__ = ["queue_digests", "send_now"]
