@@ -6,13 +6,16 @@ INSTALL := $(if $(shell command -v uv),uv pip install --python $(BIN)/python,$(B
 # The tests start many processes, which take twice as long with no bytecode to load.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint format chaos bench pins tools
+.PHONY: demo test test-lowest lint format chaos bench pins tools
 
 demo: .venv/.installed
 	@$(BIN)/noticebar demo
 
 test: tools
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+test-lowest: tools
+	scripts/test-lowest
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
