@@ -42,7 +42,7 @@ pins: .venv/.installed-dev
 
 tools: .venv/.installed-dev
 	@scripts/install-programs chromium firefox-esr initdb nginx redis-server pgbouncer \
-		postconf saslpasswd2 fakeroot
+		postconf saslpasswd2 fakeroot mariadbd
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Noticebar needs Python 3.11 or later: make PYTHON=python3.12 …")'

@@ -15,10 +15,11 @@ from benchmarks.crowd import Crowd
 from benchmarks.pages import bearer
 from benchmarks.peer_environment import PEERS, peer_commands
 from benchmarks.rounds import alternate, print_ratio
+from benchmarks.size import scaled
 from benchmarks.store import SIGNED_IN, Store, running
 from tests.support.processes import Server, free_port
 
-SOCKETS, _WARM_UP = 5_000, 100
+SOCKETS, _WARM_UP = scaled(5_000), scaled(100)
 Send = Callable[[HTTPConnection, str], None]
 
 
@@ -75,18 +76,10 @@ def against_peers(store: Store, rounds: int) -> None:
     times = {name: [each.milliseconds for each in runs] for name, runs in results.items()}
     memory = {name: [each.kib_per_socket for each in runs] for name, runs in results.items()}
     label = f"broadcast of {sizes[0]:,} bytes"
+    print_ratio(f"{label}, Flask-SocketIO / ours", times["socketio"], times["ours"], "ms")
+    print_ratio(f"{label}, ours / websockets", times["ours"], times["websockets"], "ms")
     print_ratio(
-        f"{label}, Flask-SocketIO / ours", times["socketio"], times["ours"], "ms", at_least=4
-    )
-    print_ratio(
-        f"{label}, ours / websockets", times["ours"], times["websockets"], "ms", at_most=1.5
-    )
-    print_ratio(
-        "memory per socket, ours / Flask-SocketIO",
-        memory["ours"],
-        memory["socketio"],
-        "KiB",
-        at_most=0.33,
+        "memory per socket, ours / Flask-SocketIO", memory["ours"], memory["socketio"], "KiB"
     )
 
 

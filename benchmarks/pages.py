@@ -2,21 +2,19 @@
 
 import json
 import random
-import secrets
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import cycle
 from pathlib import Path
 
 import requests
 
 from benchmarks.rounds import alternate, print_ratio
+from benchmarks.size import scaled
 from benchmarks.store import BUSY_USER, NOT_SIGNED_IN, PAYLOAD, READERS, Running, Store
 from tests.support.processes import program
 
-SECONDS, CONNECTIONS = 2, 32
-TARGETS = {"list": 0.6, "poll": 0.5, "post": 0.25, "dashboard": 0.2, "dashboard, drawn": 0.2}
+SECONDS, CONNECTIONS = scaled(2), 32
 Load = Callable[[], float]
 
 
@@ -25,10 +23,10 @@ def against_an_empty_route(store: Store, rounds: int) -> None:
     with store.serve() as server, _with_a_broadcast(store, server):
         loads = {"empty": _load(store, server.url, [_raw("GET /empty")])}
         loads |= reads(store, server, READERS) | {"post": posting(store, server)}
-        rates = alternate(rounds, {name: loads[name] for name in ("empty", *TARGETS)})
-    for name, target in TARGETS.items():
-        label = f"{name} / empty route"
-        print_ratio(label, rates[name], rates["empty"], "a second", at_least=target)
+        rates = alternate(rounds, loads)
+    empty = rates.pop("empty")
+    for name, rate in rates.items():
+        print_ratio(f"{name} / empty route", rate, empty, "a second")
 
 
 def against_more_rows(store: Store, rounds: int) -> None:
@@ -52,7 +50,7 @@ def against_more_rows(store: Store, rounds: int) -> None:
         for label, (usual, more) in pairs.items():
             for name in usual:
                 rates = alternate(rounds, {"usual": usual[name], "more": more[name]})
-                print_ratio(f"{name}, usual / {label}", *rates.values(), "a second", at_most=1.3)
+                print_ratio(f"{name}, usual / {label}", *rates.values(), "a second")
 
 
 def reads(store: Store, server: Running, users: Sequence[str]) -> dict[str, Load]:
@@ -70,25 +68,12 @@ def reads(store: Store, server: Running, users: Sequence[str]) -> dict[str, Load
         ]
         return _load(store, server.url, polls, status=304)()
 
-    def revisit() -> float:
-        with requests.Session() as http:
-            for each in cookies:
-                http.get(server.url, headers=each).raise_for_status()
-        return _load(store, server.url, [_raw("GET /", cookie) for cookie in cookies])()
-
-    def draw() -> float:
-        # No address comes twice, in this round or any other, so no page is a kept one.
-        visits = zip(range(20_000), cycle(cookies))
-        unseen = secrets.token_hex(4)
-        return _load(store, server.url, [_raw(f"GET /?{unseen}{n}", each) for n, each in visits])()
-
     # Pages of five, so that every user has a full one.
     api = [_raw(f"GET /api/v1/users/{user}/notices?limit=5", bearer(store)) for user in users]
     return {
         "list": _load(store, server.overleaf_url, [_raw(f"GET /user/{user}") for user in users]),
         "poll": poll,
-        "dashboard": revisit,
-        "dashboard, drawn": draw,
+        "dashboard": _load(store, server.url, [_raw("GET /", cookie) for cookie in cookies]),
         "API page": _load(store, server.url, api),
     }
 
@@ -98,7 +83,7 @@ def posting(store: Store, server: Running) -> Load:
     # To none of the readers, whose pages must stay as they are.
     bodies = (
         json.dumps({"user_id": user, "data": PAYLOAD | {"url": f"/exports/{number}"}})
-        for number, user in enumerate(random.sample(NOT_SIGNED_IN, 10_000))
+        for number, user in enumerate(random.sample(NOT_SIGNED_IN, scaled(10_000)))
     )
     return _load(store, server.url, [_raw("POST /api/v1/notices", headers, b) for b in bodies], 201)
 

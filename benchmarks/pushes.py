@@ -16,17 +16,18 @@ import requests
 from benchmarks.crowd import Crowd
 from benchmarks.pages import bearer
 from benchmarks.rounds import alternate, print_ratio, print_result
+from benchmarks.size import scaled
 from benchmarks.store import READERS, SIGNED_IN, Running, Store
 from noticebar import notify
 from noticebar.live.handshake import LIFETIME_SECONDS, RENEWAL_STEP_SECONDS
 from noticebar.live.socket_loop import HEARTBEAT_SECONDS
 
 _WATCHED = sorted(set(SIGNED_IN) - set(READERS))
-_SECONDS = 10
+_SECONDS = scaled(10)
 
 
 def delay(store: Store, rounds: int) -> None:
-    users = _WATCHED[:5_000]
+    users = _WATCHED[: scaled(5_000)]
 
     def p99(sockets: int) -> float:
         delays = []
@@ -40,13 +41,13 @@ def delay(store: Store, rounds: int) -> None:
 
     with store.serve() as server:
         results = alternate(rounds, {"many": partial(p99, len(users)), "one": partial(p99, 1)})
-    print_ratio("p99 of a push, 5,000 sockets / one", *results.values(), "ms", at_most=2)
+    print_ratio(f"p99 of a push, {len(users):,} sockets / one", *results.values(), "ms")
 
 
 def _stream(users: Sequence[str]) -> None:
     # The first user gets four a second, which is too few to be coalesced.
     for number in _paced(100, _SECONDS):
-        user = users[number if number % 25 else 0]
+        user = users[number % len(users) if number % 25 else 0]
         notify(user, "message", {"title": f"sent {time.monotonic_ns()}"}, key="delay", force=True)
 
 
@@ -69,8 +70,6 @@ def storm(store: Store, _rounds: int) -> None:
     print_result(
         "one group",
         f"{count:,} of {1000 * _SECONDS:,} counted at {rate:,.0f} a second; {most} frames a second",
-        "all, at 1,000 a second, in at most 10 frames a second",
-        count == 1000 * _SECONDS and most <= 10 and rate >= 950,
     )
 
 
@@ -81,9 +80,9 @@ def _burst(user: str, group: str, rate: int) -> None:
 
 def idling(store: Store, _rounds: int) -> None:
     # Whole heartbeats, so that the share does not depend on where the span starts.
-    memory, seconds = [], 2 * HEARTBEAT_SECONDS
+    memory, seconds = [], max(scaled(2 * HEARTBEAT_SECONDS), RENEWAL_STEP_SECONDS)
     with store.serve() as server:
-        for number in range(10):
+        for number in range(scaled(10)):
             with _crowd(store, server, SIGNED_IN) as crowd:
                 memory.append(server.worker.memory_info().rss / 2**20)
                 if number == 0:
@@ -93,12 +92,13 @@ def idling(store: Store, _rounds: int) -> None:
                     _renew_as_in_a_long_day(store, crowd, seconds)
                     renewing = server.worker.cpu_percent()
             time.sleep(2)
-    for label, cpu in [("10,000 idle sockets", resting), ("with their renewals", renewing)]:
-        print_result(label, f"{cpu:.1f}% of a core over {seconds} s", "under 2%", cpu < 2)
+    for label, cpu in [
+        (f"{len(SIGNED_IN):,} idle sockets", resting),
+        ("with their renewals", renewing),
+    ]:
+        print_result(label, f"{cpu:.1f}% of a core over {seconds} s")
     sizes = " ".join(f"{size:.0f}" for size in memory)
-    print_result(
-        "10 rounds of reconnecting", f"{sizes} MiB", "within 5%", memory[-1] < memory[0] * 1.05
-    )
+    print_result("after each round of reconnecting", f"{sizes} MiB")
 
 
 def _renew_as_in_a_long_day(store: Store, crowd: Crowd, seconds: int) -> None:

@@ -6,7 +6,7 @@ import secrets
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -19,6 +19,7 @@ import requests
 import sqlalchemy as sa
 from flask import Flask
 
+from benchmarks.size import scaled
 from noticebar import notify_many
 from noticebar.api import keys
 from noticebar.core import clock
@@ -29,13 +30,12 @@ from noticebar.site.database import db
 from noticebar.site.factory import create_app
 from noticebar.site.models import SignIn, User
 from noticebar.site.projects import projects
-from noticebar.testing import at_time
 from tests.support.databases import Postgres
-from tests.support.processes import Server, clean_environment, free_port
+from tests.support.processes import ROOT, Server, clean_environment, free_port
 from tests.support.site import close_site
 
 # Ids end in 0, which leaves room between them for the users of the tenfold store.
-USERS = [f"{number:023x}0" for number in range(100_000)]
+USERS = [f"{number:023x}0" for number in range(scaled(100_000))]
 SIGNED_IN = USERS[::10]
 NOT_SIGNED_IN = sorted(set(USERS) - set(SIGNED_IN))
 #: These have projects, and ask for pages.
@@ -83,7 +83,7 @@ class Store:
     def serve(self) -> Iterator[Running]:
         port, overleaf = free_port(), f"127.0.0.1:{free_port()}"
         command = [sys.executable, "-m", "benchmarks.served", f"127.0.0.1:{port}", overleaf]
-        env = clean_environment(**self.settings)
+        env = clean_environment(**self.settings) | {"PYTHONPATH": str(ROOT)}
         with running(
             Server(command, port, self.folder / "server.log", env=env), "/empty"
         ) as worker:
@@ -98,8 +98,7 @@ class Store:
     def fill(self) -> None:
         if self.postgres:
             self.postgres.execute(f"CREATE DATABASE {self.name}")
-        # Hours old, as most are: a page that says "just now" is drawn again within the minute.
-        with self.app() as app, at_time(clock.now() - timedelta(hours=5)):
+        with self.app() as app:
             for number in range(10):
                 if number == 5:
                     _execute(notices.update().values(state="read", settled_at=clock.now()))
@@ -121,14 +120,6 @@ class Store:
             larger._multiply()
             larger._settle()
             yield larger
-
-    @contextmanager
-    def without_indexes(self, names: Sequence[str]) -> Iterator["Store"]:
-        with self._copy("lean") as lean:
-            with lean.app():
-                for name in names:
-                    _execute(sa.text(f"DROP INDEX {name}"))
-            yield lean
 
     def warm(self) -> None:
         """Read every database's files, so that the rounds find them in memory."""
@@ -162,8 +153,7 @@ class Store:
     def _settle(self) -> None:
         """Do now what autovacuum would do in the middle of a round."""
         if self.postgres:
-            with self.app(), runtime().database.read() as connection:
-                connection.connection.dbapi_connection.patience = 3600  # type: ignore[union-attr]
+            with self.app(), runtime().database.read(wait=3600) as connection:
                 connection.exec_driver_sql("VACUUM ANALYZE")
                 connection.exec_driver_sql("CHECKPOINT")
 

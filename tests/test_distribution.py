@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import tomllib
 import zipfile
 
 import pytest
@@ -12,8 +13,18 @@ from markdown_it import MarkdownIt
 from tests.support.apps import Person, html
 from tests.support.databases import only_on
 from tests.support.docs import code_blocks
-from tests.support.installs import install
+from tests.support.installs import install, uv
 from tests.support.processes import ROOT, clean_environment, free_port, wait_until
+
+#: What Miguel Grinberg's microblog pins, of the packages that Noticebar may also need.
+MICROBLOG = """
+aiosmtpd==1.4.4.post2 alembic==1.12.1 atpublic==4.0 attrs==23.1.0 babel==2.13.1 blinker==1.7.0
+certifi==2023.11.17 click==8.1.7 dnspython==2.4.2 email-validator==2.1.0.post1 flask==3.0.0
+flask-login==0.6.3 flask-sqlalchemy==3.1.1 flask-wtf==1.2.1 greenlet==3.0.1 gunicorn==21.2.0
+idna==3.4 itsdangerous==2.1.2 jinja2==3.1.2 mako==1.3.0 markdown-it-py==3.0.0 markupsafe==2.1.3
+mdurl==0.1.2 packaging==23.2 pyjwt==2.8.0 python-dotenv==1.0.0 requests==2.31.0 setuptools==68.2.2
+sqlalchemy==2.0.23 typing-extensions==4.8.0 urllib3==2.1.0 werkzeug==3.0.1 wtforms==3.1.1
+"""
 
 
 def files_of_the_project():
@@ -56,6 +67,23 @@ def test_the_wheel_runs_the_demo_away_from_the_checkout(wheel, start_server, tmp
 
 def test_an_install_from_git_runs_the_demo(clone, start_server, tmp_path):
     assert_the_demo_runs(install(tmp_path / "venv", f"git+file://{clone}"), start_server, tmp_path)
+
+
+def test_it_resolves_with_the_pins_of_an_older_host(tmp_path):
+    theirs, together = tmp_path / "theirs.txt", tmp_path / "together.txt"
+    theirs.write_text("\n".join(MICROBLOG.split()))
+
+    options = ["--python-version", "3.11", "--constraint", theirs, "--output-file", together]
+    uv("pip", "compile", ROOT / "pyproject.toml", *options)
+
+    assert {"flask==3.0.0", "sqlalchemy==2.0.23"} <= set(together.read_text().split())
+
+
+def test_every_dependency_has_a_lower_bound_and_the_pins_name_no_registry():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+
+    assert [each for each in project["dependencies"] if ">=" not in each] == []
+    assert "://" not in (ROOT / "constraints.txt").read_text()
 
 
 def anchors_of(page):

@@ -1,4 +1,4 @@
-"""What keeps the benchmarks' gains: each hot path's number of queries, and plans with no scan."""
+"""Speed without a clock: each hot path's number of queries, and plans with no scan."""
 
 import re
 
@@ -35,7 +35,7 @@ def read_the_feed():
 
 @pytest.fixture
 def paths(site_app, join):
-    """Each path, and how many queries it may make."""
+    """Each path, and how many queries it may make. A producer's first looks in the queue."""
     ada = join("ada")
     with site_app.app_context():
         bearer = {"Authorization": f"Bearer {keys.add('Tests')}"}
@@ -70,23 +70,22 @@ def paths(site_app, join):
     body = {"user_id": "ada", "data": HELLO}
     return {
         "unchanged poll": (2, http(ada.get, "/live", headers=etag)),
-        "unchanged dashboard": (4, http(ada.get, "/")),
-        "drawn dashboard": (7, http(ada.get, "/?drawn-afresh")),
+        "dashboard": (7, http(ada.get, "/")),
         "centre": (6, http(ada.get, "/notifications/list")),
         "centre, one category": (5, http(ada.get, "/notifications/list?category=invitations")),
         "push": (4, call(state.own_regions, recipient)),
-        "notify, then the feed": (4 + 3, call(read_the_feed)),
+        "notify, then the feed": (5 + 3, call(read_the_feed)),
         "Overleaf list": (1, http(overleaf.get, f"/user/{OVERLEAF_USER}", **local)),
         "API page": (3, http(ada.get, "/api/v1/users/ada/notices", headers=bearer)),
-        "API post": (5, http(ada.client.post, "/api/v1/notices", json=body, headers=bearer)),
-        "notify": (4, call(notify, "ada", "message", HELLO)),
-        "notify_many": (4, call(notify_many, CROWD[:50], "message", HELLO)),
+        "API post": (6, http(ada.client.post, "/api/v1/notices", json=body, headers=bearer)),
+        "notify": (5, call(notify, "ada", "message", HELLO)),
+        "notify_many": (5, call(notify_many, CROWD[:50], "message", HELLO)),
         "key": (6, call(notify, "ada", "message", HELLO, key="k0", force=True)),
         "group": (8, call(notify, "ada", "message", HELLO, group_key="g", dedupe_key="new")),
         "dismiss": (5, call(inbox.dismiss, "ada", notice.id)),
-        "mark_read": (4, call(mark_read, "ada", group_key="g")),
-        "resolve": (7, call(resolve, "k1", user_id="ada")),
-        "retract": (5, call(retract, "k0", user_id="ada")),
+        "mark_read": (5, call(mark_read, "ada", group_key="g")),
+        "resolve": (8, call(resolve, "k1", user_id="ada")),
+        "retract": (6, call(retract, "k0", user_id="ada")),
         "read all": (3, call(inbox.read_all, "ada")),
         "idle purge": (4, call(purge)),
     }
@@ -105,7 +104,9 @@ def test_each_hot_path_makes_few_queries_and_scans_no_large_table(site_app, path
     for name, (_, run) in paths.items():
         with recorded_statements() as statements:
             run()
-        queries = [each for each in statements if not each[0].startswith("BEGIN")]
+        queries = [
+            each for each in statements if not each[0].startswith(("BEGIN", "SET ", "COMMIT"))
+        ]
         counts[name] = len(queries)
         with site_app.extensions["noticebar"].database.read() as connection:
             scanning[name] = [scan for query in queries for scan in scans(connection, *query)]

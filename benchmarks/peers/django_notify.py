@@ -22,14 +22,13 @@ from django.contrib.auth.models import User  # noqa: E402
 from notifications.signals import notify  # noqa: E402
 
 call_command("migrate", verbosity=0)
-users = User.objects.bulk_create(User(username=str(number)) for number in range(100_000))
+users = User.objects.bulk_create(User(username=str(number)) for number in range(int(sys.argv[3])))
 payload = json.loads(sys.argv[2])
 notify.send(users[0], recipient=users[0], verb="message", **payload)
 with connection.cursor() as cursor:
     if connection.vendor == "sqlite":
         cursor.execute("PRAGMA journal_mode=WAL")
         cursor.execute("PRAGMA synchronous=FULL")
-        cursor.execute(f"PRAGMA wal_autocheckpoint={sys.argv[3]}")
     # The same million rows as the other store has.
     table = "notifications_notification"
     described = connection.introspection.get_table_description(cursor, table)
