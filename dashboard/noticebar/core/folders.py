@@ -7,5 +7,6 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 _ROOT = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parents[1]
 
 TEMPLATES = _ROOT / "templates"
+TRANSLATIONS = _PACKAGE / "translations"
 STATIC = _ROOT / "static"
 MIGRATIONS = _ROOT / "migrations"

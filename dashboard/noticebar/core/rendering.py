@@ -12,6 +12,7 @@ from typing import Any
 from flask import current_app, request
 from markupsafe import Markup
 
+from noticebar.core.locales import ENGLISH
 from noticebar.core.runtime import Runtime
 
 _KEY = "noticebar.render_context"
@@ -25,6 +26,7 @@ class RenderContext:
     base_url: str
     #: The zone of times. With None they are in UTC, until the browser's script converts them.
     zone: tzinfo | None = None
+    locale: str = ENGLISH
 
 
 def render_context() -> RenderContext:

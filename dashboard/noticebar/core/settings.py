@@ -21,6 +21,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from werkzeug.urls import iri_to_uri
 
 from noticebar.core.fields import folded
+from noticebar.core.locales import ENGLISH, locale_named
 
 PREFIX = "NOTICEBAR_"
 
@@ -55,6 +56,12 @@ def _link_scheme(typed: str) -> str:
     return scheme
 
 
+def _locale(typed: str) -> str:
+    if locale := locale_named(typed):
+        return locale
+    raise ValueError(f"{typed!r} is not a language, such as de or pt-BR")
+
+
 LinkScheme = Annotated[str, AfterValidator(_link_scheme)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 Words = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
@@ -70,6 +77,8 @@ class Settings(BaseSettings):
     enabled: Switch = True
     public_url: WebAddress | None = None
     templates_dir: DirectoryPath | None = None
+    default_locale: Annotated[str, AfterValidator(_locale)] = ENGLISH
+    translations_dir: DirectoryPath | None = None
     base_template: str = "noticebar/base.html"
     retention_days: int = Field(default=90, ge=1, le=36_500)
     database_wait_seconds: float = Field(default=3, gt=0, le=600)

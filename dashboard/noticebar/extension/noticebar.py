@@ -6,7 +6,7 @@ from typing import TypeVar
 from flask import Blueprint, Flask
 from flask_sqlalchemy import SQLAlchemy
 
-from noticebar.core import assets, csrf
+from noticebar.core import assets, csrf, translation
 from noticebar.core.folders import TEMPLATES
 from noticebar.core.ids import IdConverter
 from noticebar.core.recipient import Recipient
@@ -52,6 +52,7 @@ class Noticebar:
         caller.watch(current.db)
         _mount(current, self._url_prefix if url_prefix is None else url_prefix)
         app.jinja_env.globals["noticebar"] = Widgets(current)
+        app.jinja_env.globals.update(translation.TEMPLATE_GLOBALS)
         app.cli.add_command(cli.group)
         host_migrations.hide_our_tables()
         background.start_with_first_request(current)

@@ -1,0 +1,92 @@
+"""Noticebar's own words, in the language of the render context.
+
+    _("Snoozed until %(time)s.", time=moment)
+    ngettext("%(num)s unread", "%(num)s unread", count)
+
+Templates call them `nb_` and `nb_n`, since `_` and `ngettext` there are the host's.
+"""
+
+from collections.abc import Iterable
+from gettext import NullTranslations
+from typing import Any
+
+from babel.lists import format_list
+from babel.numbers import format_decimal
+from flask import has_request_context
+from jinja2 import pass_eval_context
+from jinja2.nodes import EvalContext
+from markupsafe import Markup, escape
+
+from noticebar.core import bidi
+from noticebar.core.catalogues import Catalogues
+from noticebar.core.locales import ENGLISH, cldr, direction
+from noticebar.core.rendering import render_context
+from noticebar.core.runtime import runtime
+
+
+def current_locale() -> str:
+    """Outside a request, as in a command, it is English."""
+    return render_context().locale if has_request_context() else ENGLISH
+
+
+def _(message: str, /, **values: object) -> str:
+    return _filled(_translations().gettext(message), values)
+
+
+def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str:
+    """The count is `%(num)s` in the message."""
+    return _filled(_translations().ngettext(singular, plural, count), {"num": count, **values})
+
+
+def N_(message: str) -> str:
+    """Mark a constant for translation. Pass it to `_` where it is shown."""
+    return message
+
+
+def number(value: float) -> str:
+    return format_decimal(value, locale=cldr(current_locale()))
+
+
+def listed(items: Iterable[str]) -> str:
+    """Such as "Ada, Grace, and Alan"."""
+    return format_list([isolated(item) for item in items], locale=cldr(current_locale()))
+
+
+def isolated(text: bidi.Text) -> bidi.Text:
+    return bidi.isolated(text, direction(current_locale()))
+
+
+@pass_eval_context
+def _gettext_in_template(where: EvalContext, message: str, /, **values: object) -> str:
+    translated = _translations().gettext(message)
+    return _filled(escape(translated) if where.autoescape else translated, values)
+
+
+@pass_eval_context
+def _ngettext_in_template(
+    where: EvalContext, singular: str, plural: str, count: int, /, **values: object
+) -> str:
+    translated = _translations().ngettext(singular, plural, count)
+    return _filled(escape(translated) if where.autoescape else translated, {"num": count, **values})
+
+
+TEMPLATE_GLOBALS: dict[str, Any] = {"nb_": _gettext_in_template, "nb_n": _ngettext_in_template}
+
+
+def _translations() -> NullTranslations:
+    if not has_request_context():
+        return NullTranslations()
+    return runtime().service(Catalogues).translations(current_locale())
+
+
+def _filled(message: str, values: dict[str, object]) -> str:
+    return (
+        message % {name: _as_text(value) for name, value in values.items()} if values else message
+    )
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, int):
+        return number(value)
+    # Markup is ours, such as a link or a time, and isolates its own text.
+    return value if isinstance(value, Markup) else isolated(str(value))
