@@ -1,5 +1,6 @@
 """The NOTICEBAR_… settings, from the environment or a host's Flask config."""
 
+import json
 import re
 from collections.abc import Mapping
 from datetime import timedelta
@@ -32,6 +33,10 @@ class SetupError(Exception):
 
 def _split(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def _from_json(value: object) -> object:
+    return json.loads(value) if isinstance(value, str) else value
 
 
 def _web_address(url: str) -> str:
@@ -100,7 +105,15 @@ class Settings(BaseSettings):
     mail_from: str | None = None
     mails_per_minute: int = Field(default=600, ge=1)
 
+    # Other channels
+    channel_delay_seconds: float = Field(default=20, ge=0, le=86_400)
+    channels: Annotated[dict[str, SecretStr], NoDecode, BeforeValidator(_from_json)] = Field({})
+    push_origins: Annotated[tuple[WebAddress, ...], NoDecode, BeforeValidator(_split)] = ()
+    webhook_url: SecretStr | None = None
+    webhook_secret: SecretStr | None = None
+
     # Live updates and the embed
+    app_url: WebAddress | None = None
     sockets_per_user: int = Field(default=20, ge=0)
     sockets_per_worker: int = Field(default=10_000, ge=0)
     token_secret: SecretStr | None = None
