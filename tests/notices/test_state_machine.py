@@ -71,6 +71,11 @@ class Store(RuleBasedStateMachine):
         self.app.db.session.commit()
         self.behind.difference_update(to or ())
 
+    @initialize()
+    def reply(self):
+        """At the start and after a wait, since chance alone seldom tries a group's window."""
+        self.send("direct", USERS, "message", {"group_key": "a"}, None, None, 1)
+
     def change(self, caller, to, call, expected):
         with self.calling(caller, to) as check:
             tally = call()
@@ -147,14 +152,16 @@ class Store(RuleBasedStateMachine):
         to = [user] if user else None
         self.change(caller, to, lambda: call(key, user_id=user, all_users=not user), expected)
 
-    @rule(span=hours, then_purge=st.booleans())
-    def wait(self, span, then_purge):
+    @rule(span=hours, then_purge=st.booleans(), then_reply=st.booleans())
+    def wait(self, span, then_purge, then_reply):
         self.background_work()
         self.clock.advance(hours=span)
         if then_purge:
             purge()
             for model in self.models.values():
                 model.purge()
+        if then_reply:
+            self.reply()
 
     def learn_ids(self, user):
         """A queued call answers with no id. Every payload's title is unique, so that finds it."""
