@@ -190,6 +190,7 @@ def expire_a_mass(run):
     tomorrow = clock.now() + timedelta(days=1)
     for _ in range(0, run.mass, len(CROWD)):
         notify_many(CROWD, "message", {"title": "Expiring"}, expires_at=tomorrow)
+        run.rests(0.02)
     with database.write() as connection:
         feed.lock_users(connection, CROWD)
         soon = sa.update(NoticeRow).where(expiring).values(expires_at=clock.now())

@@ -41,8 +41,8 @@ def person(user_id: str) -> Person:
     account, exists = _account(user_id)
     return Person(
         user_id,
-        profile.name or (account and account.name),
-        profile.email or (account and account.email),
+        profile.name or (account.name if account else None),
+        profile.email or (account.email if account else None),
         profile != Profile() or exists,
     )
 
