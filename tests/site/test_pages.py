@@ -1,7 +1,8 @@
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing, suppress
 
+import psutil
 import pytest
 
 from noticebar.site.factory import create_app
@@ -140,6 +141,24 @@ def test_a_database_that_is_gone_is_a_503_until_it_is_back(database_url, own_pos
     own_postgres.stop()
     assert "Error 503" in ada.get("/").text
     own_postgres.start()
+    assert ada.is_signed_in
+    close_site(app)
+
+
+def test_a_database_that_has_gone_silent_is_a_503_too(database_url, own_postgres, tmp_path):
+    config = {"NOTICEBAR_DATA_DIR": tmp_path, "NOTICEBAR_DATABASE_WAIT_SECONDS": 0.5}
+    app = create_app(NOTICEBAR_DATABASE_URL=own_postgres.create_database(), **config)
+    ada = signed_in(app, "ada")
+    server = psutil.Process(
+        int((own_postgres.folder / "data/postmaster.pid").read_text().split()[0])
+    )
+
+    with ExitStack() as frozen:
+        for process in [server, *server.children()]:
+            with suppress(psutil.NoSuchProcess):
+                process.suspend()
+                frozen.callback(process.resume)
+        assert ada.get("/").status_code == 503
     assert ada.is_signed_in
     close_site(app)
 

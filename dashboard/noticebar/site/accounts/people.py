@@ -12,14 +12,13 @@ from noticebar import Recipient, disconnect, erase_user
 from noticebar.core import clock
 from noticebar.core.fields import describe, user_id_text
 from noticebar.core.ids import new_id
+from noticebar.core.runtime import runtime
 from noticebar.core.text import cut
 from noticebar.site.accounts import passwords
 from noticebar.site.database import db, transaction
 from noticebar.site.fields import MAX_NAME_LENGTH, Refused, display_name, email_address, text
 from noticebar.site.models import User
 from noticebar.site.projects import invites, projects
-
-RECIPIENTS = sa.select(User.id, User.email, User.name, User.is_admin)
 
 
 def add(
@@ -132,7 +131,14 @@ def _folded(words: str) -> str:
 
 
 def find_recipient(user_id: str) -> Recipient | None:
-    row = db.session.execute(RECIPIENTS.where(User.id == user_id)).first()
+    return recipient_where(User.id == user_id)
+
+
+def recipient_where(*which: sa.ColumnElement[bool]) -> Recipient | None:
+    # A request's first query. Noticebar's connections give up on a silent server; db's would hang.
+    with runtime().database.read() as connection:
+        query = sa.select(User.id, User.email, User.name, User.is_admin).where(*which)
+        row = connection.execute(query).first()
     return Recipient(*row) if row else None
 
 

@@ -18,8 +18,7 @@ LIFETIME = timedelta(days=30)
 
 def holder_of(token: str) -> Recipient | None:
     valid = SignIn.token_digest == passwords.digest_of(token), SignIn.expires_at > clock.now()
-    row = db.session.execute(people.RECIPIENTS.join(SignIn).where(*valid)).first()
-    return Recipient(*row) if row else None
+    return people.recipient_where(User.id == SignIn.user_id, *valid)
 
 
 def with_password(email: str, password: str, client: Client) -> str:
