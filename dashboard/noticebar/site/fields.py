@@ -7,6 +7,8 @@ from noticebar.core.fields import storable
 
 MAX_NAME_LENGTH = 150
 _MAX_TYPED_ADDRESS = 500
+# As a mail program copies it: Ada <ada@example.org>
+_NAME_AND_ADDRESS = regex.compile(r'(?:"[^"]*"\s*|[^<>@]*)<([^<>]+)>')
 # A letter, digit, punctuation mark or symbol, but none of those that are rendered as a blank.
 _VISIBLE = regex.compile(r"(?![\p{DI}\u2800])[\p{L}\p{N}\p{P}\p{S}]")
 
@@ -29,9 +31,11 @@ def email_address(typed: str) -> str:
         raise Refused("Give an e-mail address.", "email")
     if len(typed) > _MAX_TYPED_ADDRESS:
         raise Refused("An e-mail address has at most 254 characters.", "email")
+    if named := _NAME_AND_ADDRESS.fullmatch(typed):
+        typed = named[1]
     try:
         address = email_validator.validate_email(
-            typed, check_deliverability=False, test_environment=True, allow_display_name=True
+            typed, check_deliverability=False, test_environment=True
         )
     except email_validator.EmailNotValidError as error:
         raise Refused(str(error).replace(" email", " e-mail"), "email") from None

@@ -124,7 +124,7 @@ class Application(BaseApplication):  # type: ignore[misc]
             "workers": self.plan["workers"],
             "worker_connections": self.plan["connections"],
             "keepalive": self.plan["seconds_for_headers"],
-            "worker_class": Worker,
+            "worker_class": f"{__name__}.Worker",
             "logger_class": SharedLog,
             "when_ready": _when_ready,
             "pre_request": _pre_request,
