@@ -1,8 +1,9 @@
 """The broadcasts' tables, and the one rule for which state a broadcast is in."""
 
+import json
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, MappedAsDataclass, mapped_column
@@ -14,6 +15,19 @@ from noticebar.db.tables import PUBLIC_ID, Model
 Level = Literal["maintenance", "warning", "info"]
 Audience = Literal["users", "admins", "everyone"]
 NEVER = datetime(9999, 1, 1, tzinfo=UTC)
+
+
+class _Json(sa.TypeDecorator[Any]):
+    """Held as text, so that a host's own JSON settings for its engine do not apply."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> str | None:
+        return None if value is None else json.dumps(value)
+
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Any:
+        return None if value is None else json.loads(value)
 
 
 class State(StrEnum):
@@ -28,6 +42,7 @@ class Broadcast(MappedAsDataclass, Model, kw_only=True):
     __table_args__ = (
         sa.Index("noticebar_broadcasts_by_end", "gone_at"),
         sa.Index("noticebar_broadcasts_by_serial", "serial", unique=True),
+        sa.Index("noticebar_broadcasts_by_key", "key", unique=True),
     )
 
     id: Mapped[str] = mapped_column(PUBLIC_ID, primary_key=True)
@@ -42,6 +57,13 @@ class Broadcast(MappedAsDataclass, Model, kw_only=True):
     ends_at: Mapped[datetime | None]
     work_starts_at: Mapped[datetime | None]
     work_ends_at: Mapped[datetime | None]
+    #: A program's name for it.
+    key: Mapped[str | None] = mapped_column(default=None)
+    #: With None it is for its whole audience, and on every page. Neither list is ever empty.
+    tags: Mapped[list[str] | None] = mapped_column(_Json, default=None)
+    paths: Mapped[list[str] | None] = mapped_column(_Json, default=None)
+    #: A title and a message, by locale.
+    translations: Mapped[dict[str, dict[str, str]] | None] = mapped_column(_Json, default=None)
     #: The earlier of its own end and the work's, or NEVER.
     gone_at: Mapped[datetime]
     #: The zone that its times were entered in, if they were.
@@ -66,6 +88,14 @@ class Dismissal(Model):
     broadcast_id: Mapped[str] = mapped_column(PUBLIC_ID, primary_key=True)
     #: The last one that the user dismissed. A user's export has it under the column's name.
     revision: Mapped[int] = mapped_column("showing", sa.Integer)
+
+
+class UserTag(Model):
+    __tablename__ = "noticebar_user_tags"
+    __table_args__ = (sa.Index("noticebar_user_tags_by_tag", "tag"),)
+
+    user_id: Mapped[str] = mapped_column(primary_key=True)
+    tag: Mapped[str] = mapped_column(primary_key=True)
 
 
 NOT_OVER = Broadcast.gone_at > NOW
