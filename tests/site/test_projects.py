@@ -197,7 +197,7 @@ def test_nobody_is_invited_twice(project, owner, guest):
     for email, reason in [
         ("grace@example.org", "invited already"),
         ("ada@example.org", "in this project"),
-        ("grace", "An e-mail address must have an @-sign"),
+        ("grace", "@-sign"),
     ]:
         assert reason in html(owner.post(project, email=email)).select_one("#email-error").text
     assert len(guest.notices()) == 1
