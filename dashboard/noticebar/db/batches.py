@@ -11,7 +11,7 @@ from noticebar.core.runtime import runtime
 
 
 def in_batches(
-    find: sa.GenerativeSelect,
+    find: "sa.Select[*tuple[Any, ...]]",
     handle: Callable[[Connection, Sequence[Any]], object],
     size: int = 500,
 ) -> None:

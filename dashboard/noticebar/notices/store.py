@@ -98,7 +98,7 @@ def _store(
 ) -> None:
     values = vars(event) | {
         "now": now,
-        "open_group": event.group_key and sha256(event.group_key.encode()).hexdigest(),
+        "group_hash": event.group_key and sha256(event.group_key.encode()).hexdigest(),
         "category": kind.category,
         "priority": kind.priority(event.data),
     }

@@ -64,7 +64,7 @@ def close_stale_group(sql: Dialect) -> Any:
     shown_to = sa.select(sql.rows(param("shown_to", sa.Text), user_id=NAME))
     return (
         notices.update()
-        .where(among_users(sql, NoticeRow.user_id), NoticeRow.open_group == param("open_group"))
+        .where(among_users(sql, NoticeRow.user_id), NoticeRow.open_group == param("group_hash"))
         .where(NoticeRow.kind == param("kind"))
         .where(
             EXPIRED
@@ -92,7 +92,7 @@ def _insert_notice(sql: Dialect) -> Any:
             for name in ("kind", "category", "priority", "origin", "data", "key", "expires_at")
         },
         "group_key": param("group_key"),
-        "open_group": param("open_group"),
+        "open_group": param("group_hash"),
         "state": sa.literal(State.UNREAD.value),
         "count": sa.literal(1),
         "created_at": NOW,

@@ -228,6 +228,7 @@ def test_one_bad_address_template_or_lookup_holds_up_nobody_else(app, clock, mai
     mail_server.answers["gone@example.org"] = "550 5.1.1 No such user"
     for user_id in ("broken", "nobody", "typo", "gone"):
         send(user_id=user_id)
+    app.testing = False
     notify("grace", "notification_project_invite", {})
     notify("grace", "no_such_kind", {})
     send()
