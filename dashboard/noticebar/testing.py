@@ -92,7 +92,7 @@ def at_time(when: datetime) -> AbstractContextManager[None]:
 
 def create_tables(app: Flask) -> None:
     """What `flask noticebar upgrade` does. A host's db.create_all() does not know these tables."""
-    migrate.upgrade(app.extensions[EXTENSION_NAME].database, migrate.NOTICEBAR)
+    migrate.upgrade_extension(app.extensions[EXTENSION_NAME])
 
 
 def run_background_work(app: Flask) -> None:

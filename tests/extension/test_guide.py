@@ -23,8 +23,9 @@ def test_the_guides_code_is_the_examples():
     example = {line for path in sources for line in lines(path.read_text())}
     blocks = code_blocks("docs/flask.md", "python") + code_blocks("docs/flask.md", "jinja")
 
-    # The theme's lines are run by test_awkward_hosts.py.
-    for line in lines("\n".join(block for block in blocks if "_theme" not in block)):
+    # test_awkward_hosts.py and test_own_database.py run these.
+    blocks = [block for block in blocks if "_theme" not in block and "database_url" not in block]
+    for line in lines("\n".join(blocks)):
         assert any(line in theirs for theirs in example), line
 
 

@@ -32,7 +32,8 @@ class Hooks:
 @dataclass(eq=False)
 class Runtime:
     app: Flask
-    db: SQLAlchemy
+    #: The host's, if it has one.
+    db: SQLAlchemy | None
     settings: Settings
     database: "Database"
     hooks: Hooks
@@ -41,11 +42,18 @@ class Runtime:
     #: Those of them that this app's pages show.
     offered_categories: Callable[[Connection], Sequence[str]]
     offers_every_kind: bool = False
+    #: Our tables are not in `db`'s database, so a call cannot join the caller's transaction.
+    has_own_database: bool = False
     #: Functions that slices give to every kind's template.
     kind_globals: dict[str, Callable[..., object]] = field(default_factory=dict)
     #: This process's counters, by metric and label.
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)
     _services: dict[object, Any] = field(default_factory=dict)
+
+    @property
+    def shared_db(self) -> SQLAlchemy | None:
+        """The host's, if our tables are in its database."""
+        return None if self.has_own_database else self.db
 
     def service(self, make: Callable[["Runtime"], T]) -> T:
         """This app's one instance of a slice's long-lived object, made on first use."""

@@ -1,8 +1,10 @@
 """The transaction of whoever calls notify(): when to join it, and how to do it no harm."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Protocol, TypeVar, cast
 from weakref import WeakSet
 
@@ -15,6 +17,8 @@ from noticebar.db.database import Database
 from noticebar.db.dialects import DIALECTS, dialect_of, driver
 
 _KEY = "noticebar"
+# With RETURNING, these give rows as a SELECT does.
+_WRITE = re.compile(r"\s*(insert|replace|update|delete)\b", re.IGNORECASE)
 # Not event.contains(): it goes by id(), and so can mistake a new session for one that is gone.
 _watched: WeakSet[object] = WeakSet()
 
@@ -35,9 +39,11 @@ class _Work:
     """What is known of a session's outermost transaction."""
 
     probes: dict[Connection, Any] = field(default_factory=dict)
-    flushed: bool = False
+    wrote: bool = False
     committed: bool = False
     follower: Follower | None = None
+    #: What waits for the commit, each with the savepoints whose rollback drops it.
+    held: list[tuple[Callable[[], object], list[SessionTransaction]]] = field(default_factory=list)
 
 
 def watch(db: SQLAlchemy) -> None:
@@ -48,15 +54,16 @@ def watch(db: SQLAlchemy) -> None:
         event.listen(db.session, "before_commit", _committing)
         # First, so that a host's own after_commit listener may call notify().
         event.listen(db.session, "after_commit", _committed, insert=True)
+        event.listen(db.session, "after_soft_rollback", _rolled_back)
         event.listen(db.session, "after_transaction_end", _ended)
 
 
-def session_with_open_work(db: SQLAlchemy) -> Session | None:
+def session_with_open_work(db: SQLAlchemy | None) -> Session | None:
     """The caller's session, if it has uncommitted writes or an explicit begin().
 
     A session is "in a transaction" after a mere read too, but nobody will commit that one.
     """
-    if not db.session.registry.has():
+    if db is None or not db.session.registry.has():
         return None
     session = db.session()
     transaction = session.get_transaction()
@@ -65,7 +72,7 @@ def session_with_open_work(db: SQLAlchemy) -> Session | None:
     has_open_work = (
         transaction.origin is not SessionTransactionOrigin.AUTOBEGIN
         or session.in_nested_transaction()
-        or _work(session).flushed
+        or _work(session).wrote
         or session.new
         or session.deleted
         or any(session.is_modified(instance) for instance in session.dirty)
@@ -74,13 +81,13 @@ def session_with_open_work(db: SQLAlchemy) -> Session | None:
     return session if has_open_work else None
 
 
-def sqlite_reader(db: SQLAlchemy) -> Connection | None:
+def sqlite_reader(db: SQLAlchemy | None) -> Connection | None:
     """The SQLite connection on which the caller has been reading, if there is one.
 
     It may be in the middle of a result. A commit from another connection would then have to wait
     for it or, in WAL mode, make its next write fail.
     """
-    if db.session.registry.has() and not (work := _work(db.session())).committed:
+    if db and db.session.registry.has() and not (work := _work(db.session())).committed:
         for connection in work.probes:
             if connection.engine is db.engine and dialect_of(connection).writers_take_turns:
                 return connection
@@ -97,6 +104,15 @@ def follower(db: SQLAlchemy, make: Callable[[], F]) -> F:
     work = _work(db.session())
     work.follower = work.follower or make()
     return cast(F, work.follower)
+
+
+def hold_until_commit(session: Session, call: Callable[[], object]) -> None:
+    """For a write to another database. It waits in memory, and a rollback drops it."""
+    savepoints, transaction = [], session.get_nested_transaction()
+    while transaction:
+        savepoints.append(transaction)
+        transaction = transaction.parent
+    _work(session).held.append((call, savepoints))
 
 
 @contextmanager
@@ -144,13 +160,21 @@ def _work(session: Session) -> _Work:
 
 
 def _began(session: Session, _transaction: SessionTransaction, connection: Connection) -> None:
-    probes = _work(session).probes
-    if connection.dialect.name in DIALECTS and connection not in probes:
-        probes[connection] = dialect_of(connection).write_probe(connection)
+    work = _work(session)
+    if connection.dialect.name not in DIALECTS:
+        # We cannot ask this database whether the transaction has written, so watch it.
+        event.listen(connection, "after_cursor_execute", partial(_note_a_write, work))
+    elif connection not in work.probes:
+        work.probes[connection] = dialect_of(connection).write_probe(connection)
+
+
+def _note_a_write(work: _Work, _connection: Connection, cursor: Any, sql: str, *_: object) -> None:
+    changed_rows = cursor.description is None and cursor.rowcount > 0
+    work.wrote = work.wrote or changed_rows or bool(_WRITE.match(sql))
 
 
 def _flushed(session: Session, _context: object) -> None:
-    _work(session).flushed = True
+    _work(session).wrote = True
 
 
 def _committing(session: Session) -> None:
@@ -163,7 +187,14 @@ def _committed(session: Session) -> None:
         _work(session).committed = True
 
 
+def _rolled_back(session: Session, transaction: SessionTransaction) -> None:
+    if work := session.info.get(_KEY):
+        work.held = [each for each in work.held if transaction not in each[1]]
+
+
 def _ended(session: Session, transaction: SessionTransaction) -> None:
     work = session.info.pop(_KEY, None) if transaction.parent is None else None
     if work and work.follower:
         work.follower.ended(work.committed)
+    for call, _ in work.held if work and work.committed else ():
+        call()

@@ -14,8 +14,9 @@ import sqlalchemy as sa
 from sqlalchemy import URL, Connection, Engine
 
 from noticebar.core.settings import SetupError
-from noticebar.db.dialects import DIALECTS, dialect_at, driver
+from noticebar.db.dialects import DIALECTS, driver
 from noticebar.db.dialects.connections import WAIT
+from noticebar.db.location import engine_at
 
 log = logging.getLogger("noticebar")
 _AFTER_COMMIT = "noticebar_after_commit"
@@ -25,7 +26,10 @@ _databases: weakref.WeakSet["Database"] = weakref.WeakSet()
 class Database:
     def __init__(self, host: Engine, wait: float) -> None:
         if host.dialect.name not in DIALECTS:
-            raise SetupError(f"Noticebar needs SQLite or PostgreSQL, not {host.dialect.name}")
+            raise SetupError(
+                f"Noticebar needs SQLite or PostgreSQL, not {host.dialect.name}. Give it a "
+                'database of its own: Noticebar(app, db, database_url="sqlite:///noticebar.db")'
+            )
         self.dialect = DIALECTS[host.dialect.name]
         self.engine = self.dialect.engine_like(host, wait)
         self.wait = wait
@@ -117,7 +121,7 @@ class Database:
 @contextmanager
 def opened(url: URL, wait: float) -> Iterator[Database]:
     """A database that no app is connected to."""
-    database = Database(sa.create_engine(url, **dialect_at(url).engine_options(wait)), wait)
+    database = Database(engine_at(url, wait), wait)
     try:
         yield database
     finally:

@@ -9,6 +9,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
 from noticebar.core.folders import MIGRATIONS
+from noticebar.core.runtime import Runtime
 from noticebar.core.settings import SetupError
 from noticebar.db.database import Database
 
@@ -45,6 +46,10 @@ class History:
 
 
 NOTICEBAR = History("noticebar", "noticebar_version")
+
+
+def upgrade_extension(current: Runtime) -> None:
+    upgrade(current.database, NOTICEBAR, is_ours_alone=current.has_own_database)
 
 
 def upgrade(database: Database, *histories: History, is_ours_alone: bool = False) -> None:

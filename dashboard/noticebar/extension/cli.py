@@ -49,7 +49,7 @@ group = _Commands(
 def upgrade() -> None:
     """Create or migrate Noticebar's tables."""
     try:
-        migrate.upgrade(runtime().database, migrate.NOTICEBAR)
+        migrate.upgrade_extension(runtime())
     except SetupError as error:
         raise click.ClickException(str(error)) from None
     click.echo("Noticebar's tables are up to date.")

@@ -1,10 +1,12 @@
 """The Flask extension."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 from flask import Blueprint, Flask
 from flask_sqlalchemy import SQLAlchemy
+from sqlalchemy import URL, Engine
 
 from noticebar.core import assets, csrf, translation
 from noticebar.core.folders import TEMPLATES
@@ -12,7 +14,7 @@ from noticebar.core.ids import IdConverter
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import EXTENSION_NAME, Hooks, Runtime
 from noticebar.core.settings import SetupError, load_settings
-from noticebar.db import caller
+from noticebar.db import caller, location
 from noticebar.db.database import Database
 from noticebar.extension import background, cli, host_migrations
 from noticebar.extension.slices import SLICES
@@ -26,9 +28,10 @@ Namer = TypeVar("Namer", bound=Callable[[str], str])
 
 
 class Noticebar:
-    """Notices, broadcasts and their pages, in an app that has its own users and database.
+    """Notices, broadcasts and their pages, in an app that has its own users.
 
     noticebar = Noticebar(app, db)
+    noticebar = Noticebar(app, database_url="sqlite:///noticebar.db")
     """
 
     def __init__(
@@ -37,19 +40,26 @@ class Noticebar:
         db: SQLAlchemy | None = None,
         *,
         url_prefix: str = "/noticebar",
+        database_url: str | URL | None = None,
         offer_every_kind: bool = False,
     ) -> None:
         self._db, self._url_prefix, self._hooks = db, url_prefix, Hooks()
-        self._offers_every_kind = offer_every_kind
+        self._database_url, self._offers_every_kind = database_url, offer_every_kind
         if app is not None:
             self.init_app(app)
 
     def init_app(
-        self, app: Flask, db: SQLAlchemy | None = None, *, url_prefix: str | None = None
+        self,
+        app: Flask,
+        db: SQLAlchemy | None = None,
+        *,
+        url_prefix: str | None = None,
+        database_url: str | URL | None = None,
     ) -> None:
-        current = self._runtime_for(app, db or self._db)
+        current = self._runtime_for(app, db or self._db, database_url or self._database_url)
         app.extensions[EXTENSION_NAME] = current
-        caller.watch(current.db)
+        if current.db:
+            caller.watch(current.db)
         _mount(current, self._url_prefix if url_prefix is None else url_prefix)
         app.jinja_env.globals["noticebar"] = Widgets(current)
         app.jinja_env.globals.update(translation.TEMPLATE_GLOBALS)
@@ -77,16 +87,15 @@ class Noticebar:
         self._hooks.user_id_for = namer
         return namer
 
-    def _runtime_for(self, app: Flask, db: SQLAlchemy | None) -> Runtime:
+    def _runtime_for(
+        self, app: Flask, db: SQLAlchemy | None, database_url: str | URL | None
+    ) -> Runtime:
         if EXTENSION_NAME in app.extensions:
             raise SetupError("This app already has Noticebar")
-        if db is None or "sqlalchemy" not in app.extensions:
-            raise SetupError("Noticebar needs the app's SQLAlchemy object, after db.init_app(app)")
         settings = load_settings(app.config)
-        with app.app_context():
-            if None not in db.engines:
-                raise SetupError("Noticebar uses the default database: set SQLALCHEMY_DATABASE_URI")
-            database = Database(db.engine, settings.database_wait_seconds)
+        wait = settings.database_wait_seconds
+        engine = _own_engine(app, database_url, wait) if database_url else _hosts_engine(app, db)
+        database = Database(engine, wait)
         return Runtime(
             app,
             db,
@@ -95,8 +104,31 @@ class Noticebar:
             self._hooks,
             categories,
             offered_categories,
-            self._offers_every_kind,
+            offers_every_kind=self._offers_every_kind,
+            has_own_database=bool(database_url),
         )
+
+
+def _hosts_engine(app: Flask, db: SQLAlchemy | None) -> Engine:
+    if db is None or "sqlalchemy" not in app.extensions:
+        raise SetupError(
+            "Noticebar needs the app's SQLAlchemy object, after db.init_app(app), "
+            "or a database_url for a database of its own"
+        )
+    with app.app_context():
+        if None not in db.engines:
+            raise SetupError("Noticebar uses the default database: set SQLALCHEMY_DATABASE_URI")
+        return db.engine
+
+
+def _own_engine(app: Flask, typed: str | URL, wait: float) -> Engine:
+    # A relative file is in the instance folder, as with Flask-SQLAlchemy.
+    url = location.url_of(typed, "database_url", Path(app.instance_path))
+    try:
+        location.create_file(url)
+    except OSError as error:
+        raise SetupError(f"database_url: cannot use {url.database}: {error.strerror}") from None
+    return location.engine_at(url, wait)
 
 
 def _mount(current: Runtime, url_prefix: str) -> None:

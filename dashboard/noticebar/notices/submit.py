@@ -26,16 +26,22 @@ def submit(command: Command) -> Answer:
     """For a call in Python. It never raises."""
     current = runtime()
     try:
-        if session := caller.session_with_open_work(current.db):
-            with caller.savepoint(current.db, session, current.database) as connection:
+        db, session = current.shared_db, caller.session_with_open_work(current.db)
+        if db and session:
+            with caller.savepoint(db, session, current.database) as connection:
                 answer, command_id = _queue(command, connection)
-            caller.follower(current.db, _Calls).queued.append(command_id)
+            caller.follower(db, _Calls).queued.append(command_id)
             return answer
-        if (reader := caller.sqlite_reader(current.db)) and caller.has_begun(reader):
+        if session:
+            with current.database.read() as connection:
+                answer = _foreseen(command, connection)
+            caller.hold_until_commit(session, partial(_submit_afresh, current, command))
+            return answer
+        if db and (reader := caller.sqlite_reader(db)) and caller.has_begun(reader):
             # This host begins even to read. A commit before its own would make its next write fail.
             with current.database.as_guest(reader):
                 answer = _foreseen(command, reader)
-            caller.follower(current.db, _Calls).deferred.append(command)
+            caller.follower(db, _Calls).deferred.append(command)
             return answer
         try:
             return apply_directly(command)
@@ -66,6 +72,12 @@ def refuse(name: str, status: Status, reason: str) -> Tally:
     runtime().counts["outcomes", status] += 1
     log.error("%s(): %s: %s", name, status, reason)
     return Tally(0, status, reason)
+
+
+def _submit_afresh(current: Runtime, command: Command) -> None:
+    # A context of its own, and so a session that has no work open.
+    with current.app.app_context():
+        submit(command)
 
 
 def _apply_to_all(command: Command, user_ids: Sequence[str], connection: Connection) -> Answer:
@@ -105,7 +117,12 @@ class _Calls:
     def before_commit(self, session: Session) -> None:
         """Make the deferred calls as durable as the host's writes, and keep them first."""
         db, database = self.current.db, self.current.database
-        if self.deferred and not self.deferred_are_queued and caller.session_with_open_work(db):
+        if (
+            db
+            and self.deferred
+            and not self.deferred_are_queued
+            and caller.session_with_open_work(db)
+        ):
             with suppress(SQLAlchemyError):
                 with caller.savepoint(db, session, database) as connection:
                     first = [pending.add(connection, command) for command in self.deferred]

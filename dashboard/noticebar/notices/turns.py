@@ -28,7 +28,7 @@ def write(user_ids: Sequence[str], work: Callable[[Connection], T], wait: float 
     """Run `work` and commit. It is run again, for up to `wait` seconds, if a lock is refused."""
     current = runtime()
     database = current.database
-    if (reader := caller.sqlite_reader(current.db)) and not caller.has_begun(reader):
+    if (reader := caller.sqlite_reader(current.shared_db)) and not caller.has_begun(reader):
         with database.write_through(reader) as connection:
             return work(connection)
 

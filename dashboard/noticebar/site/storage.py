@@ -6,11 +6,10 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from sqlalchemy import URL, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import URL
 
 from noticebar.core.settings import Settings, SetupError
-from noticebar.db.dialects import dialect_at
+from noticebar.db import location
 
 
 def data_folder(settings: Settings) -> Path:
@@ -21,30 +20,15 @@ def database_url(settings: Settings) -> URL:
     """Which database the settings name. This creates nothing."""
     if settings.database_url is None:
         return URL.create("sqlite", database=str(data_folder(settings) / "noticebar.db"))
-    with suppress(ArgumentError, ValueError):
-        url = make_url(settings.database_url.get_secret_value())
-        backend = url.get_backend_name().lower()
-        if backend in ("postgres", "postgresql"):
-            return url.set(drivername="postgresql+psycopg")
-        if backend == "sqlite" and url.database and url.database != ":memory:":
-            file = Path(url.database).expanduser().absolute()
-            return url.set(drivername="sqlite", database=str(file))
-    raise SetupError(
-        "NOTICEBAR_DATABASE_URL must look like postgresql://user:password@host/name "
-        "or sqlite:////path/to/file.db"
-    )
+    typed = settings.database_url.get_secret_value()
+    return location.url_of(typed, "NOTICEBAR_DATABASE_URL", Path.cwd())
 
 
 def create_sqlite_file(url: URL) -> None:
-    """SQLite would let everyone read a new file. Its -wal and -shm files copy this one's mode."""
-    if not (file := dialect_at(url).file_at(url)):
-        return
     try:
-        _create_folder(file.parent)
-        with suppress(FileExistsError):
-            file.touch(0o600, exist_ok=False)
+        location.create_file(url)
     except OSError as error:
-        raise _unusable(file, error) from None
+        raise _unusable(Path(url.database or ""), error) from None
 
 
 def secret_key(settings: Settings) -> str:
@@ -63,7 +47,7 @@ def secret_key(settings: Settings) -> str:
 
 
 def _create_secret(file: Path) -> None:
-    _create_folder(file.parent)
+    location.create_folder(file.parent)
     with tempfile.NamedTemporaryFile("w", dir=file.parent, prefix=".secret-") as draft:
         draft.write(secrets.token_urlsafe(48) + "\n")
         draft.flush()
@@ -71,14 +55,6 @@ def _create_secret(file: Path) -> None:
         # Of processes that start together, one makes the link, and all read a whole file.
         with suppress(FileExistsError):
             file.hardlink_to(draft.name)
-
-
-def _create_folder(folder: Path) -> None:
-    folder.mkdir(0o700, parents=True, exist_ok=True)
-    # A folder that holds other things, or is somebody else's, is not ours to close.
-    with suppress(PermissionError):
-        if not any(folder.iterdir()):
-            folder.chmod(0o700)
 
 
 def _unusable(file: Path, error: OSError) -> SetupError:
