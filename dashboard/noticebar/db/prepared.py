@@ -56,13 +56,11 @@ class _Compiled:
         )
         self.text = str(compiled)
         types = {name: bind.type for bind, name in compiled.bind_names.items()}
-        self._names = [name.removeprefix(_PREFIX) for name in compiled.positiontup]
+        self._names = compiled.positiontup
         self._constants = {
             name: value for name, value in compiled.params.items() if not name.startswith(_PREFIX)
         }
-        self._times = {
-            name.removeprefix(_PREFIX) for name in types if isinstance(types[name], Instant)
-        }
+        self._times = {name for name in types if isinstance(types[name], Instant)}
         columns = list(statement.exported_columns)
         names = [getattr(column, "name", "") for column in columns]
         row_type: Any = namedtuple("row_type", names, rename=True)  # type: ignore[misc]
@@ -74,7 +72,7 @@ class _Compiled:
         ]
 
     def arguments(self, values: dict[str, Any]) -> tuple[Any, ...]:
-        values |= self._constants
+        values = values_for(**values) | self._constants
         for name in self._times:
             if values[name] is not None:
                 values[name] = clock.to_microseconds(values[name])
