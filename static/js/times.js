@@ -4,8 +4,8 @@ import { language, words } from "./words.js";
 
 const UNITS = { year: 31_536_000, day: 86_400, hour: 3_600, minute: 60 };
 const PARTS = { day: "numeric", month: "short", hour: "numeric", minute: "2-digit", timeZoneName: "short" };
-const spans = new Intl.RelativeTimeFormat(language);
-let savedZone, brief, full;
+const DIGITS = { numberingSystem: "latn" };
+let savedZone, formatsLanguage, brief, full;
 // How far this device's clock is behind the server's, once that is known.
 let lag;
 export const serverTime = () => Date.now() + lag;
@@ -14,7 +14,7 @@ export const serverTime = () => Date.now() + lag;
 function relative(instant) {
   const seconds = (instant - serverTime()) / 1000;
   const [unit, length] = Object.entries(UNITS).find((each) => Math.abs(seconds) >= each[1]) ?? [];
-  if (unit) return spans.format(Math.sign(seconds) * Math.round(Math.abs(seconds) / length), unit);
+  if (unit) return new Intl.RelativeTimeFormat(language, DIGITS).format(Math.sign(seconds) * Math.round(Math.abs(seconds) / length), unit);
   return seconds > 1 ? words.soon : words.justNow;
 }
 
@@ -41,15 +41,18 @@ export function localise(root = document, only = "") {
 
 export function setServerTime(milliseconds) {
   lag = milliseconds - Date.now();
+  setZone(savedZone);
   localise();
 }
 
 /** Use the zone that the user has saved. With none, or one that it does not know, the browser's. */
 export function setZone(name) {
-  if (full && name === savedZone) return;
-  savedZone = name;
+  if (full && name === savedZone && language === formatsLanguage) return;
+  [savedZone, formatsLanguage] = [name, language];
+  // If the page names no region, the browser's for that language says how dates are written.
+  const locale = navigator.languages.find((own) => own.startsWith(`${language}-`)) ?? language;
   const formats = (timeZone) =>
-    [PARTS, { ...PARTS, year: "numeric" }].map((parts) => new Intl.DateTimeFormat(undefined, { ...parts, timeZone }));
+    [PARTS, { ...PARTS, year: "numeric" }].map((parts) => new Intl.DateTimeFormat(locale, { ...parts, ...DIGITS, timeZone }));
   try {
     [brief, full] = formats(name);
   } catch {

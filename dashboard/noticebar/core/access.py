@@ -11,6 +11,7 @@ from noticebar.core import embedding
 from noticebar.core.htmx import is_htmx
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
+from noticebar.core.translation import _
 
 View = Callable[..., ResponseReturnValue]
 _KEY = "noticebar.recipient"
@@ -44,7 +45,7 @@ def admin_required(view: View) -> View:
         if recipient is None:
             return _ask_to_sign_in()
         if not recipient.is_admin:
-            abort(403, "Only admins can open this page.")
+            abort(403, _("Only admins can open this page."))
         return view(**arguments)
 
     return guarded
@@ -55,4 +56,4 @@ def _ask_to_sign_in() -> ResponseReturnValue:
     if login_manager and request.method == "GET" and not is_htmx():
         response: ResponseReturnValue = login_manager.unauthorized()
         return response
-    abort(401, "You are signed out. Sign in, then try again.")
+    abort(401, _("You are signed out. Sign in, then try again."))

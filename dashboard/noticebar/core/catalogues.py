@@ -9,7 +9,7 @@ from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
 
 from noticebar.core.folders import TRANSLATIONS
-from noticebar.core.locales import closest, locale_named
+from noticebar.core.locales import ENGLISH, closest, locale_named
 from noticebar.core.runtime import Runtime
 
 DOMAIN = "noticebar"
@@ -23,6 +23,7 @@ class Catalogues:
             for path in sorted(folder.glob(f"*/LC_MESSAGES/{DOMAIN}.po")):
                 if locale := locale_named(path.parents[1].name):
                     self._files.setdefault(locale, []).append(path)
+        self._default = current.settings.default_locale
         self._loaded: dict[str, NullTranslations] = {}
 
     @property
@@ -30,11 +31,15 @@ class Catalogues:
         return sorted(self._files)
 
     def translations(self, locale: str) -> NullTranslations:
-        """The closest catalogue. What it lacks comes from the next, and at last is English."""
+        """The closest catalogue. What it lacks comes from the next, and at last is English.
+
+        A language that has none gets the default language's.
+        """
         if locale not in self._loaded:
             chain = NullTranslations()
-            for name in closest(locale, self._files):
-                for path in self._files[name]:
+            available = {ENGLISH, *self._files}
+            for name in closest(locale, available) or closest(self._default, available):
+                for path in self._files.get(name, []):
                     chain.add_fallback(GNUTranslations(BytesIO(_compiled(path))))
             self._loaded[locale] = chain
         return self._loaded[locale]

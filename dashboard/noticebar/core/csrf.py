@@ -8,6 +8,7 @@ from markupsafe import Markup
 from wtforms import ValidationError
 
 from noticebar.core import embedding
+from noticebar.core.translation import _
 
 # A dashboard stays open for days. The token still ends with its session.
 _LIFETIME_SECONDS = 10 * 365 * 86_400
@@ -31,7 +32,7 @@ def check() -> None:
     try:
         validate_csrf(sent, time_limit=_LIFETIME_SECONDS)
     except ValidationError:
-        abort(400, "This page is out of date. Reload it, then try again.")
+        abort(400, _("This page is out of date. Reload it, then try again."))
 
 
 def exempt_from_the_hosts_check(blueprint: Blueprint) -> None:

@@ -5,15 +5,16 @@ A page takes them from its request. A push or a mail has no request, so it state
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 from typing import Any
 
 from flask import current_app, request
 from markupsafe import Markup
 
+from noticebar.core import host_babel
 from noticebar.core.locales import ENGLISH
-from noticebar.core.runtime import Runtime
+from noticebar.core.runtime import Runtime, runtime
 
 _KEY = "noticebar.render_context"
 
@@ -30,8 +31,30 @@ class RenderContext:
 
 
 def render_context() -> RenderContext:
-    context: RenderContext = request.environ.get(_KEY) or RenderContext(request.url_root)
+    environ = request.environ
+    if not environ.get(_KEY):
+        # It imports modules that translate their own messages, and so import this one.
+        from noticebar.core.locale_choice import locale_of_request
+
+        # The default comes first, for the error page of a host's hook that raises.
+        environ[_KEY] = RenderContext(request.url_root, locale=runtime().settings.default_locale)
+        if locale := locale_of_request():
+            environ[_KEY] = replace(environ[_KEY], locale=locale)
+    context: RenderContext = environ[_KEY]
     return context
+
+
+@contextmanager
+def in_locale(locale: str) -> Iterator[None]:
+    """Another language for a part of this request, such as a preview, or English for a log."""
+    environ = request.environ
+    before = environ.get(_KEY)
+    environ[_KEY] = replace(before or RenderContext(request.url_root), locale=locale)
+    try:
+        with host_babel.forced(locale):
+            yield
+    finally:
+        environ[_KEY] = before
 
 
 @contextmanager
@@ -42,7 +65,8 @@ def rendering(current: Runtime, context: RenderContext) -> Iterator[None]:
     )
     nobody.push()
     try:
-        yield
+        with host_babel.forced(context.locale):
+            yield
     finally:
         # A host's teardown hook may count on its before_request hooks, which have not run.
         with suppress(Exception):

@@ -1,24 +1,65 @@
-"""Times in pages. The HTML is the same for every reader; the browser puts it in their zone."""
+"""Dates and times in the reader's language. In a page, the browser puts them in their zone."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, time, timedelta
+from math import inf
+from typing import Literal
+from zoneinfo import ZoneInfo
 
+from babel import Locale, dates
 from markupsafe import Markup
 
 from noticebar.core import clock
+from noticebar.core.locales import ENGLISH, cldr
 from noticebar.core.rendering import render_context
+from noticebar.core.translation import _, current_locale
 
-_UNITS = [("year", 31_536_000), ("day", 86_400), ("hour", 3_600), ("minute", 60)]
+_UNITS: dict[Literal["year", "day", "hour", "minute"], int] = {
+    "year": 31_536_000,
+    "day": 86_400,
+    "hour": 3_600,
+    "minute": 60,
+}
+_ELEMENT = Markup('<time datetime="{}" data-nb-time="{}">{}</time>')
 
 
 def relative_words(instant: datetime) -> str:
     """Such as "in 3 hours" or "2 days ago", rounded to the nearest unit."""
     seconds = (instant - clock.now()).total_seconds()
-    for unit, length in _UNITS:
+    for unit, length in _UNITS.items():
         if abs(seconds) >= length:
-            count = int(abs(seconds) / length + 0.5)
-            span = f"{count} {unit}{'' if count == 1 else 's'}"
-            return f"in {span}" if seconds > 0 else f"{span} ago"
-    return "in under a minute" if seconds > 1 else "just now"
+            span = timedelta(seconds=int(abs(seconds) / length + 0.5) * length)
+            return dates.format_timedelta(
+                span if seconds > 0 else -span, unit, inf, add_direction=True, locale=_locale()
+            )
+    return _("in under a minute") if seconds > 1 else _("just now")
+
+
+def date_words(day: date, skeleton: str = "yMMMd") -> str:
+    """Such as "5 Mar 2031". A CLDR skeleton names the fields: `MMMd` leaves the year out."""
+    return dates.format_skeleton(skeleton, datetime.combine(day, time()), locale=_locale())
+
+
+def clock_words(at: time) -> str:
+    """Such as "09:00"."""
+    return dates.format_time(at, "short", locale=_locale())
+
+
+def zone_words(local: datetime) -> str:
+    """Such as "MEZ". Where CLDR has only an offset, it is the zone's own abbreviation."""
+    name = dates.get_timezone_name(local, "short", locale=_locale())
+    return name if name.isalpha() else local.tzname() or name
+
+
+def moment_words(instant: datetime) -> str:
+    """Such as "5 Mar 2031, 09:00 UTC", in the render context's zone."""
+    local = instant.astimezone(render_context().zone or UTC)
+    pattern = str(dates.get_datetime_format("medium", _locale())).replace("'", "")
+    return pattern.format(f"{clock_words(local.time())} {zone_words(local)}", date_words(local))
+
+
+def zone_city(name: str) -> str:
+    """`Europe/Vienna` is "Wien" in German."""
+    return dates.get_timezone_location(ZoneInfo(name), _locale(), return_city=True)
 
 
 def relative_time(instant: datetime) -> Markup:
@@ -26,10 +67,14 @@ def relative_time(instant: datetime) -> Markup:
 
 
 def local_time(instant: datetime) -> Markup:
-    local = instant.astimezone(render_context().zone or UTC)
-    return _element(instant, "local", f"{local.day} {local:%b %Y, %H:%M %Z}")
+    return _element(instant, "local", moment_words(instant))
 
 
 def _element(instant: datetime, style: str, text: str) -> Markup:
-    moment = instant.isoformat(timespec="milliseconds")
-    return Markup(f'<time datetime="{moment}" data-nb-time="{style}">{text}</time>')
+    return _ELEMENT.format(instant.isoformat(timespec="milliseconds"), style, text)
+
+
+def _locale() -> Locale:
+    # English with no region is read everywhere, so it gets the day first and a 24-hour clock.
+    locale = current_locale()
+    return cldr("en_GB" if locale == ENGLISH else locale)

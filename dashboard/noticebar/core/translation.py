@@ -11,7 +11,7 @@ from gettext import NullTranslations
 from typing import Any
 
 from babel.lists import format_list
-from babel.numbers import format_decimal
+from babel.numbers import format_decimal, format_percent
 from flask import has_request_context
 from jinja2 import pass_eval_context
 from jinja2.nodes import EvalContext
@@ -19,7 +19,7 @@ from markupsafe import Markup, escape
 
 from noticebar.core import bidi
 from noticebar.core.catalogues import Catalogues
-from noticebar.core.locales import ENGLISH, cldr, direction
+from noticebar.core.locales import ENGLISH, cldr, direction, language_tag
 from noticebar.core.rendering import render_context
 from noticebar.core.runtime import runtime
 
@@ -30,12 +30,12 @@ def current_locale() -> str:
 
 
 def _(message: str, /, **values: object) -> str:
-    return _filled(_translations().gettext(message), values)
+    return _filled(translations().gettext(message), values)
 
 
 def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str:
     """The count is `%(num)s` in the message."""
-    return _filled(_translations().ngettext(singular, plural, count), {"num": count, **values})
+    return _filled(translations().ngettext(singular, plural, count), {"num": count, **values})
 
 
 def N_(message: str) -> str:
@@ -45,6 +45,17 @@ def N_(message: str) -> str:
 
 def number(value: float) -> str:
     return format_decimal(value, locale=cldr(current_locale()))
+
+
+def percent(share: float) -> str:
+    """0.4 is "40%"."""
+    return format_percent(share, locale=cldr(current_locale()))
+
+
+def language_attributes(locale: str | None = None) -> Markup:
+    """For the root of a page, a fragment or a mail."""
+    locale = locale or current_locale()
+    return Markup('lang="{}" dir="{}"').format(language_tag(locale), direction(locale))
 
 
 def listed(items: Iterable[str]) -> str:
@@ -58,7 +69,7 @@ def isolated(text: bidi.Text) -> bidi.Text:
 
 @pass_eval_context
 def _gettext_in_template(where: EvalContext, message: str, /, **values: object) -> str:
-    translated = _translations().gettext(message)
+    translated = translations().gettext(message)
     return _filled(escape(translated) if where.autoescape else translated, values)
 
 
@@ -66,14 +77,24 @@ def _gettext_in_template(where: EvalContext, message: str, /, **values: object) 
 def _ngettext_in_template(
     where: EvalContext, singular: str, plural: str, count: int, /, **values: object
 ) -> str:
-    translated = _translations().ngettext(singular, plural, count)
+    translated = translations().ngettext(singular, plural, count)
     return _filled(escape(translated) if where.autoescape else translated, {"num": count, **values})
 
 
-TEMPLATE_GLOBALS: dict[str, Any] = {"nb_": _gettext_in_template, "nb_n": _ngettext_in_template}
+TEMPLATE_GLOBALS: dict[str, Any] = {
+    "nb_": _gettext_in_template,
+    "nb_n": _ngettext_in_template,
+    "nb_lang": language_attributes,
+    "nb_locale": current_locale,
+    "nb_dir": lambda: direction(current_locale()),
+    "nb_number": number,
+    "nb_percent": percent,
+    "nb_list": listed,
+    "nb_isolated": isolated,
+}
 
 
-def _translations() -> NullTranslations:
+def translations() -> NullTranslations:
     if not has_request_context():
         return NullTranslations()
     return runtime().service(Catalogues).translations(current_locale())

@@ -11,6 +11,7 @@ from werkzeug.wsgi import LimitedStream
 from noticebar.core import csrf, embedding, htmx
 from noticebar.core.links import local_path
 from noticebar.core.runtime import runtime
+from noticebar.core.translation import _
 
 MAX_BODY_BYTES = 1024 * 1024
 _CONFIRMATION = "noticebar_confirmation"
@@ -30,7 +31,7 @@ def pages_blueprint(name: str) -> Blueprint:
     @htmx.errors_as_text
     def guard() -> None:
         if not runtime().settings.enabled:
-            abort(404, "Notifications are switched off on this site.")
+            abort(404, _("Notifications are switched off on this site."))
         limit_body()
         embedding.admit()
         csrf.check()

@@ -13,6 +13,7 @@ from noticebar.broadcasts.bar import bar_in_page, live_for_reading
 from noticebar.core import assets, csrf, text, times, web
 from noticebar.core.access import current_recipient
 from noticebar.core.runtime import Runtime
+from noticebar.core.translation import N_, _
 from noticebar.db import once
 from noticebar.db.failures import reason_of
 from noticebar.extension import page_assets
@@ -22,11 +23,12 @@ from noticebar.notices.fragments import Waiting, waiting_for
 log = logging.getLogger("noticebar")
 _WAITING, _FAILED = "noticebar.waiting", "noticebar.failed"
 _ADMIN_SECTIONS = [
-    ("noticebar.composer", "Broadcasts"),
-    ("site_people", "People"),
-    ("noticebar.log", "Delivery log"),
-    ("noticebar.gallery", "Kinds"),
-    ("noticebar.keys", "API keys"),
+    ("noticebar.composer", N_("Broadcasts")),
+    ("site_people", N_("People")),
+    ("noticebar.log", N_("Delivery log")),
+    ("noticebar.insights", N_("Insights")),
+    ("noticebar.gallery", N_("Kinds")),
+    ("noticebar.keys", N_("API keys")),
 ]
 
 
@@ -56,14 +58,18 @@ def _widget(draw: Callable[..., Markup]) -> Callable[..., Markup]:
 class Widgets:
     # For Noticebar's own templates, and a host's overrides of them.
     asset = staticmethod(assets.asset_url)
+    clock_words = staticmethod(times.clock_words)
     csrf_field = staticmethod(csrf.field)
+    date_words = staticmethod(times.date_words)
     local_time = staticmethod(times.local_time)
+    moment_words = staticmethod(times.moment_words)
     once_field = staticmethod(once.field)
     relative_time = staticmethod(times.relative_time)
     script = staticmethod(page_assets.script)
     shortened = staticmethod(text.shortened)
     styles = staticmethod(page_assets.styles)
     take_confirmation = staticmethod(web.take_confirmation)
+    zone_city = staticmethod(times.zone_city)
     current_recipient = staticmethod(current_recipient)
 
     def __init__(self, current: Runtime) -> None:
@@ -74,7 +80,7 @@ class Widgets:
     def admin_sections(self) -> list[tuple[str, str]]:
         """The blueprint and label of each admin page that this app has."""
         return [
-            (name, label)
+            (name, _(label))
             for name, label in _ADMIN_SECTIONS
             if name in self.runtime.app.blueprints
             and (self.enabled or not name.startswith("noticebar."))

@@ -10,6 +10,8 @@ from noticebar.broadcasts.bar import audience_of
 from noticebar.core import assets, clock, csrf
 from noticebar.core.access import current_recipient
 from noticebar.core.recipient import Recipient
+from noticebar.core.script_words import script_words
+from noticebar.core.translation import current_locale
 from noticebar.core.web import pages_blueprint
 from noticebar.live import old_tabs, state
 
@@ -36,6 +38,12 @@ def poll() -> Response:
     return response
 
 
+@bp.get("/live/words")
+def words() -> dict[str, object]:
+    """For the embed, whose page has no `head()` to carry them."""
+    return script_words()
+
+
 @bp.get("/live/csrf")
 def csrf_token() -> Response:
     """For a visitor's first action, and for a page that has outlived its session."""
@@ -53,7 +61,7 @@ def written_for(recipient: Recipient | None) -> str:
     versions = state.versions_of(recipient)
     return (
         f"{state.reader_of(recipient)}.{audience_of(recipient)}"
-        f".{versions.own}.{versions.broadcasts}.{assets.release()}"
+        f".{versions.own}.{versions.broadcasts}.{assets.release()}.{current_locale()}"
     )
 
 
