@@ -8,7 +8,6 @@ import threading
 import time
 from concurrent.futures import Future
 from contextlib import closing, suppress
-from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -39,28 +38,28 @@ def engine_like(host: Engine, wait: float) -> Engine:
         schemas = host.get_execution_options().get("schema_translate_map") or {}
         record.info[SCHEMA] = schemas.get(None)
         # Not pool_pre_ping, which comes before any event that could start the watchdog.
-        _watchdog(os.getpid()).expect_answer(raw, wait)
+        _watchdog().expect_answer(raw, wait)
         try:
             raw.autocommit = True
             engine.dialect.do_ping(raw)
         except (engine.dialect.loaded_dbapi.Error, OSError) as error:
             raise sa.exc.DisconnectionError(str(error)) from error
         finally:
-            _watchdog(os.getpid()).forget(raw)
+            _watchdog().forget(raw)
 
     def asked(connection: Connection, *_: object) -> None:
         if not connection.invalidated:
             seconds = connection.info.get(WAIT, wait)
-            _watchdog(os.getpid()).expect_answer(driver(connection), seconds)
+            _watchdog().expect_answer(driver(connection), seconds)
 
     def answered(connection: Connection, *_: object) -> None:
-        _watchdog(os.getpid()).forget(driver(connection))
+        _watchdog().forget(driver(connection))
 
     for request in ("before_cursor_execute", "commit", "rollback"):
         sa.event.listen(engine, request, asked)
     sa.event.listen(engine, "after_cursor_execute", answered)
     # No event follows a commit or a rollback, but the connection then goes back to the pool.
-    sa.event.listen(engine, "checkin", lambda raw, _: _watchdog(os.getpid()).forget(raw))
+    sa.event.listen(engine, "checkin", lambda raw, _: _watchdog().forget(raw))
     return engine
 
 
@@ -112,11 +111,10 @@ class _Watchdog:
     TCP's timeouts do not do this: the kernel of a frozen server still acknowledges.
     """
 
-    def __init__(self, pid: int) -> None:
+    def __init__(self) -> None:
         self._deadlines: dict[Any, float] = {}
         # It counts its own ticks, so that a process that stood still does not blame the server.
         self._now = 0.0
-        threading.Thread(target=self._run, args=[pid], name="noticebar-db", daemon=True).start()
 
     def expect_answer(self, raw: Any, wait: float) -> None:
         self._deadlines[raw] = self._now + wait + _GRACE_SECONDS
@@ -124,7 +122,7 @@ class _Watchdog:
     def forget(self, raw: Any) -> None:
         self._deadlines.pop(raw, None)
 
-    def _run(self, pid: int) -> None:
+    def run(self, pid: int) -> None:
         time.sleep(_TICK_SECONDS)
         # Under gevent a thread survives a fork, and the sockets are the parent's.
         while os.getpid() == pid:
@@ -136,7 +134,16 @@ class _Watchdog:
             time.sleep(_TICK_SECONDS)
 
 
-_watchdog = cache(_Watchdog)
+_watchdogs: dict[int, _Watchdog] = {}
+
+
+def _watchdog() -> _Watchdog:
+    """This process's one. It is stored before its thread starts, since starting lets others run."""
+    if (pid := os.getpid()) not in _watchdogs:
+        new = _Watchdog()
+        if _watchdogs.setdefault(pid, new) is new:
+            threading.Thread(target=new.run, args=[pid], name="noticebar-db", daemon=True).start()
+    return _watchdogs[pid]
 
 
 def _hang_up(raw: Any) -> None:
