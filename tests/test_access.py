@@ -35,6 +35,7 @@ ACCESS = {
     "GET /live": EVERYONE,
     "GET /live/csrf": EVERYONE,
     "GET /live/socket": EVERYONE,
+    "GET /live/words": EVERYONE,
     "GET POST /login": EVERYONE,
     "POST /logout": EVERYONE,
     "GET POST /setup": NOBODY,
