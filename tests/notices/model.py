@@ -33,9 +33,11 @@ class ModelInbox:
         return [each for each in self.oldest_first if not each.expires_at or each.expires_at > now]
 
     def listed(self):
+        """Newest first. One that is back from a snooze counts as sent at that moment."""
+        in_order = sorted(self.present(), key=lambda each: each.snoozed_until or each.last_event)
         return [
             each
-            for each in reversed(self.present())
+            for each in reversed(in_order)
             if each.state != "dismissed"
             and (each.snoozed_until or self.clock.now) <= self.clock.now
         ]

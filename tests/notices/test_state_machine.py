@@ -7,7 +7,7 @@ from email import message_from_bytes
 from email.policy import default
 from itertools import count
 
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -127,7 +127,9 @@ class Store(RuleBasedStateMachine):
         self.each_user_sees_what_the_model_says()
         model = self.models[user]
         for notice in model.present()[::-1][place : place + 1]:
-            until = [self.clock.after(hours=23)] if action == "snooze" else []
+            # Each snooze ends at a moment of its own, so that the list has one right order.
+            end = self.clock.after(hours=22, seconds=next(self.numbers))
+            until = [end] if action == "snooze" else []
             getattr(inbox, action)(user, notice.id, *until)
             getattr(model, action)([notice] if action == "read" else notice, *until)
 
@@ -246,6 +248,8 @@ class Mail(RuleBasedStateMachine):
 
 def play(machine, histories):
     options = {"derandomize": True, "database": None, "deadline": None}
+    # Shrinking a history takes minutes against a real database.
+    options |= {"phases": [Phase.generate]}
     options |= {"max_examples": histories, "suppress_health_check": list(HealthCheck)}
     run_state_machine_as_test(machine, settings=settings(stateful_step_count=40, **options))
 
