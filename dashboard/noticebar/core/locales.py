@@ -26,7 +26,9 @@ def _normalised(name: str) -> str | None:
             language, territory, script, *_ = parse_locale("_".join(parts[:length]))
             found = get_locale_identifier((language, territory, script))
             Locale.parse(found)
-            return found
+            names = cldr(ENGLISH)
+            if territory in (None, *names.territories) and script in (None, *names.scripts):
+                return found
     return None
 
 

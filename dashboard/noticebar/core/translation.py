@@ -18,7 +18,7 @@ from jinja2.nodes import EvalContext
 from markupsafe import Markup, escape
 
 from noticebar.core import bidi
-from noticebar.core.catalogues import Catalogues
+from noticebar.core.catalogues import PLACEHOLDER, Catalogues
 from noticebar.core.locales import ENGLISH, cldr, direction, language_tag
 from noticebar.core.rendering import render_context
 from noticebar.core.runtime import runtime
@@ -101,13 +101,17 @@ def translations() -> NullTranslations:
 
 
 def _filled(message: str, values: dict[str, object]) -> str:
-    return (
-        message % {name: _as_text(value) for name, value in values.items()} if values else message
-    )
+    if not values:
+        return message
+    # A language with no catalogue gets English, which may not run the way that its page does.
+    readers = direction(current_locale())
+    runs = bidi.direction_of(PLACEHOLDER.sub("", message), readers)
+    sentence = message % {name: _as_text(value, runs) for name, value in values.items()}
+    return sentence if runs == readers else bidi.running(sentence, runs)
 
 
-def _as_text(value: object) -> str:
+def _as_text(value: object, runs: str) -> str:
     if isinstance(value, int):
         return number(value)
     # Markup is ours, such as a link or a time, and isolates its own text.
-    return value if isinstance(value, Markup) else isolated(str(value))
+    return value if isinstance(value, Markup) else bidi.isolated(str(value), runs)

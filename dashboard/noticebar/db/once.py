@@ -29,6 +29,7 @@ from werkzeug import Response
 
 from noticebar.core import clock
 from noticebar.core.runtime import runtime
+from noticebar.core.translation import _
 from noticebar.db.failures import reason_of
 from noticebar.db.tables import Model
 
@@ -110,7 +111,9 @@ def _claim_or_wait(form_id: str) -> str | None:
         if answer:
             return answer
         time.sleep(0.05)
-    abort(409, "This form was sent a moment ago, and has no answer yet. Check whether it worked.")
+    abort(
+        409, _("This form was sent a moment ago, and has no answer yet. Check whether it worked.")
+    )
 
 
 def _finish(form_id: str, answer: str | None) -> None:

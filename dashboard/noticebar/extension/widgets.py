@@ -18,7 +18,9 @@ from noticebar.db import once
 from noticebar.db.failures import reason_of
 from noticebar.extension import page_assets
 from noticebar.live.head import head_tags
+from noticebar.notices.categories import category_label
 from noticebar.notices.fragments import Waiting, waiting_for
+from noticebar.preferences import seen_language
 
 log = logging.getLogger("noticebar")
 _WAITING, _FAILED = "noticebar.waiting", "noticebar.failed"
@@ -58,6 +60,7 @@ def _widget(draw: Callable[..., Markup]) -> Callable[..., Markup]:
 class Widgets:
     # For Noticebar's own templates, and a host's overrides of them.
     asset = staticmethod(assets.asset_url)
+    category_label = staticmethod(category_label)
     clock_words = staticmethod(times.clock_words)
     csrf_field = staticmethod(csrf.field)
     date_words = staticmethod(times.date_words)
@@ -89,6 +92,7 @@ class Widgets:
     @_widget
     def head(self, nonce: str | None = None) -> Markup:
         page_assets.remember_nonce(nonce)
+        seen_language.note_page(current_recipient())
         return head_tags(current_recipient(), nonce)
 
     @_widget

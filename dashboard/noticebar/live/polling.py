@@ -14,6 +14,7 @@ from noticebar.core.script_words import script_words
 from noticebar.core.translation import current_locale
 from noticebar.core.web import pages_blueprint
 from noticebar.live import old_tabs, state
+from noticebar.preferences import seen_language
 
 PATH = "/live"
 bp = pages_blueprint("live")
@@ -41,6 +42,7 @@ def poll() -> Response:
 @bp.get("/live/words")
 def words() -> dict[str, object]:
     """For the embed, whose page has no `head()` to carry them."""
+    seen_language.note_page(current_recipient())
     return script_words()
 
 

@@ -8,6 +8,8 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined, Undefined, UndefinedError
 
+from noticebar.notices import kind_values
+
 
 class _Missing(StrictUndefined):
     def __bool__(self) -> bool:  # type: ignore[override]
@@ -48,8 +50,13 @@ class _Method(_Missing):
 
 def for_kinds(host: Environment) -> Environment:
     environment = host.overlay(
-        undefined=_Missing, finalize=_refuse_none, autoescape=True, cache_size=400
+        undefined=_Missing,
+        finalize=_refuse_none,
+        autoescape=True,
+        cache_size=400,
+        bytecode_cache=None,
     )
+    environment.filters = {**host.filters, kind_values.FILTER: kind_values.note}
     environment.tests = {**host.tests, "none": is_null}
 
     def attribute(owner: Any, name: str) -> Any:
@@ -62,6 +69,12 @@ def for_kinds(host: Environment) -> Environment:
             found if isinstance(found, Undefined) or not callable(found) else _Method(found, name)
         )
 
+    def compiled(source: Any, name: Any = None, filename: Any = None, *rest: Any) -> Any:
+        if isinstance(source, str):
+            source = kind_values.noting_values(environment.parse(source, name, filename))
+        return type(environment).compile(environment, source, name, filename, *rest)
+
+    environment.compile = compiled  # type: ignore[method-assign, assignment]
     # Jinja looks for a dict's own methods first, and a payload may well have a key "items".
     environment.getattr = attribute  # type: ignore[method-assign, assignment]
     return environment

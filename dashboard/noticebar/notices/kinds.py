@@ -2,8 +2,8 @@
 
 import json
 import logging
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from noticebar.core.fields import Name
 from noticebar.core.folders import TEMPLATES
 from noticebar.core.links import safe_link
+from noticebar.core.locales import closest, locale_named
 from noticebar.core.runtime import Runtime, runtime
 from noticebar.notices.kind_environment import for_kinds
 from noticebar.notices.models import Priority
@@ -32,6 +33,8 @@ class _Declared(BaseModel):
     #: It waits for an answer, which ranks it above ordinary notices in the banner.
     asks: bool = False
     banner: bool = True
+    #: Only its producer or its expiry ends it.
+    sticky: bool = False
     #: A payload for the gallery.
     example: dict[str, Any] = {}
 
@@ -43,24 +46,35 @@ class Kind:
     window: timedelta
     asks: bool
     banner: bool
+    sticky: bool
     example: dict[str, Any]
     #: None for a kind whose template is missing or broken.
     template: Template | None = None
     #: The template's `level` line alone, which may read `data`.
     level_line: Template | None = None
+    #: Its `category_label` line alone.
+    label_line: Template | None = None
+    #: Those of `<kind>.<locale>.html`, by locale. Their constants do not count.
+    translated: Mapping[str, "Kind"] = field(default_factory=dict)
+    #: Its sentence says how many people or events there were.
+    counts: bool = False
     #: The payload's fields that the template reads, and those that it makes into links.
     fields: frozenset[str] = frozenset()
     link_fields: frozenset[str] = frozenset()
     #: It came with Noticebar, and an app may never send it.
     optional: bool = False
 
+    def in_locale(self, locale: str) -> "Kind":
+        found = closest(locale, self.translated)
+        return self.translated[found[0]] if found else self
+
     def dropped_link(self, payload: str) -> str | None:
         """For the delivery log: why a link in the payload will not be shown."""
         data = (json.loads(payload) or {}) if self.link_fields else {}
-        for field in sorted(self.link_fields):
-            if data.get(field) and not safe_link(data[field]):
+        for name in sorted(self.link_fields):
+            if data.get(name) and not safe_link(data[name]):
                 return (
-                    f"the link in {field} was dropped: it is not a local path, and its scheme is "
+                    f"the link in {name} was dropped: it is not a local path, and its scheme is "
                     "not http, https, mailto, tel, sms or one of NOTICEBAR_LINK_SCHEMES"
                 )
         return None
@@ -92,12 +106,14 @@ class _Registry:
     def __init__(self, current: Runtime) -> None:
         self._app = current.app
         self._kinds: dict[str, Kind] | None = None
+        self._files: dict[str, Kind] = {}
 
     def kinds(self) -> dict[str, Kind]:
         host = self._app.jinja_env
         if self._kinds is None or (host.auto_reload and self._is_outdated()):
             environment = for_kinds(host)
-            self._kinds = {name: _load(environment, name) for name in self._names()}
+            self._files = {name: _load(environment, name) for name in self._names()}
+            self._kinds = _with_translations(self._files)
         return self._kinds
 
     def _names(self) -> list[str]:
@@ -109,10 +125,25 @@ class _Registry:
         )
 
     def _is_outdated(self) -> bool:
-        kinds = self._kinds or {}
+        kinds = self._files
         return list(kinds) != self._names() or not all(
             kind.template and kind.template.is_up_to_date for kind in kinds.values()
         )
+
+
+def _with_translations(files: dict[str, Kind]) -> dict[str, Kind]:
+    """`reply.de` is a translation if there is a kind `reply`. Otherwise it is a kind."""
+    kinds: dict[str, Kind] = {}
+    for file, kind in files.items():
+        name, _, suffix = file.rpartition(".")
+        locale = locale_named(suffix) or ""
+        if name not in kinds or locale.lower() != suffix.replace("-", "_").lower():
+            kinds[file] = kind
+        elif kind.template:
+            base = kinds[name]
+            translated = {**base.translated, locale: kind}
+            kinds[name] = replace(base, translated=translated, fields=base.fields | kind.fields)
+    return kinds
 
 
 def _load(environment: Environment, name: str) -> Kind:
@@ -129,12 +160,17 @@ def _load(environment: Environment, name: str) -> Kind:
         constants = {
             key: lines[key].node.as_const() for key in _Declared.model_fields & lines.keys()
         }
-        level = lines.get("level")
+        level, label = (
+            environment.from_string(nodes.Template([lines[key]])) if key in lines else None
+            for key in ("level", "category_label")
+        )
         return Kind(
             name,
             **vars(_Declared(**constants)),
             template=environment.get_template(path),
-            level_line=environment.from_string(nodes.Template([level])) if level else None,
+            level_line=level,
+            label_line=label,
+            counts=any(map(_is_a_count, tree.find_all(nodes.Getattr))),
             fields=_fields_in(tree.find_all((nodes.Getattr, nodes.Getitem))),
             link_fields=_fields_in(_links_in(tree)),
             optional=name != "message" and Path(filename or "").is_relative_to(TEMPLATES),
@@ -144,6 +180,10 @@ def _load(environment: Environment, name: str) -> Kind:
     except Exception:
         log.exception("The template %s cannot be used", path)
     return _without_template(name)
+
+
+def _is_a_count(read: nodes.Getattr) -> bool:
+    return read.node == nodes.Name("notice", "load") and read.attr in ("who", "actor_count")
 
 
 def _links_in(tree: nodes.Template) -> Iterator[nodes.Node]:

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from noticebar.core.access import current_recipient
 from noticebar.core.catalogues import Catalogues
 from noticebar.core.locale_choice import PageLocale
-from noticebar.core.locales import ENGLISH, closest, locale_named, own_name
+from noticebar.core.locales import closest, locale_named, own_name
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import Runtime, runtime
 from noticebar.db.dialects import Dialect, dialect_of
@@ -48,9 +48,17 @@ def choose_locale(connection: Connection, user_id: str, locale: str | None) -> N
     _save(connection, user_id, chosen=locale)
 
 
+def seen_locale(connection: Connection, user_id: str) -> str | None:
+    return _stored(connection, user_id)[1]
+
+
+def save_seen_locale(connection: Connection, user_id: str, locale: str) -> None:
+    _save(connection, user_id, seen=locale)
+
+
 def offered_locales() -> dict[str, str]:
     """For a picker: each language that has a catalogue, by its own name for itself."""
-    locales = {ENGLISH, *runtime().service(Catalogues).locales}
+    locales = runtime().service(Catalogues).locales
     return {locale: own_name(locale) for locale in sorted(locales, key=own_name)}
 
 
