@@ -1,5 +1,6 @@
 // One socket while there can be one, and polling while there cannot.
 import { page } from "./page.js";
+import { ask, tabLanguage } from "./requests.js";
 import { receive } from "./state.js";
 import { sayOffline } from "./toast.js";
 
@@ -23,11 +24,10 @@ async function poll() {
   const reader = page.reader;
   let reached = false, refused = false;
   try {
-    const { headers, init } = await page.identify();
+    await page.identify();
     const askedAt = (checkedAt = performance.now());
-    const answer = await fetch(page.poll, {
-      ...init,
-      headers: { ...headers, ...(page.etag && { "If-None-Match": page.etag }) },
+    const answer = await ask(page.poll, {
+      headers: page.etag ? { "If-None-Match": page.etag } : {},
       cache: "no-store",
       redirect: "manual",
       signal: AbortSignal.timeout(POLL),
@@ -88,7 +88,7 @@ async function reconnect(doubt) {
     after(wait, "retry", () => reconnect(code >= RENEW));
   }
 
-  socket = new WebSocket(new URL(page.socket, location).href.replace("http", "ws"), protocols);
+  socket = new WebSocket(new URL(`${page.socket}?locale=${tabLanguage()}`, location).href.replace("http", "ws"), protocols);
   socket.onclose = lost;
   socket.onmessage = ({ data }) => {
     const message = JSON.parse(data);

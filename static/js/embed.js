@@ -4,6 +4,8 @@ import "./popover.js";
 import { stayLive, tryNow } from "./connection.js";
 import { identityFrom } from "./embed-token.js";
 import { all, make, page } from "./page.js";
+import { ask } from "./requests.js";
+import { setWords } from "./words.js";
 import { watchThePage } from "./state.js";
 import { flush, latest, watchers } from "./swaps.js";
 
@@ -80,6 +82,7 @@ export async function start(script, paths) {
   };
   Object.assign(page, {
     adapt,
+    language: () => document.documentElement.lang,
     identify: identityFrom(script),
     poll: page.resolve(paths.poll),
     socket: paths.socket && page.resolve(paths.socket),
@@ -88,6 +91,7 @@ export async function start(script, paths) {
   if (document.readyState === "loading") {
     await new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
   }
+  setWords(await (await ask(paths.words)).json());
   defineElements();
   rememberDismissals();
   watchers.unshift(rememberDismissals);

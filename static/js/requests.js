@@ -2,7 +2,7 @@
 import { all, fire, page, zone } from "./page.js";
 import { userActed } from "./pointer.js";
 import { toast } from "./toast.js";
-import { words } from "./words.js";
+import { language, words } from "./words.js";
 
 const LIST_RETRY = 10_000, LEAVING = 10_000;
 let leaving, retry;
@@ -15,14 +15,23 @@ export async function newCsrfToken() {
   throw new Error(reasonFor(answer));
 }
 
+/** A tab keeps the language that its page came in. */
+export const tabLanguage = () => encodeURIComponent(page.language?.() ?? language ?? "");
+
+/** fetch() for one of Noticebar's addresses, as whoever this tab is: by cookie, or by the embed's token. */
+export async function ask(url, options = {}, doubt = false) {
+  const { headers, init } = await page.identify(doubt);
+  const sent = { ...options.headers, ...headers, "X-Noticebar-Locale": tabLanguage() };
+  return fetch(page.resolve?.(url) ?? url, { ...options, ...init, headers: sent });
+}
+
 async function send(url, request, isRetry) {
-  const { headers, init } = await page.identify(isRetry);
   const { body } = request;
-  if (body && !headers && (isRetry || !body.get("csrf_token"))) {
+  if (body && page.csrfUrl && (isRetry || !body.get("csrf_token"))) {
     body.set("csrf_token", (!isRetry && page.csrf) || (await newCsrfToken()));
   }
-  Object.assign(request.headers, headers, { "X-Noticebar-Script": "2" });
-  const answer = await fetch(page.resolve?.(url) ?? url, { ...request, ...init });
+  request.headers["X-Noticebar-Script"] = "2";
+  const answer = await ask(url, request, isRetry);
   // The session may have been renewed since the page was rendered, or a token may have run out.
   const isStale = [400, 401].includes(answer.status) && isText(answer);
   return body && isStale && !isRetry ? send(url, request, true) : answer;
@@ -55,6 +64,11 @@ export function leave(form) {
   leaving = setTimeout(stay, LEAVING);
 }
 
+function redirect(form, url) {
+  leave(form);
+  location.assign(url);
+}
+
 function stay() {
   leaving = clearTimeout(leaving);
   for (const form of all(".nb-leaving")) form.classList.remove("nb-leaving");
@@ -79,8 +93,7 @@ export const requests = {
     const answer = ctx.response.raw;
     if (ctx.sourceEvent.isTrusted) userActed();
     if (ctx.hx.redirect) {
-      leave(element);
-      location.assign(ctx.hx.redirect);
+      (page.redirect ?? redirect)(element, ctx.hx.redirect, answer);
       return false;
     }
     if (answer.status === 401) fire("nb-signed-out");

@@ -24,6 +24,8 @@ export function receive({ html = "", reader, now }, askedAt) {
 function becomeThePageOf(reader) {
   Object.assign(page, { reader, csrf: "", etag: "" });
   forget();
+  // The embed's elements fetch their pages again.
+  if (page.resolve) return fire("nb-reader");
   // A host's page is its own. Ours show who is signed in, or what only they may see.
   if (document.querySelector(reader ? "[data-nb-site], .nb-page" : "[data-nb-site]")) location.reload();
 }

@@ -151,8 +151,7 @@ def test_a_token_opens_no_admin_page_and_none_of_the_hosts(app, admin):
     admins = headers(token("admin", is_admin=True))
     publish("Secret", audience="admins")
 
-    for path in ("/admin/broadcasts", "/notifications/preferences"):
-        assert admin.client.get(path, headers=admins).status_code == 403
+    assert admin.client.get("/admin/broadcasts", headers=admins).status_code == 403
     assert Frame(admin.client.get("/live", headers=admins).text).broadcasts == []
     home = app.test_client().get("/", headers=admins)
     assert "data-unread-count" not in home.text

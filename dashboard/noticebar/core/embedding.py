@@ -1,4 +1,4 @@
-"""Requests from the embed. A signed token says who is asking, and cookies say nothing."""
+"""Requests from the embed, or by a link in mail. A signature says who asks, never a cookie."""
 
 from typing import Annotated, Any, NamedTuple, NoReturn
 from urllib.parse import urlsplit
@@ -9,14 +9,17 @@ from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from noticebar.core import clock
 from noticebar.core.fields import UserId, describe
-from noticebar.core.recipient import Recipient
+from noticebar.core.recipient import Recipient, Tags
 from noticebar.core.runtime import runtime
 from noticebar.core.settings import Settings
 
-#: What a token opens: the recipient's own notices and broadcasts, and nothing of the host's.
+#: What a token opens: its user's notices, broadcasts and preferences, and nothing of the host's.
 BLUEPRINTS = frozenset(
-    f"noticebar.{name}" for name in ("notices", "centre", "broadcasts", "live", "socket")
+    f"noticebar.{name}"
+    for name in ("notices", "centre", "broadcasts", "preferences", "push", "live", "socket")
 )
+#: The query parameter of a signed link to preferences.
+LINK = "link"
 #: A browser cannot add a header to a socket, so there the token follows this subprotocol.
 SUBPROTOCOL = "noticebar"
 SWITCHED_OFF = "Embedding is off. Set NOTICEBAR_EMBED_ORIGINS to switch it on."
@@ -32,7 +35,9 @@ _SIGNATURE_ONLY: Any = {
 class Admission(NamedTuple):
     recipient: Recipient | None
     #: When the token runs out, in seconds since 1970.
-    ends_at: float
+    ends_at: float = float("inf")
+    #: Its holder is a visitor, except to the views that check the link themselves.
+    link: str | None = None
 
 
 def _in_seconds(time: float) -> float:
@@ -50,6 +55,8 @@ class _Claims(BaseModel):
     exp: _Seconds
     nbf: _Seconds = 0
     aud: object = None
+    locale: object = None
+    tags: Tags | None = None
 
 
 def admission() -> Admission | None:
@@ -58,10 +65,22 @@ def admission() -> Admission | None:
     return admitted
 
 
+def is_embedded() -> bool:
+    admitted = admission()
+    return admitted is not None and admitted.link is None
+
+
+def link_sent() -> str | None:
+    admitted = admission()
+    return admitted.link if admitted else None
+
+
 def admit() -> None:
     """If this request is the embed's, check it, and remember whom its token names."""
     token = _token_sent()
     if token is None:
+        if request.blueprint == "noticebar.preferences" and LINK in request.args:
+            request.environ[_KEY] = Admission(None, link=request.args[LINK])
         return
     settings = runtime().settings
     if not settings.embed_origins:
@@ -70,8 +89,7 @@ def admit() -> None:
         refuse(403, "This page's origin is not in NOTICEBAR_EMBED_ORIGINS.")
     if request.blueprint not in BLUEPRINTS:
         refuse(403, "An embed token does not open this page.")
-    visitor = Admission(None, float("inf"))
-    request.environ[_KEY] = visitor if token == _NO_TOKEN else _verified(token, settings)
+    request.environ[_KEY] = Admission(None) if token == _NO_TOKEN else _verified(token, settings)
 
 
 def is_from_an_embedding_site() -> bool:
@@ -115,4 +133,4 @@ def _verified(token: str, settings: Settings) -> Admission:
         refuse(401, "The token has expired. Reload the page.")
     if claims.nbf > now + _CLOCK_SKEW_SECONDS:
         refuse(401, "The token is not valid yet: check its `nbf`, and the signer's clock.")
-    return Admission(Recipient(claims.sub), claims.exp)
+    return Admission(Recipient(claims.sub, locale=claims.locale, tags=claims.tags), claims.exp)
