@@ -4,7 +4,7 @@ A command is applied to some of its users at a time, so each user's calls keep t
 waiting for anybody else's.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import sqlalchemy as sa
@@ -85,6 +85,24 @@ class LogInvalid(_Command):
         subjects = [(user_id, None, self.kind, self.key, self.group_key) for user_id in user_ids]
         history.record(connection, subjects, Status.INVALID, self.reason)
         return 0
+
+
+class Call(_Command):
+    """Another slice's call, which comes this way so that it follows its caller's transaction."""
+
+    #: All of them keep their order in the line of this id, which no user can have.
+    line: ClassVar[str] = ""
+    handlers: ClassVar[dict[str, Callable[[Connection, dict[str, Any]], Outcome]]] = {}
+
+    command: Literal["call"] = "call"
+    name: str
+    arguments: dict[str, Any]
+
+    def named_users(self) -> list[str]:
+        return [self.line]
+
+    def apply(self, connection: Connection, user_ids: Sequence[str]) -> dict[str, Outcome]:
+        return {self.line: self.handlers[self.name](connection, self.arguments)}
 
 
 class Change(_Command):
@@ -240,5 +258,5 @@ class Reword(_ByKey):
 
 
 AnyChange = MarkRead | Dismiss | EraseUser | Disconnect | Resolve | Retract | Reword
-Command = Notify | LogInvalid | AnyChange
+Command = Notify | LogInvalid | Call | AnyChange
 from_json = TypeAdapter[Command](Annotated[Command, Field(discriminator="command")]).validate_python
