@@ -9,7 +9,7 @@ from noticebar.db.feed import feed
 from noticebar.db.privacy import personal_tables
 from noticebar.deliveries import planning, upkeep
 from noticebar.deliveries.models import deliveries
-from noticebar.extension.slices import JOBS
+from noticebar.extension.background import jobs_of
 from noticebar.notices.history import history
 from noticebar.notices.models import notices
 from noticebar.preferences.availability import available_channels
@@ -22,7 +22,7 @@ def send(title, **options):
 
 
 def run_every_job():
-    assert all(jobs.run_once(runtime(), job) for job in JOBS)
+    assert all(jobs.run_once(runtime(), job) for job in jobs_of(runtime()))
 
 
 def available():

@@ -210,8 +210,8 @@ class Pager(Channel):
     def render(self, item):
         return Page(item.user_id)
 
-    def test_message(self, address):
-        return Page(address)
+    def test_message(self, item):
+        return Page(item.address)
 
     def connect(self):
         return nullcontext(self.send)

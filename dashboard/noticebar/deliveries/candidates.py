@@ -36,6 +36,8 @@ class Candidate:
     in_app: bool
     may_send: bool
     due_at: datetime | None
+    digest_id: str | None
+    has_news: bool
     rendered_fingerprint: str | None
     sent_at: datetime | None
     sent_fingerprint: str | None
@@ -70,7 +72,8 @@ class Deliveries:
             sa.select(
                 *NOTICE_COLUMNS,
                 *notices.c["priority", "in_app", "may_send"],
-                *batch.c["due_at", "rendered_fingerprint", "sent_at", "sent_fingerprint"],
+                *batch.c["due_at", "digest_id", "has_news"],
+                *batch.c["rendered_fingerprint", "sent_at", "sent_fingerprint"],
                 batch.c.notice_id,
             )
             .select_from(batch.outerjoin(notices, NoticeRow.id == batch.c.notice_id))
@@ -131,8 +134,11 @@ class Deliveries:
             self.connection.execute(deliveries.update().where(self._named(ids)).values(changes))
 
     def note_rendering(self, candidates: Sequence[Candidate]) -> None:
+        # One that was undelivered is held again, since the outbox is retrying its message.
         said = ((each, each.fingerprint()) for each in candidates)
-        self._set_each("rendered_fingerprint", said, {})
+        self._set_each(
+            "rendered_fingerprint", said, {"state": DeliveryState.HELD, "has_news": False}
+        )
 
     def log(self, candidates: Iterable[Candidate], outcome: str, reason: str | None) -> None:
         subjects = (

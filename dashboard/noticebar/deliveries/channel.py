@@ -1,21 +1,29 @@
 """A channel takes notices to somebody who is not looking. This is what one has to provide."""
 
+import re
 from abc import abstractmethod
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
+from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import Runtime, runtime
+from noticebar.core.settings import SetupError
 from noticebar.deliveries import digest
-from noticebar.deliveries.candidates import Candidate
+from noticebar.deliveries.candidates import Candidate, Deliveries, Sendable
+from noticebar.outbox import sending
 from noticebar.outbox.channel import Channel, Item, M
 from noticebar.outbox.models import State
-from noticebar.preferences import availability
+from noticebar.preferences import availability, columns
+from noticebar.preferences.models import EMAIL, IN_APP
 from noticebar.preferences.store import Profile
 
 #: Any more notices in one message are only counted.
 MAX_LISTED = 20
+NAME = re.compile(r"[a-z][a-z0-9_-]{0,63}")
+_RESERVED = {IN_APP, EMAIL, "push", "webhook", "webhooks", "purge"}
 
 
 class Slot(NamedTuple):
@@ -35,18 +43,35 @@ class Outcomes(NamedTuple):
 
 
 class DigestChannel(Channel[M]):
-    """Subclass it with a `name`, a `label`, `address_of`, `compose` and the outbox's `connect`.
-
-    The defaults are those of an instant channel.
-    """
+    """What mail and the instant channels have in common."""
 
     #: For the delivery log: "<label> is off for…", "it was read before the <noun> was sent".
     label: str
     noun = "message"
     too_early = "it is from before the channel was set up"
     outcomes = Outcomes()
-    #: It waits this long, so that a burst is one message and what was read is none.
-    delay = timedelta(seconds=20)
+
+    def among(self, connection: Connection, user_ids: Collection[str]) -> Collection[str]:
+        """Those whom it may reach, as far as the database knows. The others get no deliveries."""
+        return user_ids
+
+    def reaches(self, recipient: Recipient) -> bool:
+        """Whether they get a column for it in their preferences."""
+        return True
+
+    def first_wait(self) -> timedelta:
+        """From a notice's news until it is planned, so that a burst is one and a read one none."""
+        return instant_delay()
+
+    def queue_singly(
+        self, batch: Deliveries, due: list[Sendable], with_a_digest: set[str]
+    ) -> list[Sendable]:
+        """Queue those that get a message of their own, and give the rest, for digests."""
+        return due
+
+    def not_before(self, connection: Connection, user_id: str, digest_id: str) -> datetime | None:
+        """Until when the user has had enough messages."""
+        return None
 
     @abstractmethod
     def address_of(self, user_id: str, profile: Profile) -> str | None:
@@ -65,7 +90,7 @@ class DigestChannel(Channel[M]):
 
     def next_slot(self, cadence: str, since: datetime, profile: Profile, last: Slot | None) -> Slot:
         """When to send what has waited `since` then. It may be in the past."""
-        return Slot(None, since + self.delay)
+        return Slot(None, since)
 
     def earliest_repeat(self, cadence: str, sent_at: datetime, profile: Profile) -> datetime:
         """When a notice that has changed may be sent again."""
@@ -85,12 +110,29 @@ class DigestChannel(Channel[M]):
         digest.record(connection, self, item, state, answer)
 
 
+def instant_delay() -> timedelta:
+    return timedelta(seconds=runtime().settings.channel_delay_seconds)
+
+
+def check_name(name: object, where: str) -> None:
+    """For a channel that the operator names."""
+    if not isinstance(name, str) or not NAME.fullmatch(name):
+        raise SetupError(
+            f"{where}: {name!r} is no name for a channel. Use up to 64 lower-case letters, "
+            "digits, _ and -, and start with a letter."
+        )
+    if name in _RESERVED:
+        raise SetupError(f"{where}: the name {name!r} is Noticebar's own. Choose another.")
+
+
 def _registered(_current: Runtime) -> dict[str, DigestChannel[Any]]:
     return {}
 
 
 def register(current: Runtime, channel: DigestChannel[Any]) -> None:
+    sending.register(current, channel)
     current.service(_registered)[channel.name] = channel
+    columns.add(current, channel)
     with current.app.app_context():
         if current.settings.enabled and channel.is_set_up():
             availability.offer(current, channel.name)

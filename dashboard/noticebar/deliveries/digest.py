@@ -37,6 +37,7 @@ _LEFTOVERS_AT_A_TIME = 20
 class Contents:
     """What a channel composes its message from."""
 
+    id: str
     user_id: str
     address: str
     profile: Profile
@@ -48,15 +49,16 @@ class Contents:
 
 
 def fill(channel: "DigestChannel[Any]", item: Item) -> Contents | datetime | None:
-    """What is still to be sent, or the end of the user's quiet hours, or None for nothing."""
+    """What is still to be sent, or the time until which it has to wait, or None for nothing."""
     now = clock.now()
     with runtime().database.read() as connection:
         digest = connection.execute(digests.select().where(DigestRow.id == item.id)).first()
         profile = profile_of(connection, item.user_id)
+        earliest = max(now, channel.not_before(connection, item.user_id, item.id) or now)
     if digest is None:
         return None
-    if (morning := profile.after_quiet_hours(now)) > now:
-        return morning
+    if (later := profile.after_quiet_hours(earliest)) > now:
+        return later
     if digest.stage != Stage.QUEUED:
         finish(channel, item.user_id, item.id)
         # The outbox is trying a failed digest again. It takes back what no later one has taken.
@@ -65,14 +67,15 @@ def fill(channel: "DigestChannel[Any]", item: Item) -> Contents | datetime | Non
 
     given = channel.address_of(item.user_id, profile)
     address = channel.valid_address(given) if given else None
-    obstacle = None if address else f"the user has no {channel.label} address"
+    obstacle = None if address else no_address(channel)
     if given and not address:
         obstacle = "the user's address is not valid"
 
-    contents = Contents(item.user_id, address or "", profile, digest.cadence)
+    contents = Contents(item.id, item.user_id, address or "", profile, digest.cadence)
 
     def add(batch: Deliveries, held: list[Candidate]) -> None:
-        kept = _still_wanted(batch, batch.filter_sendable(held), digest.cadence, obstacle)
+        wanted = still_wanted(batch, batch.filter_sendable(held), digest.cadence, obstacle)
+        kept = [each.candidate for each in wanted]
         batch.note_rendering(kept)
         contents.listed, left_over = channel.choose(contents.listed + kept)
         later = channel.earliest_repeat(digest.cadence, now, profile)
@@ -84,11 +87,16 @@ def fill(channel: "DigestChannel[Any]", item: Item) -> Contents | datetime | Non
     return contents if contents.total else None
 
 
-def _still_wanted(
-    batch: Deliveries, sendable: list[Sendable], cadence: str, obstacle: str | None
-) -> list[Candidate]:
+def no_address(channel: "DigestChannel[Any]") -> str:
+    return f"the user has no {channel.label} address"
+
+
+def still_wanted(
+    batch: Deliveries, sendable: list[Sendable], cadence: str, obstacle: str | None = None
+) -> list[Sendable]:
     channel, kept, moved, skipped = batch.channel, [], [], []
-    for candidate, preferences, _ in sendable:
+    for each in sendable:
+        candidate, preferences = each.candidate, each.preferences
         choice, category = preferences.choice(channel.name), candidate.notice.category
         if choice.cadence != cadence:
             moved.append((candidate, clock.now()))
@@ -99,7 +107,7 @@ def _still_wanted(
         elif obstacle:
             skipped.append((candidate, obstacle))
         else:
-            kept.append(candidate)
+            kept.append(each)
     batch.reschedule(moved)
     batch.skip(skipped)
     return kept
@@ -113,12 +121,10 @@ def record(
     answer: str,
 ) -> None:
     """This only closes the digest. It may hold any number of deliveries, so they follow after."""
-    name, now = f"the {item.purpose} {item.id}", clock.now()
-    report = f"in {name}" if state is State.SENT else f"{name}: {answer}"
+    report, now = report_on(item, state, answer), clock.now()
 
     def log_deferral(batch: Deliveries, held: list[Candidate]) -> None:
-        carried = [each for each in held if each.rendered_fingerprint]
-        batch.log(carried, channel.outcomes.deferred, report)
+        note_result(batch, held, State.WAITING, {item.id: report}, now)
 
     if state is State.WAITING:
         # Once is enough: the outbox has the latest answer.
@@ -130,6 +136,11 @@ def record(
     changes = closed if state else dropped(now) | {"waiting_since": now}
     connection.execute(digests.update().where(DigestRow.id == item.id).values(changes))
     after_commit(connection, partial(finish, channel, item.user_id, item.id))
+
+
+def report_on(item: Item, state: State | None, answer: str) -> str:
+    name = f"the {item.purpose} {item.id}"
+    return f"in {name}" if state is State.SENT else f"{name}: {answer}"
 
 
 def dropped(now: datetime) -> dict[str, Any]:
@@ -160,16 +171,30 @@ def _finish_batch(batch: Deliveries, digest: Any, held: list[Candidate]) -> None
     if digest.stage == Stage.DROPPED:
         batch.reschedule((each, min(digest.waiting_since, now)) for each in held)
         return
+    note_result(batch, held, State(digest.stage), {digest.id: digest.report}, digest.changed_at)
+
+
+def note_result(
+    batch: Deliveries, held: list[Candidate], state: State, reports: dict[str, str], at: datetime
+) -> None:
+    """Log and store what became of the deliveries of some messages, whose ids `reports` has."""
+    outcome = getattr(batch.channel.outcomes, "deferred" if state is State.WAITING else state)
     carried = [each for each in held if each.rendered_fingerprint]
-    batch.log(carried, getattr(batch.channel.outcomes, digest.stage), digest.report)
-    if digest.stage == Stage.SENT:
+    for message_id, report in reports.items():
+        batch.log([each for each in carried if each.digest_id == message_id], outcome, report)
+    if state is State.WAITING:
+        return
+    if state is State.SENT:
         said = DeliveryRow.rendered_fingerprint
-        batch.move(carried, DeliveryState.SENT, sent_at=digest.changed_at, sent_fingerprint=said)
+        batch.move(carried, DeliveryState.SENT, sent_at=at, sent_fingerprint=said)
     else:
-        batch.move(carried, DeliveryState.UNDELIVERED, digest_id=digest.id)
-    # These joined or changed after the message was rendered.
+        batch.move(carried, DeliveryState.UNDELIVERED, digest_id=DeliveryRow.digest_id)
+    # These joined, or had news, after the message was rendered.
     batch.reschedule(
-        (each, now) for each in held if each.rendered_fingerprint != each.fingerprint()
+        (each, clock.now())
+        for each in held
+        if each.rendered_fingerprint != each.fingerprint()
+        and (each.has_news or not each.rendered_fingerprint)
     )
 
 

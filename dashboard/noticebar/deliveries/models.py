@@ -31,9 +31,12 @@ class DeliveryRow(Model):
     user_id: Mapped[str]
     state: Mapped[str] = mapped_column(_WORD)
     due_at: Mapped[datetime | None]
+    #: Its message in the outbox. An instant channel's single notice has no digest of that id.
     digest_id: Mapped[str | None] = mapped_column(PUBLIC_ID)
     #: What the notice said when its digest was last rendered. NULL: it joined after that.
     rendered_fingerprint: Mapped[str | None] = mapped_column(_FINGERPRINT)
+    #: The notice has had an event since that rendering. A quiet update is none.
+    has_news: Mapped[bool] = mapped_column(server_default=sa.false())
     sent_at: Mapped[datetime | None]
     sent_fingerprint: Mapped[str | None] = mapped_column(_FINGERPRINT)
     changed_at: Mapped[datetime]

@@ -23,7 +23,7 @@ from noticebar.db.prepared import Prepared, param
 from noticebar.db.tables import Instant
 from noticebar.deliveries import digest, upkeep
 from noticebar.deliveries.candidates import BATCH, Deliveries, Sendable
-from noticebar.deliveries.channel import DigestChannel, Slot, channels
+from noticebar.deliveries.channel import DigestChannel, Slot, channels, instant_delay
 from noticebar.deliveries.models import (
     IS_OPEN,
     IS_PLANNED,
@@ -40,6 +40,7 @@ from noticebar.outbox import store as outbox
 from noticebar.preferences import availability
 from noticebar.preferences.availability import AvailableChannelRow, available_channels
 from noticebar.preferences.effective import effective_preferences
+from noticebar.preferences.models import EMAIL
 from noticebar.preferences.store import profile_of
 
 # Read for each batch, so that a clock that is corrected meanwhile cannot make a loop endless.
@@ -84,15 +85,22 @@ def _create_deliveries(connection: Connection, rows: Sequence[Any]) -> None:
         *connection.scalars(sa.select(AvailableChannelRow.name)),
         *available_channels(connection),
     }
+    # Of a channel that only another process has, all that is known is that it is instant.
+    here, users = channels(), {row.user_id for row in rows}
+    waits = {name: here[name].first_wait() if name in here else instant_delay() for name in names}
+    reached = {
+        name: set(here[name].among(connection, users)) if name in here else users for name in names
+    }
     new = []
     for category, alike in by_category.items():
         found = effective_preferences(connection, {each.user_id for each in alike}, category)
         for notice, name in ((notice, name) for notice in alike for name in names):
             # A channel that was turned off after the event may be on again when it is due.
             choice = found[notice.user_id].choice(name)
-            if choice.enabled or choice.version > notice.version:
+            may_be_wanted = choice.enabled or choice.version > notice.version
+            if may_be_wanted and notice.user_id in reached[name]:
                 key = {"notice_id": notice.id, "channel": name, "user_id": notice.user_id}
-                new.append(key | {"due_at": min(notice.news_at, now)})
+                new.append(key | {"due_at": min(notice.news_at, now) + waits[name]})
     if new:
         waiting = {"state": DeliveryState.WAITING, "digest_id": None, "changed_at": now}
         insert = dialect_of(connection).insert(deliveries).values(waiting)
@@ -104,6 +112,10 @@ def _create_deliveries(connection: Connection, rows: Sequence[Any]) -> None:
             where=DeliveryRow.state != DeliveryState.HELD,
         )
         connection.execute(upsert, new)
+        held = DeliveryRow.notice_id.in_({each["notice_id"] for each in new}) & (
+            DeliveryRow.state == DeliveryState.HELD
+        )
+        connection.execute(deliveries.update().where(held).values(has_news=True))
 
 
 def _plan(channel: DigestChannel[Any], connection: Connection, rows: Sequence[Any]) -> None:
@@ -111,16 +123,15 @@ def _plan(channel: DigestChannel[Any], connection: Connection, rows: Sequence[An
     feed.lock_users(connection, users)
     batch = Deliveries(connection, channel)
     found, _ = batch.load(DeliveryRow.notice_id.in_([row.notice_id for row in rows]))
-    by_digest: dict[tuple[str, str], list[Sendable]] = defaultdict(list)
-    for each in batch.filter_sendable(
-        [each for each in found if each.due_at and each.due_at <= now]
-    ):
-        cadence = each.preferences.choice(channel.name).cadence
-        by_digest[each.candidate.notice.user_id, cadence].append(each)
-
+    due = batch.filter_sendable([each for each in found if each.due_at and each.due_at <= now])
     theirs = IS_OPEN & DigestRow.user_id.in_(users) & (DigestRow.channel == channel.name)
     query = sa.select(DigestRow.user_id, DigestRow.cadence, DigestRow.id).where(theirs)
     ids = {(row.user_id, row.cadence): row.id for row in connection.execute(query)}
+
+    by_digest: dict[tuple[str, str], list[Sendable]] = defaultdict(list)
+    for each in channel.queue_singly(batch, due, {user_id for user_id, _ in ids}):
+        cadence = each.preferences.choice(channel.name).cadence
+        by_digest[each.candidate.notice.user_id, cadence].append(each)
     if new := [
         _new_digest(connection, channel, *key, by_digest[key])
         for key in by_digest.keys() - ids.keys()
@@ -142,14 +153,16 @@ def _new_digest(
     key = {"user_id": user_id, "channel": channel.name, "cadence": cadence}
     last = _last_period(connection, **key)
     slot = channel.next_slot(cadence, since, profile, Slot(*last[0]) if last else None)
+    digest_id = new_id()
+    earliest = max(slot.at, channel.not_before(connection, user_id, digest_id) or slot.at)
     return key | {
-        "id": new_id(),
+        "id": digest_id,
         "period": slot.period,
         "stage": Stage.PLANNED,
         "scheduled_at": slot.at,
         # A new hour takes effect from its next turn, while a delay does not start again.
         "waiting_since": slot.at if slot.period else since,
-        "due_at": profile.after_quiet_hours(slot.at),
+        "due_at": profile.after_quiet_hours(earliest),
         "changed_at": clock.now(),
     }
 
@@ -211,6 +224,12 @@ def replan_user(connection: Connection, user_id: str) -> None:
     """Their preferences changed, so drop their planned digests for the job to plan again."""
     theirs = IS_PLANNED & (DigestRow.user_id == user_id)
     connection.execute(digests.update().where(theirs).values(digest.dropped(clock.now())))
+    # An instant channel's deliveries may be waiting for quiet hours that have just gone.
+    soon = clock.now() + instant_delay()
+    put_off = (DeliveryRow.user_id == user_id) & (DeliveryRow.channel != EMAIL)
+    # Not `due_at` itself, whose index has every user's rows.
+    put_off &= sa.func.coalesce(DeliveryRow.due_at, None) > soon
+    connection.execute(deliveries.update().where(put_off).values(due_at=soon))
 
 
 def replan_notices(connection: Connection, notice_ids: Sequence[str]) -> None:

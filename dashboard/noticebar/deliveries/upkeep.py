@@ -62,11 +62,13 @@ def purge() -> None:
 
 def _forget_channels(which: ColumnElement[bool], too_old: datetime) -> None:
     gone = which & (AvailableChannelRow.announced_at <= too_old)
-    delete = AvailableChannelRow.__table__.delete().where(gone)
-    in_batches(
-        sa.select(AvailableChannelRow.name).where(gone),
-        lambda connection, _: connection.execute(delete),
-    )
+
+    def forget_them(connection: Connection, rows: Sequence[Any]) -> None:
+        delete = AvailableChannelRow.__table__.delete().where(gone)
+        names = connection.scalars(delete.returning(AvailableChannelRow.name)).all()
+        outbox.cancel_waiting(connection, names)
+
+    in_batches(sa.select(AvailableChannelRow.name).where(gone), forget_them)
 
 
 def recover_from_a_wrong_clock() -> None:

@@ -16,6 +16,11 @@ from noticebar.outbox import sending
 from noticebar.preferences import store
 
 
+def sending_jobs(current: Runtime) -> list[Job]:
+    """One for each channel that this app has registered, and the alarm that watches them."""
+    return [*map(sending.job, sending.registered(current).values()), Job("alarm", 3, alarm.update)]
+
+
 def slice_for(
     channels: Sequence[DigestChannel[Any]], blueprints: Sequence[Blueprint] = ()
 ) -> Slice:
@@ -25,10 +30,5 @@ def slice_for(
         for channel in channels:
             register(current, channel)
 
-    jobs = [
-        Job("digests", 2, planning.queue_digests),
-        Job("digests-purge", 600, upkeep.purge),
-        *map(sending.job, channels),
-        Job("alarm", 3, alarm.update),
-    ]
+    jobs = [Job("digests", 2, planning.queue_digests), Job("digests-purge", 600, upkeep.purge)]
     return Slice(blueprints=[*blueprints, views.bp], jobs=jobs, set_up=set_up)

@@ -6,7 +6,13 @@ from flask import Flask, request, request_started
 
 from noticebar.core import jobs
 from noticebar.core.runtime import Runtime
+from noticebar.deliveries.wiring import sending_jobs
 from noticebar.extension.slices import JOBS
+
+
+def jobs_of(current: Runtime) -> list[jobs.Job]:
+    """In the order in which `work --once` runs them."""
+    return [*JOBS, *sending_jobs(current)]
 
 
 class _Work:
@@ -19,7 +25,8 @@ class _Work:
         if not self._once.locked() and self._once.acquire(blocking=False):
             request_started.disconnect(self.start_if_served, self._runtime.app)
             everything = self._runtime.settings.background_work
-            jobs.start(self._runtime, [job for job in JOBS if everything or job.in_every_process])
+            ours = [job for job in jobs_of(self._runtime) if everything or job.in_every_process]
+            jobs.start(self._runtime, ours)
 
     def start_if_served(self, app: Flask) -> None:
         # Servers name themselves. A test client does not, and a command makes no request.

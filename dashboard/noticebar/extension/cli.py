@@ -13,7 +13,8 @@ from noticebar.core import jobs
 from noticebar.core.runtime import EXTENSION_NAME, runtime
 from noticebar.core.settings import SetupError
 from noticebar.db import migrate
-from noticebar.extension.slices import JOBS, SLICES
+from noticebar.extension.background import jobs_of
+from noticebar.extension.slices import SLICES
 
 
 class _Commands(click.Group):
@@ -64,10 +65,10 @@ def work(once: bool) -> None:
     if not current.settings.enabled:
         raise click.ClickException("NOTICEBAR_ENABLED is false, so there is no work to do.")
     if once:
-        if failed := [job.name for job in JOBS if not jobs.run_once(current, job)]:
+        if failed := [job.name for job in jobs_of(current) if not jobs.run_once(current, job)]:
             raise click.ClickException(f"These jobs failed: {', '.join(failed)}")
         return
-    stop = jobs.start(current, JOBS)
+    stop = jobs.start(current, jobs_of(current))
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     with suppress(KeyboardInterrupt):
         stop.wait()

@@ -1,16 +1,20 @@
 """What a channel gives the outbox. The outbox calls it, and it never calls back."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import Enum, auto
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, ParamSpec, Protocol, TypeAlias, TypeVar
 
 from sqlalchemy import Connection
 
+from noticebar.core.runtime import runtime
 from noticebar.outbox.models import State
+
+#: The purpose of a message that an admin sends to see that a channel works.
+TEST = "test mail"
 
 
 class Addressed(Protocol):
@@ -19,6 +23,18 @@ class Addressed(Protocol):
 
 
 M = TypeVar("M", bound=Addressed)
+P, T = ParamSpec("P"), TypeVar("T")
+Rendered: TypeAlias = M | datetime | Exception | None
+
+
+def attempt(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | Exception:
+    """Give what it raises, so that one message's failure stays its own."""
+    try:
+        # A context of its own, whose end returns any connection that a host's hook took.
+        with runtime().app.app_context():
+            return function(*args, **kwargs)
+    except Exception as error:
+        return error
 
 
 @dataclass(frozen=True)
@@ -43,6 +59,9 @@ class Channel(ABC, Generic[M]):
     name: str
     #: The counter of its attempts, by result.
     metric = "messages"
+    #: With a timeout each send has a thread, and `at_once` may run, each for another user.
+    timeout_seconds: float | None = None
+    at_once = 1
 
     def is_set_up(self) -> bool:
         """A process that lacks the channel's settings leaves its messages to one that has them."""
@@ -59,8 +78,15 @@ class Channel(ABC, Generic[M]):
         It runs before each attempt, outside any transaction.
         """
 
+    def render_all(self, items: Sequence[Item]) -> list[Rendered[M]]:
+        """A channel may share work between the items that are sent together."""
+        return [
+            attempt(self.test_message if item.purpose == TEST else self.render, item)
+            for item in items
+        ]
+
     @abstractmethod
-    def test_message(self, address: str) -> M:
+    def test_message(self, item: Item) -> M:
         """What an admin sends to see that the channel works."""
 
     @abstractmethod
@@ -73,6 +99,10 @@ class Channel(ABC, Generic[M]):
 
         WAITING means deferred, and None cancelled. A refused or failed item may return later.
         """
+
+    def record_sent(self, connection: Connection, answers: dict[Item, str]) -> None:
+        for item, answer in answers.items():
+            self.record(connection, item, State.SENT, answer)
 
 
 class ChannelError(Exception):
@@ -96,9 +126,11 @@ class Fault(Enum):
 
 
 class NotTaken(ChannelError):
-    def __init__(self, answer: str, fault: Fault = Fault.UNKNOWN) -> None:
+    def __init__(
+        self, answer: str, fault: Fault = Fault.UNKNOWN, *, retry_after: timedelta | None = None
+    ) -> None:
         super().__init__(answer)
-        self.fault = fault
+        self.fault, self.retry_after = fault, retry_after
 
 
 class Deferred(NotTaken):
@@ -107,3 +139,10 @@ class Deferred(NotTaken):
 
 class Refused(NotTaken):
     """This message will not go."""
+
+
+class Undeliverable(Refused):
+    """Raise it in a channel for a message that is not worth trying again. Admins see its text."""
+
+    def __init__(self, answer: object = "it cannot be delivered") -> None:
+        super().__init__(str(answer), Fault.MESSAGE)

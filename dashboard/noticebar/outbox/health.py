@@ -6,6 +6,7 @@ wait. Once it takes another message, one that fails in the same way again has on
 """
 
 import logging
+from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
@@ -70,15 +71,17 @@ def report_recovery(connection: Connection, channel: str) -> None:
         log.info("The channel %r takes messages again", channel)
 
 
-def note_success(connection: Connection, channel: str, item: Item) -> None:
+def note_success(connection: Connection, channel: str, items: Collection[Item]) -> None:
     report_recovery(connection, channel)
     failures = sa.update(OutboxRow).where(_has_failure(channel))
-    if connection.scalar(sa.select(OutboxRow.failure).where(OutboxRow.id == item.id)):
+    these = OutboxRow.id.in_([item.id for item in items])
+    if any(connection.scalars(sa.select(OutboxRow.failure).where(these)).all()):
         # It failed through no fault of its own, and so may the others have.
         connection.execute(failures.values(_NO_FAILURE))
         return
     # A message that was already on its way proves nothing about a later failure.
-    earlier = failures.where(~OutboxRow.is_own_fault, OutboxRow.attempted_at <= item.attempted_at)
+    latest = max(item.attempted_at for item in items)
+    earlier = failures.where(~OutboxRow.is_own_fault, OutboxRow.attempted_at <= latest)
     connection.execute(earlier.where(OutboxRow.state != State.WAITING).values(_NO_FAILURE))
     connection.execute(earlier.values(is_own_fault=True))
 

@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ALL_COMPLETED
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Generic
@@ -12,9 +13,11 @@ from sqlalchemy.exc import DBAPIError
 
 from noticebar.core import clock, jobs
 from noticebar.core.runtime import Runtime, runtime
+from noticebar.core.settings import SetupError
 from noticebar.db import feed
 from noticebar.outbox import health, store
 from noticebar.outbox.channel import (
+    TEST,
     Channel,
     ChannelError,
     Deferred,
@@ -23,9 +26,12 @@ from noticebar.outbox.channel import (
     M,
     NotTaken,
     Refused,
+    Rendered,
     SetupRefused,
     Unreachable,
+    attempt,
 )
+from noticebar.outbox.flights import Flight, Flights
 from noticebar.outbox.models import State
 
 log = logging.getLogger("noticebar")
@@ -37,6 +43,23 @@ PROBES = 20
 _RENEW_AFTER = timedelta(minutes=1)
 _DATABASE_PATIENCE_SECONDS = 60
 _SECONDS_BETWEEN_PAUSES = 0.2
+# While sends are under way, this is how long a message that falls due waits to be claimed.
+_SECONDS_BETWEEN_LOOKS = 1
+_MAX_ANSWER = 2_000
+
+
+def _registered(_current: Runtime) -> dict[str, Channel[Any]]:
+    return {}
+
+
+def register(current: Runtime, channel: Channel[Any]) -> None:
+    """Give the channel its job in this app. That must happen before the jobs start."""
+    if current.service(_registered).setdefault(channel.name, channel) is not channel:
+        raise SetupError(f"There are two channels called {channel.name!r}")
+
+
+def registered(current: Runtime | None = None) -> dict[str, Channel[Any]]:
+    return (current or runtime()).service(_registered)
 
 
 def job(channel: Channel[Any]) -> jobs.Job:
@@ -86,34 +109,48 @@ class _Round(Generic[M]):
         self.sent = 0
         #: The ids of the messages that were not taken since the last one that was.
         self.just_failed: list[str] = []
+        self.goes_on = True
+        self.trouble: ChannelError | None = None
 
     def run(self, send: Callable[[Item, M], str]) -> None:
+        flights = Flights(self.channel, send)
+        try:
+            self._send_all(flights)
+        finally:
+            # Even if the process is ending: a message that went out unrecorded would go again.
+            self._record(flights.landed(_SECONDS_BETWEEN_LOOKS, ALL_COMPLETED))
+        if self.trouble:
+            raise self.trouble
+        if self.goes_on:
+            with runtime().database.write() as connection:
+                # With no message to try, the connection is all that there is to judge by.
+                if not store.has_due(connection, self.channel.name):
+                    health.report_recovery(connection, self.channel.name)
+
+    def _send_all(self, flights: Flights[M]) -> None:
         next_pause = time.monotonic()
-        while item := store.claim(self.channel, self.just_failed):
-            message = self._render(item)
-            if message is not None and not self._send(send, item, message):
+        while True:
+            items = []
+            if self.goes_on and flights.room:
+                items = store.claim(self.channel, self.just_failed, flights.room, flights.users)
+            if not items and not flights.users:
                 return
+            for item, rendered in zip(items, self._render(items), strict=True):
+                if (message := self._ready(item, rendered)) is not None:
+                    flights.start(item, message)
+            self._record(flights.landed(0 if items and flights.room else _SECONDS_BETWEEN_LOOKS))
             if time.monotonic() >= next_pause:
                 jobs.pause_between_batches()
                 next_pause = time.monotonic() + _SECONDS_BETWEEN_PAUSES
-        with runtime().database.write() as connection:
-            # With no message to try, the connection is all that there is to judge by.
-            if not store.has_due(connection, self.channel.name):
-                health.report_recovery(connection, self.channel.name)
 
-    def _render(self, item: Item) -> M | None:
+    def _render(self, items: list[Item]) -> Sequence[Rendered[M]]:
+        rendered = attempt(self.channel.render_all, items) if items else []
+        return [rendered] * len(items) if isinstance(rendered, Exception) else rendered
+
+    def _ready(self, item: Item, message: Rendered[M]) -> M | None:
         """None if the item is not to be sent now, and has been dealt with."""
-        try:
-            # A context of its own, whose end returns any connection that a host's hook took.
-            with runtime().app.app_context():
-                is_test = item.purpose == store.TEST
-                message = (
-                    self.channel.test_message(item.address or "")
-                    if is_test
-                    else self.channel.render(item)
-                )
-        except Exception as error:
-            self._note_failure(item, item.address, _unexpected(item, error, "written"))
+        if isinstance(message, Exception):
+            self._note_failure(item, item.address, _unexpected(item, message, "written"))
             return None
         is_slow = abs(clock.now() - item.attempted_at) >= _RENEW_AFTER
         if not (message is None or isinstance(message, datetime) or is_slow):
@@ -129,32 +166,29 @@ class _Round(Generic[M]):
                 return message
         return None
 
-    def _send(self, send: Callable[[Item, M], str], item: Item, message: M) -> bool:
-        """Say whether the round goes on."""
-        try:
-            answer = send(item, message)
-        except NotTaken as error:
-            return self._note_failure(item, message.to, error)
-        except ChannelError:
-            with runtime().database.write() as connection:
-                store.release(connection, item, clock.now(), address=message.to)
-            raise
-        except Exception as error:
-            return self._note_failure(item, message.to, _unexpected(item, error, "sent"))
-        self._note_success(item, message.to, answer)
-        return True
+    def _record(self, landed: list[Flight]) -> None:
+        if taken := [flight for flight in landed if flight.answer.exception() is None]:
+            self._note_successes(taken)
+        for flight in landed:
+            item, error = flight.item, flight.answer.exception()
+            if isinstance(error, NotTaken):
+                self._note_failure(item, flight.to, error)
+            elif isinstance(error, ChannelError):
+                with runtime().database.write() as connection:
+                    store.release(connection, item, clock.now(), address=flight.to)
+                self.goes_on, self.trouble = False, error
+            elif error is not None:
+                self._note_failure(item, flight.to, _unexpected(item, error, "sent"))
 
-    def _note_success(self, item: Item, address: str, answer: str) -> None:
+    def _note_successes(self, taken: list[Flight]) -> None:
         self.just_failed.clear()
         deadline = time.monotonic() + _DATABASE_PATIENCE_SECONDS
         while True:
             try:
                 with runtime().database.write() as connection:
-                    is_held = self._hold(connection, item, address, answer)
-                    if is_held:
-                        health.note_success(connection, self.channel.name, item)
-                        self._store(connection, item, State.SENT, answer, content=None)
-                self.sent += is_held
+                    held = self._store_successes(connection, taken)
+                self.sent += held
+                runtime().counts[self.channel.metric, State.SENT] += held
                 return
             except DBAPIError:
                 # A message that went out unrecorded would go again, so sit out a lock or a restart.
@@ -162,33 +196,45 @@ class _Round(Generic[M]):
                     raise
                 time.sleep(1)
 
-    def _note_failure(self, item: Item, address: str | None, error: NotTaken) -> bool:
-        """Say whether the round goes on."""
-        answer, now = str(error), clock.now()
+    def _store_successes(self, connection: Connection, taken: list[Flight]) -> int:
+        self._lock(connection, [flight.item for flight in taken])
+        sent = dict.fromkeys(["claim", "due_at", "content"])
+        sent |= {"state": State.SENT, "attempted_at": clock.now()}
+        held = {}
+        for flight in taken:
+            answer = _storable(flight.answer.result())
+            if store.change(connection, flight.item, **sent, address=flight.to, answer=answer):
+                held[flight.item] = answer
+        if held:
+            health.note_success(connection, self.channel.name, held)
+            real = {item: answer for item, answer in held.items() if item.purpose != TEST}
+            self.channel.record_sent(connection, real)
+        return len(held)
+
+    def _note_failure(self, item: Item, address: str | None, error: NotTaken) -> None:
+        answer, now = _storable(str(error)), clock.now()
         with runtime().database.write() as connection:
-            if not self._hold(connection, item, address, answer):
-                return True
+            self._lock(connection, [item])
+            if not store.change(connection, item, address=address, answer=answer, attempted_at=now):
+                return
             if error.fault is not Fault.MESSAGE:
                 self.just_failed = [*self.just_failed[-PROBES:], item.id]
             if health.note_failure(connection, self.channel.name, item, error):
                 store.release(connection, item, now)
-                return isinstance(error, Refused) and len(self.just_failed) < PROBES
-            if isinstance(error, Refused):
+                self.goes_on &= isinstance(error, Refused) and len(self.just_failed) < PROBES
+            elif isinstance(error, Refused):
                 self._store(connection, item, State.REFUSED, answer)
             elif item.attempts >= MAX_ATTEMPTS:
                 self._store(connection, item, State.FAILED, answer)
             else:
                 wait = timedelta(minutes=min(2 ** (item.attempts - 1), 60))
+                wait = min(max(wait, error.retry_after or wait), store.LONGEST_WAIT)
                 self._store(connection, item, State.WAITING, answer, due_at=now + wait)
-        return True
 
-    def _hold(self, connection: Connection, item: Item, address: str | None, answer: str) -> bool:
-        # Always in this order (user, channel, item), or an erasure or a claim could deadlock.
-        feed.lock_users(connection, [item.user_id])
+    def _lock(self, connection: Connection, items: list[Item]) -> None:
+        # Always in this order (users, channel, items), or an erasure or a claim could deadlock.
+        feed.lock_users(connection, [item.user_id for item in items])
         health.lock(connection, self.channel.name)
-        return store.change(
-            connection, item, address=address, answer=answer, attempted_at=clock.now()
-        )
 
     def _store(
         self, connection: Connection, item: Item, state: State, answer: str, **values: Any
@@ -200,11 +246,16 @@ class _Round(Generic[M]):
     def _tell_channel(
         self, connection: Connection, item: Item, state: State | None, answer: str
     ) -> None:
-        if item.purpose != store.TEST:
+        if item.purpose != TEST:
             self.channel.record(connection, item, state, answer)
 
 
-def _unexpected(item: Item, error: Exception, step: str) -> Deferred:
-    log.exception("The message %s could not be %s", item.id, step)
+def _storable(answer: str) -> str:
+    """It may be a service's own words, which no database has checked."""
+    return answer[:_MAX_ANSWER].replace("\0", "").encode(errors="replace").decode()
+
+
+def _unexpected(item: Item, error: BaseException, step: str) -> Deferred:
+    log.error("The message %s could not be %s", item.id, step, exc_info=error)
     answer = f"it could not be {step} ({type(error).__name__}); see the server's log"
     return Deferred(answer, Fault.UNKNOWN if step == "sent" else Fault.MESSAGE)

@@ -53,13 +53,13 @@ class SmtpChannel(Channel[Message]):
     def per_minute(self) -> int:
         return runtime().settings.mails_per_minute
 
-    def test_message(self, address: str) -> Message:
+    def test_message(self, item: Item) -> Message:
         text = (
             "An admin sent this from the delivery log, and it arrived: mail works.\n\n"
             f"Links in mail lead to {site_url(runtime().settings)}/\n"
             "If that is not the site, correct NOTICEBAR_PUBLIC_URL.\n"
         )
-        return Message(address, "Test mail from Noticebar", text)
+        return Message(item.address or "", "Test mail from Noticebar", text)
 
     @contextmanager
     def connect(self) -> Iterator[Callable[[Item, Message], str]]:

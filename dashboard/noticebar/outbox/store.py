@@ -1,6 +1,6 @@
 """Messages that wait to be sent. Each is held by one worker at a time, for a lease."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import fields
 from datetime import datetime, timedelta
 from typing import Any
@@ -12,17 +12,15 @@ from noticebar.core import clock, jobs
 from noticebar.core.ids import new_id
 from noticebar.core.runtime import runtime
 from noticebar.outbox import health
-from noticebar.outbox.channel import Channel, Item
+from noticebar.outbox.channel import TEST, Channel, Item
 from noticebar.outbox.models import OutboxRow, State, outbox
 
 LEASE = timedelta(minutes=5)
 #: No row is due later than this from now, so one that is shows that the clock was set back.
 LONGEST_WAIT = timedelta(hours=1)
-#: The purpose of a message that an admin sends to see that a channel works.
-TEST = "test mail"
 # The longest due goes first, so an urgent message is queued as if it had waited this long.
 _HEAD_START = timedelta(days=1)
-_PURGE_BATCH = 500
+_CLAIM_BATCH, _PURGE_BATCH = 100, 500
 
 
 def queue(
@@ -75,26 +73,57 @@ def is_under_the_cap(connection: Connection, channel: Channel[Any]) -> bool:
     return connection.execute(sa.select(count).where(recent)).scalar_one() < cap
 
 
-def claim(channel: Channel[Any], just_failed: Sequence[str] = ()) -> Item | None:
+def sent_or_waiting(
+    connection: Connection, channel: str, user_ids: Collection[str], within: timedelta
+) -> dict[str, dict[str, datetime]]:
+    """For each user, when each recent message was sent, by its id. One that waits counts as now."""
+    now, found = clock.now(), {user_id: dict[str, datetime]() for user_id in user_ids}
+    is_recent = OutboxRow.due_at.is_not(None) | (OutboxRow.attempted_at > now - within)
+    columns = outbox.c["id", "user_id", "channel", "purpose", "state", "attempted_at"]
+    query = sa.select(*columns).where(OutboxRow.user_id.in_(found), is_recent)
+    # The rest is asked here, so that no planner prefers an index of the channel's every row.
+    for row in connection.execute(query):
+        if row.channel != channel or row.purpose == TEST:
+            continue
+        if row.state in (State.WAITING, State.SENT):
+            at = min(row.attempted_at, now) if row.state == State.SENT else now
+            found[row.user_id][row.id] = at
+    return found
+
+
+def claim(
+    channel: Channel[Any],
+    just_failed: Sequence[str] = (),
+    room: int = 1,
+    busy_users: Sequence[str] = (),
+) -> list[Item]:
+    """At most one for each user, so that theirs keep their order and cannot take all the room."""
     with runtime().database.write() as connection:
         # Claims take turns, so that the cap holds for all workers together.
         state = health.lock(connection, channel.name)
-        due = _due(channel.name)
+        if state.trouble and busy_users:
+            return []
+        due = _due(channel.name).add_columns(OutboxRow.user_id)
+        due = due.where(OutboxRow.user_id.not_in(busy_users))
         due = _probes(due, state.paused, just_failed) if state.trouble else due.order_by("due_at")
-        item_id = connection.scalar(due.limit(1).with_for_update(skip_locked=True))
-        if item_id is None or not is_under_the_cap(connection, channel):
-            return None
+        size = 1 if state.trouble or channel.per_minute() else min(room, _CLAIM_BATCH)
+        rows = connection.execute(due.limit(size).with_for_update(skip_locked=True)).all()
+        if not rows or not is_under_the_cap(connection, channel):
+            return []
+        firsts = {row.user_id: row.id for row in reversed(rows)}
         now, attempts = clock.now(), OutboxRow.attempts + 1
         claimed = (
             outbox.update()
-            .where(OutboxRow.id == item_id)
+            .where(OutboxRow.id.in_(firsts.values()))
             .values(claim=new_id(), due_at=now + LEASE, attempted_at=now, attempts=attempts)
             .returning(*(outbox.c[field.name] for field in fields(Item)))
         )
-        return Item(*connection.execute(claimed).one())
+        return [Item(*row) for row in connection.execute(claimed)]
 
 
-def _probes(due: sa.Select[Any], paused: bool, just_failed: Sequence[str]) -> sa.Select[Any]:
+def _probes(
+    due: "sa.Select[*tuple[Any, ...]]", paused: bool, just_failed: Sequence[str]
+) -> "sa.Select[*tuple[Any, ...]]":
     """The order in which a channel in trouble tries its messages: each in turn, newest first."""
     due = due.where(OutboxRow.id.not_in(just_failed))
     if paused and len(just_failed) < health.RUN:
@@ -107,7 +136,7 @@ def _probes(due: sa.Select[Any], paused: bool, just_failed: Sequence[str]) -> sa
 
 def change(connection: Connection, item: Item, **values: Any) -> bool:
     """False if the claim is lost: the lease ran out and another took it, or its user was erased."""
-    return connection.execute(outbox.update().where(_held(item)).values(values)).rowcount == 1
+    return connection.execute(outbox.update().where(_held(item)), values).rowcount == 1
 
 
 def release(connection: Connection, item: Item, until: datetime, **values: Any) -> None:
@@ -122,6 +151,11 @@ def remove(connection: Connection, item: Item) -> bool:
 
 def cancel(connection: Connection, item_ids: Sequence[str]) -> None:
     connection.execute(outbox.delete().where(OutboxRow.id.in_(item_ids)))
+
+
+def cancel_waiting(connection: Connection, channels: Sequence[str]) -> None:
+    waiting = OutboxRow.channel.in_(channels) & (OutboxRow.state == State.WAITING)
+    connection.execute(outbox.delete().where(waiting))
 
 
 def retry(connection: Connection, item_id: str | None = None) -> int:

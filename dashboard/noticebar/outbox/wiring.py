@@ -1,4 +1,4 @@
-"""What this slice adds to an app. Each channel adds its own `sending.job`."""
+"""What this slice adds to an app. Each channel gets its job from `sending.register`."""
 
 import logging
 

@@ -46,4 +46,13 @@ class ProfileRow(Model):
     quiet_until: Mapped[int | None] = mapped_column(sa.Integer)
 
 
+class AddressRow(Model):
+    __tablename__ = "noticebar_addresses"
+
+    user_id: Mapped[str] = mapped_column(primary_key=True)
+    channel: Mapped[str] = mapped_column(sa.String(64), primary_key=True)
+    address: Mapped[str]
+
+
+addresses = AddressRow.__table__
 choices, muted_groups, profiles = ChoiceRow.__table__, MutedGroupRow.__table__, ProfileRow.__table__

@@ -15,6 +15,7 @@ from pydantic import (
 from noticebar.core.fields import Name, folded
 from noticebar.core.runtime import runtime
 from noticebar.core.settings import MailChoice
+from noticebar.preferences.columns import instant_channels
 from noticebar.preferences.effective import is_required
 from noticebar.preferences.zones import ZoneName
 
@@ -28,7 +29,7 @@ class _Model(BaseModel):
 
 
 class QuietHours(_Model):
-    """Mail is held from the hour `start` until the hour `end`, in the user's time zone."""
+    """Channels wait from the hour `start` until the hour `end`, in the user's time zone."""
 
     start: Hour
     end: Hour
@@ -43,6 +44,7 @@ class QuietHours(_Model):
 class Channels(_Model):
     in_app: bool
     email: MailChoice
+    channels: dict[str, bool] = Field(description="Each follows `in_app` until it is set.")
 
 
 class Preferences(_Model):
@@ -56,6 +58,17 @@ class Preferences(_Model):
 class ChannelsPatch(_Model):
     in_app: StrictBool | None = None
     email: Annotated[MailChoice, BeforeValidator(folded)] | None = None
+    channels: dict[Name, StrictBool | None] = {}
+
+    @field_validator("channels")
+    @classmethod
+    def _are_set_up(cls, chosen: dict[str, bool | None]) -> dict[str, bool | None]:
+        with runtime().database.read() as connection:
+            known = instant_channels(connection)
+        for name in sorted(chosen.keys() - known):
+            others = f", only {', '.join(known)}" if known else ""
+            raise ValueError(f"there is no channel {name!r}{others}")
+        return chosen
 
 
 class PreferencesPatch(_Model):

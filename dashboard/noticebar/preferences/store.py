@@ -14,6 +14,7 @@ from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.db.dialects import Dialect, dialect_of
 from noticebar.db.prepared import USER, Prepared
+from noticebar.preferences.columns import instant_channels
 from noticebar.preferences.effective import EffectivePreferences, effective_preferences
 from noticebar.preferences.models import (
     EMAIL,
@@ -76,7 +77,8 @@ def update(user_id: str, patch: PreferencesPatch) -> Preferences:
         profile |= {"quiet_from": quiet.get("start"), "quiet_until": quiet.get("end")}
     with changing(user_id) as connection:
         for category, channels in given.get("categories", {}).items():
-            for channel, value in channels.items():
+            others = channels.pop("channels", {})
+            for channel, value in (channels | others).items():
                 choose(connection, user_id, category, channel, value)
         _upsert(connection, profiles, profile, user_id=user_id)
         if "muted_groups" in given:
@@ -137,9 +139,12 @@ def _preferences(connection: Connection, user_id: str) -> Preferences:
     profile = Profile(**saved)
     start, end = profile.quiet_from, profile.quiet_until
     muted = sa.select(muted_groups.c.group_key).filter_by(user_id=user_id)
+    instant = instant_channels(connection)
     return Preferences(
         categories={
-            category: _channels(effective_preferences(connection, [user_id], category)[user_id])
+            category: _channels(
+                effective_preferences(connection, [user_id], category)[user_id], instant
+            )
             for category in runtime().categories()
         },
         timezone=saved.get("timezone"),
@@ -149,10 +154,14 @@ def _preferences(connection: Connection, user_id: str) -> Preferences:
     )
 
 
-def _channels(effective: EffectivePreferences) -> Channels:
+def _channels(effective: EffectivePreferences, instant: list[str]) -> Channels:
     mail = effective.choice(EMAIL)
     return Channels.model_validate(
-        {IN_APP: effective.in_app, EMAIL: mail.cadence if mail.enabled else "off"}
+        {
+            IN_APP: effective.in_app,
+            EMAIL: mail.cadence if mail.enabled else "off",
+            "channels": {name: effective.wants(name) for name in instant},
+        }
     )
 
 

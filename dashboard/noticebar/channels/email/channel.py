@@ -26,7 +26,11 @@ class Email(SmtpChannel, DigestChannel[Message]):
     label, noun = "e-mail", "mail"
     outcomes = Outcomes("mailed", "not_mailed", "mail_deferred", "mail_refused", "mail_failed")
     too_early = "it is from before mail was set up"
+    #: Immediate mail gathers notices for this long.
     delay = timedelta(minutes=2)
+
+    def first_wait(self) -> timedelta:
+        return timedelta(0)
 
     def address_of(self, user_id: str, profile: Profile) -> str | None:
         """The one that was given for the user, or else the host's."""

@@ -8,7 +8,6 @@ from typing import Any
 from flask import request, url_for
 from markupsafe import Markup
 
-from noticebar.channels.email.mail_html import absolute, as_text, for_mail, with_line_breaks
 from noticebar.channels.email.unsubscribe import token_for
 from noticebar.core import jobs
 from noticebar.core.rendering import RenderContext, render_context, render_fragment, rendering
@@ -16,6 +15,7 @@ from noticebar.core.runtime import runtime
 from noticebar.core.text import shortened
 from noticebar.deliveries.channel import MAX_LISTED
 from noticebar.deliveries.digest import Contents
+from noticebar.deliveries.markup import absolute, as_text, for_mail, with_line_breaks
 from noticebar.notices.models import Notice
 from noticebar.notices.rendering import latest_events
 from noticebar.notices.wording import Action, Wording, wording_of

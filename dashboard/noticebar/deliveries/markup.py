@@ -1,4 +1,4 @@
-"""Turns a kind's HTML, which is written for the site's pages, into what a mail can carry."""
+"""Turns a kind's HTML, which is written for the site's pages, into what a channel can carry."""
 
 import re
 from urllib.parse import quote, urljoin, urlsplit, urlunsplit

@@ -1,0 +1,182 @@
+"""An instant channel: a message for each notice, up to ten an hour, and a summary for the rest.
+
+A single notice's message needs no digest, since its delivery names the row in the outbox. That
+lets one transaction decide, and one record, all the messages that are sent together.
+"""
+
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
+
+from noticebar.core import clock
+from noticebar.core.recipient import Recipient
+from noticebar.core.runtime import runtime
+from noticebar.db import feed
+from noticebar.deliveries import digest, message
+from noticebar.deliveries.candidates import Candidate, Deliveries, Sendable
+from noticebar.deliveries.channel import DigestChannel
+from noticebar.deliveries.message import Message
+from noticebar.deliveries.models import DeliveryRow, DeliveryState
+from noticebar.deliveries.recipients import Known, look_up
+from noticebar.outbox import store as outbox
+from noticebar.outbox.channel import Item, Rendered, attempt
+from noticebar.outbox.models import State
+from noticebar.preferences.store import Profile, profile_of
+
+__all__ = ["InstantChannel", "Message"]
+
+MAX_AN_HOUR = 10
+#: The purpose of an outbox item that carries one notice.
+SINGLE = "message"
+_HOUR, _CADENCE = timedelta(hours=1), "immediate"
+
+
+class InstantChannel(DigestChannel[Message]):
+    """Subclass it with a `name`, a `label` and `send`."""
+
+    at_once = 8
+    timeout_seconds = 30.0
+
+    @abstractmethod
+    def send(self, message: Message) -> str | None:
+        """Give the service's answer. `Undeliverable` is final; any other exception is retried."""
+
+    def address_for(self, recipient: Recipient) -> str | None:
+        """None if the channel cannot reach them."""
+        return recipient.id
+
+    def connect(self) -> AbstractContextManager[Callable[[Item, Message], str]]:
+        return nullcontext(lambda _item, message: self.send(message) or "")
+
+    def reaches(self, recipient: Recipient) -> bool:
+        with runtime().database.read() as connection:
+            is_among = recipient.id in self.among(connection, [recipient.id])
+        return is_among and bool(self.address_for(recipient))
+
+    def queue_test(self, admin: Recipient) -> bool:
+        """False if the channel cannot reach them."""
+        recipient = look_up(admin.id).recipient
+        if not self.reaches(recipient):
+            return False
+        with runtime().database.write() as connection:
+            outbox.queue_test(connection, self.name, admin.id, self.address_for(recipient) or "")
+        return True
+
+    def test_message(self, item: Item) -> Message:
+        return message.for_a_test(item.id, look_up(item.user_id), item.address or "")
+
+    # The summary is a digest.
+
+    def purpose(self, cadence: str) -> str:
+        return "summary"
+
+    def address_of(self, user_id: str, profile: Profile) -> str | None:
+        return self.address_for(look_up(user_id).recipient)
+
+    def compose(self, contents: digest.Contents) -> Message:
+        known = look_up(contents.user_id)
+        return message.of_notices(
+            contents.id, known, contents.address, contents.listed, contents.total
+        )
+
+    def not_before(self, connection: Connection, user_id: str, digest_id: str) -> datetime | None:
+        taken = outbox.sent_or_waiting(connection, self.name, [user_id], _HOUR)[user_id]
+        times = sorted(at for item_id, at in taken.items() if item_id != digest_id)
+        return times[-MAX_AN_HOUR] + _HOUR if len(times) >= MAX_AN_HOUR else None
+
+    # Single notices.
+
+    def queue_singly(
+        self, batch: Deliveries, due: list[Sendable], with_a_digest: set[str]
+    ) -> list[Sendable]:
+        connection, now, by_user = batch.connection, clock.now(), defaultdict(list)
+        for each in sorted(due, key=lambda each: _turn(each.candidate)):
+            by_user[each.candidate.notice.user_id].append(each)
+        quiet, awake = [], []
+        for user_id, theirs in by_user.items():
+            if (morning := profile_of(connection, user_id).after_quiet_hours(now)) > now:
+                quiet += [(each.candidate, morning) for each in theirs]
+            else:
+                awake += theirs
+        batch.reschedule(quiet)
+
+        taken = outbox.sent_or_waiting(connection, self.name, by_user, _HOUR)
+        singles, rest = [], []
+        for each in digest.still_wanted(batch, awake, _CADENCE):
+            user_id = each.candidate.notice.user_id
+            if user_id in with_a_digest or len(taken[user_id]) >= MAX_AN_HOUR:
+                rest.append(each)
+            else:
+                item_id = outbox.queue(connection, self.name, user_id, SINGLE)
+                taken[user_id][item_id] = now
+                singles.append((each.candidate, item_id))
+        batch.hold(singles)
+        return rest
+
+    def render_all(self, items: Sequence[Item]) -> list[Rendered[Message]]:
+        now, results, ready = clock.now(), dict[Item, Rendered[Message]](), {}
+        for item in items:
+            if item.purpose != SINGLE:
+                results[item] = super().render_all([item])[0]
+            elif isinstance(found := attempt(self._find, item.user_id), Exception):
+                results[item] = found
+            elif (morning := found[0].profile.after_quiet_hours(now)) > now:
+                results[item] = morning
+            else:
+                ready[item] = found
+        carried = self._decide({item: to for item, (_, to) in ready.items()}) if ready else {}
+        for item, (known, to) in ready.items():
+            if (candidate := carried.get(item.id)) and to:
+                results[item] = attempt(message.of_notices, item.id, known, to, [candidate], 1)
+        return [results.get(item) for item in items]
+
+    def _find(self, user_id: str) -> tuple[Known, str | None]:
+        known = look_up(user_id)
+        return known, self.address_for(known.recipient)
+
+    def _decide(self, addresses: dict[Item, str | None]) -> dict[str | None, Candidate]:
+        """What each item is still to carry, by its id."""
+        with runtime().database.write() as connection:
+            feed.lock_users(connection, [item.user_id for item in addresses])
+            batch = Deliveries(connection, self)
+            found, _ = batch.load(DeliveryRow.digest_id.in_([item.id for item in addresses]))
+            reached = {item.user_id for item, address in addresses.items() if address}
+            reached = set(self.among(connection, reached))
+            sendable, kept = batch.filter_sendable(found), []
+            for obstacle in (None, digest.no_address(self)):
+                alike = [
+                    each
+                    for each in sendable
+                    if (each.candidate.notice.user_id in reached) == (obstacle is None)
+                ]
+                kept += digest.still_wanted(batch, alike, _CADENCE, obstacle)
+            batch.note_rendering([each.candidate for each in kept])
+        return {each.candidate.digest_id: each.candidate for each in kept}
+
+    def record(self, connection: Connection, item: Item, state: State | None, answer: str) -> None:
+        if item.purpose != SINGLE:
+            super().record(connection, item, state, answer)
+        elif state is not None and (state is not State.WAITING or item.attempts == 1):
+            self._record_singles(connection, {item: answer}, state)
+
+    def record_sent(self, connection: Connection, answers: dict[Item, str]) -> None:
+        singles = {item: answer for item, answer in answers.items() if item.purpose == SINGLE}
+        self._record_singles(connection, singles, State.SENT)
+        super().record_sent(connection, {item: answers[item] for item in answers.keys() - singles})
+
+    def _record_singles(
+        self, connection: Connection, answers: dict[Item, str], state: State
+    ) -> None:
+        reports = {item.id: digest.report_on(item, state, text) for item, text in answers.items()}
+        batch = Deliveries(connection, self)
+        is_held = DeliveryRow.state == DeliveryState.HELD
+        held, _ = batch.load(DeliveryRow.digest_id.in_(reports) & is_held)
+        digest.note_result(batch, held, state, reports, clock.now())
+
+
+def _turn(candidate: Candidate) -> tuple[int, int]:
+    return -candidate.priority, candidate.notice.version
