@@ -8,6 +8,7 @@ from flask import Blueprint, Flask
 from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy import URL, Engine
 
+from noticebar.channels.own import OwnChannels, Sender
 from noticebar.core import assets, csrf, translation
 from noticebar.core.folders import TEMPLATES
 from noticebar.core.ids import IdConverter
@@ -45,6 +46,7 @@ class Noticebar:
     ) -> None:
         self._db, self._url_prefix, self._hooks = db, url_prefix, Hooks()
         self._database_url, self._offers_every_kind = database_url, offer_every_kind
+        self._channels = OwnChannels()
         if app is not None:
             self.init_app(app)
 
@@ -68,6 +70,7 @@ class Noticebar:
         background.start_with_first_request(current)
         for each in SLICES:
             each.set_up(current)
+        self._channels.add_app(current)
 
     def current_recipient(self, asker: Asker) -> Asker:
         """Register the function that says who is looking: a Recipient, or None for a visitor."""
@@ -75,7 +78,7 @@ class Noticebar:
         return asker
 
     def find_recipient(self, finder: Finder) -> Finder:
-        """Register the function that looks up a user id's Recipient, for the address of mail."""
+        """Register the function that looks up a user id's Recipient, for mail and other channels."""
         self._hooks.find_recipient = finder
         return finder
 
@@ -86,6 +89,13 @@ class Noticebar:
         """
         self._hooks.user_id_for = namer
         return namer
+
+    def channel(self, name: str, *, label: str | None = None) -> Callable[[Sender], Sender]:
+        """Register a function of (recipient, message) that reaches people who are not looking.
+
+        An exception means "try again". `Undeliverable` is final.
+        """
+        return self._channels.decorator(name, label)
 
     def _runtime_for(
         self, app: Flask, db: SQLAlchemy | None, database_url: str | URL | None
