@@ -13,7 +13,7 @@ from noticebar.core import clock
 from noticebar.core.fields import AnyUserId
 from noticebar.core.runtime import EXTENSION_NAME
 from noticebar.db import migrate
-from noticebar.extension.background import jobs_of
+from noticebar.extension.slices import JOBS
 from noticebar.notices.event import Event
 from noticebar.notices.outcomes import Outcome, Status
 from noticebar.notices.signals import event_settled
@@ -98,5 +98,5 @@ def create_tables(app: Flask) -> None:
 def run_background_work(app: Flask) -> None:
     """Purge, plan digests and send mail, once. Nothing else does so during tests."""
     with app.app_context():
-        for job in jobs_of(app.extensions[EXTENSION_NAME]):
+        for job in JOBS:
             job.run()

@@ -78,7 +78,7 @@ class Noticebar:
         return asker
 
     def find_recipient(self, finder: Finder) -> Finder:
-        """Register the function that looks up a user id's Recipient, for mail and other channels."""
+        """Register the function that looks up a user id's Recipient, for mail and channels."""
         self._hooks.find_recipient = finder
         return finder
 
