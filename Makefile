@@ -6,7 +6,7 @@ INSTALL := $(if $(shell command -v uv),uv pip install --python $(BIN)/python,$(B
 # The tests start many processes, which take twice as long with no bytecode to load.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-lowest lint format chaos bench pins tools
+.PHONY: demo test test-lowest lint format chaos bench catalogues pins tools
 
 demo: .venv/.installed
 	@$(BIN)/noticebar demo
@@ -34,6 +34,10 @@ chaos: tools
 bench: tools
 	@scripts/install-programs wrk
 	$(BIN)/python -m benchmarks
+
+# Extracts the marked text, and updates the eight catalogues.
+catalogues: .venv/.installed
+	$(BIN)/python scripts/catalogues.py
 
 # Pins the newest releases that pyproject.toml allows.
 pins: .venv/.installed-dev

@@ -9,7 +9,7 @@ button.hidden = !navigator.clipboard;
 button.addEventListener("click", async () => {
   secret.select();
   button.textContent = await navigator.clipboard.writeText(secret.value).then(
-    () => "Copied",
-    () => "Copy it by hand",
+    () => button.dataset.copied,
+    () => button.dataset.failed,
   );
 });

@@ -15,6 +15,7 @@ from noticebar.api.problems import Problem
 from noticebar.core import clock
 from noticebar.core.ids import new_id
 from noticebar.core.runtime import Runtime, runtime
+from noticebar.core.translation import _
 from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import Prepared, param
 
@@ -40,11 +41,13 @@ def clean_name(typed: str) -> str:
     """Raises ValueError, with a sentence for whoever typed it."""
     name = " ".join(typed.split())
     if not name:
-        raise ValueError("Give the key a name, such as that of the service that will use it.")
+        raise ValueError(_("Give the key a name, such as that of the service that will use it."))
     if len(name) > MAX_NAME_LENGTH:
-        raise ValueError(f"A key's name can have at most {MAX_NAME_LENGTH} characters.")
+        raise ValueError(
+            _("A key's name can have at most %(most)s characters.", most=MAX_NAME_LENGTH)
+        )
     if not name.isprintable():
-        raise ValueError("A key's name cannot contain control characters.")
+        raise ValueError(_("A key's name cannot contain control characters."))
     return name
 
 

@@ -9,6 +9,7 @@ from wtforms import Form, RadioField, StringField, ValidationError
 from noticebar.api import keys
 from noticebar.core.access import admin_required
 from noticebar.core.htmx import is_htmx
+from noticebar.core.translation import N_, _, translate_labels
 from noticebar.core.web import confirm, pages_blueprint
 from noticebar.db.once import once
 
@@ -16,8 +17,8 @@ bp = pages_blueprint("keys")
 
 
 class KeyForm(Form):
-    name = StringField("Name")
-    scope = RadioField("Access", choices=get_args(keys.Scope), default="full")
+    name = StringField(N_("Name"))
+    scope = RadioField(N_("Access"), choices=get_args(keys.Scope), default="full")
 
     def validate_name(self, field: StringField) -> None:
         try:
@@ -49,9 +50,10 @@ def add() -> ResponseReturnValue:
 @once
 def revoke(key_id: str) -> ResponseReturnValue:
     name = keys.revoke(key_id)
-    confirm(f"“{name}” is revoked." if name else "That key was already revoked.")
+    confirm(_("“%(name)s” is revoked.", name=name) if name else _("That key was already revoked."))
     return _page(KeyForm()) if is_htmx() else redirect(url_for(".index"), 303)
 
 
 def _page(form: KeyForm, **context: object) -> str:
+    translate_labels(form)
     return render_template("noticebar/api/keys.html", form=form, keys=keys.active(), **context)

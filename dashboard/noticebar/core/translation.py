@@ -16,6 +16,7 @@ from flask import has_request_context
 from jinja2 import pass_eval_context
 from jinja2.nodes import EvalContext
 from markupsafe import Markup, escape
+from wtforms import Field
 
 from noticebar.core import bidi
 from noticebar.core.catalogues import PLACEHOLDER, Catalogues
@@ -41,6 +42,12 @@ def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str
 def N_(message: str) -> str:
     """Mark a constant for translation. Pass it to `_` where it is shown."""
     return message
+
+
+def translate_labels(form: Iterable[Field]) -> None:
+    """A form's class is made once, so its labels are only marked there, with `N_`."""
+    for field in form:
+        field.label.text = _(field.label.text)
 
 
 def number(value: float) -> str:

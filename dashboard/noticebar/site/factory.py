@@ -7,7 +7,8 @@ from flask import Flask
 from noticebar import Noticebar
 from noticebar.core import htmx
 from noticebar.core.settings import load_settings
-from noticebar.site import cookies, database, errors, fields, headers, storage
+from noticebar.preferences.languages import let_users_choose
+from noticebar.site import cookies, database, errors, fields, headers, languages, storage
 from noticebar.site.accounts import link_views, people, people_views, session, views
 from noticebar.site.projects import invite_views
 from noticebar.site.projects import views as project_views
@@ -39,8 +40,9 @@ def build_app(**config: Any) -> Flask:
     noticebar.current_recipient(session.signed_in_recipient)
     noticebar.find_recipient(people.find_recipient)
     noticebar.user_id_for(people.user_id_for)
+    let_users_choose(app.extensions["noticebar"])
 
-    for pages in (views, link_views, people_views, project_views, invite_views):
+    for pages in (views, link_views, people_views, project_views, invite_views, languages):
         app.register_blueprint(pages.bp)
     app.after_request(headers.secure)
     app.after_request(htmx.redirect_in_browser)

@@ -1,9 +1,14 @@
 """Addresses and names as people type them, and the answer to one that will not do."""
 
+from collections.abc import Iterable
+
 import email_validator
 import regex
 
 from noticebar.core.fields import storable
+from noticebar.core.locales import ENGLISH, closest
+from noticebar.core.recipient import Recipient
+from noticebar.core.translation import _, current_locale
 
 MAX_NAME_LENGTH = 150
 _MAX_TYPED_ADDRESS = 500
@@ -28,9 +33,9 @@ def email_address(typed: str) -> str:
     """The one form in which an address is stored and compared."""
     typed = text(typed, "email").replace("\ufeff", "").strip()
     if not typed:
-        raise Refused("Give an e-mail address.", "email")
+        raise Refused(_("Give an e-mail address."), "email")
     if len(typed) > _MAX_TYPED_ADDRESS:
-        raise Refused("An e-mail address has at most 254 characters.", "email")
+        raise Refused(_("An e-mail address has at most 254 characters."), "email")
     if named := _NAME_AND_ADDRESS.fullmatch(typed):
         typed = named[1]
     try:
@@ -38,7 +43,10 @@ def email_address(typed: str) -> str:
             typed, check_deliverability=False, test_environment=True
         )
     except email_validator.EmailNotValidError as error:
-        raise Refused(str(error).replace(" email", " e-mail"), "email") from None
+        # The library says more exactly what is wrong, but only in English.
+        if closest(current_locale(), [ENGLISH]):
+            raise Refused(str(error).replace(" email", " e-mail"), "email") from None
+        raise Refused(_("That is not a valid e-mail address."), "email") from None
     return address.normalized.lower()
 
 
@@ -47,9 +55,9 @@ def display_name(typed: str) -> str:
     words = " ".join(text(typed, "name").replace("\ufeff", "").split())
     name = regex.sub(r"\p{Cc}", "", words).strip()
     if not _VISIBLE.search(name):
-        raise Refused("Give a name.", "name")
+        raise Refused(_("Give a name."), "name")
     if len(name) > MAX_NAME_LENGTH:
-        raise Refused(f"A name has at most {MAX_NAME_LENGTH} characters.", "name")
+        raise Refused(_("A name has at most %(most)s characters.", most=MAX_NAME_LENGTH), "name")
     return name
 
 
@@ -57,7 +65,18 @@ def text(typed: str, field: str) -> str:
     try:
         return storable(typed)
     except ValueError:
-        raise Refused("Text cannot contain a NUL character or a lone surrogate.", field) from None
+        raise Refused(
+            _("Text cannot contain a NUL character or a lone surrogate."), field
+        ) from None
+
+
+def tags(typed: Iterable[str]) -> frozenset[str]:
+    try:
+        return Recipient("anybody", tags=typed).tags or frozenset()
+    except ValueError:
+        raise Refused(
+            _("A person has at most 100 tags, each of 1 to 255 characters."), "tags"
+        ) from None
 
 
 def initials(name: str) -> str:

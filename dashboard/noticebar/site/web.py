@@ -13,8 +13,11 @@ from wtforms import StringField
 from wtforms.widgets import PasswordInput
 
 from noticebar.core import csrf
+from noticebar.core.translation import N_, _, translate_labels
 from noticebar.core.web import confirm, keep_private, limit_body
 from noticebar.site.fields import Refused
+
+_EMAIL = N_("E-mail")
 
 
 def site_blueprint(name: str) -> Blueprint:
@@ -53,12 +56,16 @@ class Form(FlaskForm):  # type: ignore[misc]
 
     status = 200
 
+    def __init__(self, **values: Any) -> None:
+        super().__init__(**values)
+        translate_labels(self)
+
     def was_sent(self) -> bool:
         if not self.is_submitted():
             return False
         if not self.validate():
             self.status = 400
-            self.form_errors.append("This page was out of date. Please send it again.")
+            self.form_errors.append(_("This page was out of date. Please send it again."))
         return self.status == 200
 
     @contextmanager
@@ -99,7 +106,7 @@ class Password(Text):
     widget = PasswordInput()
 
 
-def email_field(label: str = "E-mail", *, autocomplete: str = "off") -> Text:
+def email_field(label: str = _EMAIL, *, autocomplete: str = "off") -> Text:
     # Not type="email": browsers refuse some real addresses, such as those with an accent.
     keyboard = {"inputmode": "email", "autocapitalize": "none", "spellcheck": "false"}
     return Text(label, {**keyboard, "autocomplete": autocomplete, "required": True})

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from noticebar.core import clock
+from noticebar.core.translation import ngettext
 from noticebar.site.accounts.passwords import digest_of
 from noticebar.site.database import db
 from noticebar.site.fields import Refused
@@ -52,9 +53,11 @@ def count(address: str, client: Client) -> None:
         else:
             minutes = math.ceil((tries.expires_at - now) / timedelta(minutes=1))
             raise Refused(
-                "Too many wrong passwords. Try again in a minute."
-                if minutes == 1
-                else f"Too many wrong passwords. Try again in {minutes} minutes.",
+                ngettext(
+                    "Too many wrong passwords. Try again in %(num)s minute.",
+                    "Too many wrong passwords. Try again in %(num)s minutes.",
+                    minutes,
+                ),
                 status=429,
             )
 

@@ -19,11 +19,19 @@ users = AppGroup("users", help="Add, list and remove the accounts that can sign 
 @click.option("--name", default="", help="Shown to others. By default, the part before the @.")
 @click.option("--id", "user_id", help="The id that producers use. By default, a new one.")
 @click.option("--admin", is_flag=True, help="May publish broadcasts and manage people.")
+@click.option("--tag", "tags", multiple=True, help="For targeted broadcasts. Repeat it for more.")
 @click.option("--password-stdin", is_flag=True, help="Read the password from standard input.")
-def add(email: str, name: str, user_id: str | None, admin: bool, password_stdin: bool) -> None:
+def add(
+    email: str,
+    name: str,
+    user_id: str | None,
+    admin: bool,
+    tags: tuple[str, ...],
+    password_stdin: bool,
+) -> None:
     """Add an account. With no password, print a one-time link that sets one."""
     password = _read_password() if password_stdin else None
-    user = people.add(email, name, user_id=user_id, is_admin=admin, password=password)
+    user = people.add(email, name, user_id=user_id, is_admin=admin, password=password, tags=tags)
     if admin:
         click.echo(f"Added the admin {user.email} with the id {user.id}")
     else:

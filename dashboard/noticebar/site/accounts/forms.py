@@ -2,6 +2,7 @@
 
 from wtforms import BooleanField
 
+from noticebar.core.translation import N_
 from noticebar.site.accounts.passwords import MIN_LENGTH
 from noticebar.site.web import Form, Password, Text, email_field
 
@@ -18,26 +19,31 @@ def _known_password(label: str) -> Password:
 
 class SignInForm(Form):
     # Scripts that sign in find the field by this spelling, so it stays.
-    email = email_field("Email", autocomplete="username")
-    password = _known_password("Password")
+    email = email_field(N_("Email"), autocomplete="username")
+    password = _known_password(N_("Password"))
 
 
 class ChangePasswordForm(Form):
-    current_password = _known_password("Current password")
-    password = _new_password("New password")
+    current_password = _known_password(N_("Current password"))
+    password = _new_password(N_("New password"))
 
 
 class ResetForm(Form):
-    password = _new_password("New password")
+    password = _new_password(N_("New password"))
 
 
 class SetUpForm(Form):
-    name = Text("Name", {"autocomplete": "name"})
+    name = Text(N_("Name"), {"autocomplete": "name"})
     email = email_field(autocomplete="username")
-    password = _new_password("Password")
+    password = _new_password(N_("Password"))
 
 
 class PersonForm(Form):
     email = email_field()
-    name = Text("Name", {"autocomplete": "off"})
-    is_admin = BooleanField("Admin")
+    name = Text(N_("Name"), {"autocomplete": "off"})
+    tags = Text(N_("Tags"), {"autocomplete": "off", "autocapitalize": "none"})
+    is_admin = BooleanField(N_("Admin"))
+
+
+class TagsForm(Form):
+    tags = Text(N_("Tags"), {"autocomplete": "off", "autocapitalize": "none"})

@@ -3,6 +3,7 @@
 from flask import request
 from flask.typing import ResponseReturnValue
 
+from noticebar.core.translation import _
 from noticebar.db.once import once
 from noticebar.site.accounts import links, session
 from noticebar.site.accounts.forms import ResetForm, SetUpForm
@@ -26,7 +27,7 @@ def set_up() -> ResponseReturnValue:
     if form.was_sent():
         with form.showing_refusals():
             session.begin(links.set_up(token, form.email.data, form.name.data, form.password.data))
-            return done("You are this site's admin. Add others under People, in your menu.")
+            return done(_("You are this site's admin. Add others under People, in your menu."))
     return form.page("accounts/set_up.html")
 
 
@@ -39,5 +40,5 @@ def reset() -> ResponseReturnValue:
     if form.was_sent():
         with form.showing_refusals():
             session.begin(links.reset(token, form.password.data))
-            return done("Your password is set.")
+            return done(_("Your password is set."))
     return form.page("accounts/reset.html", email=email)

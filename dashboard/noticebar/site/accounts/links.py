@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from noticebar.core import clock
 from noticebar.core.rendering import RenderContext, rendering
 from noticebar.core.runtime import runtime
+from noticebar.core.translation import _
 from noticebar.site.accounts import passwords, people, sign_ins
 from noticebar.site.database import db, transaction
 from noticebar.site.models import Link, User
@@ -58,8 +59,10 @@ def user_to_reset(token: str) -> User:
     link = _find(token)
     if link is None or link.user is None:
         raise DeadLink(
-            "It was used, was replaced by a newer one, or has expired. If you chose a password "
-            "with it, sign in with that. Otherwise, ask an admin for a new link."
+            _(
+                "It was used, was replaced by a newer one, or has expired. If you chose a password "
+                "with it, sign in with that. Otherwise, ask an admin for a new link."
+            )
         )
     return link.user
 
@@ -73,10 +76,10 @@ def reset(token: str, password: str) -> str:
 
 def check_set_up(token: str) -> None:
     if people.has_admin():
-        raise DeadLink("This site has its admin now. Sign in, or ask that admin for an account.")
+        raise DeadLink(_("This site has its admin now. Sign in, or ask that admin for an account."))
     link = _find(token)
     if link is None or link.user_id is not None:
-        raise DeadLink("It has expired. Restart the server, and it prints a new one.")
+        raise DeadLink(_("It has expired. Restart the server, and it prints a new one."))
 
 
 def set_up(token: str, email: str, name: str, password: str) -> str:

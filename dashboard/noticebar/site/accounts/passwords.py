@@ -10,6 +10,7 @@ import gevent
 from gevent.monkey import is_module_patched
 from werkzeug.security import check_password_hash, generate_password_hash
 
+from noticebar.core.translation import _
 from noticebar.site.fields import Refused, text
 
 MIN_LENGTH, MAX_LENGTH = 8, 1024
@@ -19,7 +20,14 @@ T = TypeVar("T")
 def hash_of(password: str) -> str:
     """For a new password, which must be long enough."""
     if not MIN_LENGTH <= len(text(password, "password")) <= MAX_LENGTH:
-        raise Refused(f"A password has {MIN_LENGTH} to {MAX_LENGTH:,} characters.", "password")
+        raise Refused(
+            _(
+                "A password has %(least)s to %(most)s characters.",
+                least=MIN_LENGTH,
+                most=MAX_LENGTH,
+            ),
+            "password",
+        )
     return _in_a_thread(generate_password_hash, _normal(password))
 
 

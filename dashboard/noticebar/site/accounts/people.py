@@ -1,7 +1,7 @@
 """Adding, finding and removing accounts."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 import sqlalchemy as sa
@@ -9,11 +9,14 @@ from pydantic import ValidationError
 from sqlalchemy.orm import Session
 
 from noticebar import Recipient, disconnect, erase_user
+from noticebar.broadcasts import user_tags
 from noticebar.core import clock
 from noticebar.core.fields import describe, user_id_text
 from noticebar.core.ids import new_id
 from noticebar.core.runtime import runtime
 from noticebar.core.text import cut
+from noticebar.core.translation import _
+from noticebar.site import fields
 from noticebar.site.accounts import passwords
 from noticebar.site.database import db, transaction
 from noticebar.site.fields import MAX_NAME_LENGTH, Refused, display_name, email_address, text
@@ -28,10 +31,14 @@ def add(
     user_id: str | None = None,
     is_admin: bool = False,
     password: str | None = None,
+    tags: Iterable[str] = (),
 ) -> User:
+    checked_tags = fields.tags(tags)
     user = draft(email, name, user_id=user_id, is_admin=is_admin, password=password)
     with transaction() as session:
         enrol(session, user)
+    if checked_tags:
+        user_tags.save(user.id, checked_tags)
     return user
 
 
@@ -43,7 +50,8 @@ def draft(
     try:
         user_id = new_id() if user_id is None else user_id_text(user_id.strip())
     except ValidationError as error:
-        raise Refused(f"That id will not do: {describe(error)}.") from None
+        # Only the command takes an id.
+        raise Refused("That id will not do: " + describe(error) + ".") from None
     return User(
         id=user_id,
         email=address,
@@ -56,9 +64,9 @@ def draft(
 
 def enrol(session: Session, user: User) -> None:
     if with_email(user.email):
-        raise Refused(f"{user.email} already has an account.", "email")
+        raise Refused(_("%(email)s already has an account.", email=user.email), "email")
     if session.get(User, user.id):
-        raise Refused(f"Another account has the id {user.id}.")
+        raise Refused(_("Another account has the id %(id)s.", id=user.id))
     session.add(user)
     invites.deliver_waiting(user)
 
@@ -85,12 +93,17 @@ def remove(user_id: str, removed_by: str | None = None) -> None:
         session.flush()
         session.delete(user)
         if failure := erase_user(user_id).reason:
-            raise Refused(f"Their notices could not be erased: {failure}", status=503)
+            raise Refused(
+                _("Their notices could not be erased: %(cause)s", cause=failure), status=503
+            )
 
 
 def _spare_the_last_admin(user: User) -> None:
     if user.is_admin and db.session.scalar(_other_admins(user)) is None:
-        raise Refused(f"{user.email} is the last admin. Make somebody else one first.", status=409)
+        raise Refused(
+            _("%(email)s is the last admin. Make somebody else one first.", email=user.email),
+            status=409,
+        )
 
 
 def _other_admins(user: User) -> sa.Select[User]:
@@ -104,7 +117,7 @@ def has_admin() -> bool:
 def get(user_id: str) -> User:
     user = db.session.get(User, text(user_id, "id"))
     if user is None:
-        raise Refused("That account is no longer there.", status=404)
+        raise Refused(_("That account is no longer there."), status=404)
     return user
 
 
@@ -150,5 +163,5 @@ def user_id_for(typed: str) -> str:
         return typed
     user = with_email(address) or db.session.get(User, typed)
     if user is None:
-        raise LookupError(f"No account has the address {address}.")
+        raise LookupError(_("No account has the address %(email)s.", email=address))
     return user.id

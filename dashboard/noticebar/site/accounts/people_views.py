@@ -4,11 +4,15 @@ from flask import request, url_for
 from flask.typing import ResponseReturnValue
 
 from noticebar import Recipient
+from noticebar.broadcasts import user_tags
 from noticebar.core.htmx import is_htmx
+from noticebar.core.runtime import runtime
+from noticebar.core.translation import _
 from noticebar.core.web import confirm
 from noticebar.db.once import once
+from noticebar.site import fields
 from noticebar.site.accounts import links, people
-from noticebar.site.accounts.forms import PersonForm
+from noticebar.site.accounts.forms import PersonForm, TagsForm
 from noticebar.site.accounts.session import admin_account_required
 from noticebar.site.fields import Refused
 from noticebar.site.models import User
@@ -25,7 +29,12 @@ def index(me: Recipient) -> ResponseReturnValue:
     form = PersonForm()
     if form.was_sent():
         with form.showing_refusals():
-            user = people.add(form.email.data, form.name.data, is_admin=form.is_admin.data)
+            user = people.add(
+                form.email.data,
+                form.name.data,
+                is_admin=form.is_admin.data,
+                tags=user_tags.split(form.tags.data),
+            )
             return _page_with_link(user)
     return _list(me, form)
 
@@ -35,7 +44,11 @@ def _list(me: Recipient, form: PersonForm, alert: str = "") -> tuple[str, int]:
     found = people.listed(search, request.args.get("after", ""), PAGE_SIZE + 1)
     shown, more = found[:PAGE_SIZE], len(found) > PAGE_SIZE
     next_url = url_for(".index", q=search or None, after=shown[-1].email) if more else None
-    return form.page("people/index.html", me=me, people=shown, next_url=next_url, alert=alert)
+    with runtime().database.read() as connection:
+        theirs = user_tags.of_users(connection, [user.id for user in shown])
+    return form.page(
+        "people/index.html", me=me, tags=theirs, people=shown, next_url=next_url, alert=alert
+    )
 
 
 @bp.post("/admin/people/link")
@@ -56,15 +69,27 @@ def role(me: Recipient) -> ResponseReturnValue:
         form.status = refusal.status
         return _list(me, form, alert=str(refusal))
     if user.is_admin:
-        message = f"{user.name} is now an admin."
+        message = _("%(name)s is now an admin.", name=user.name)
     elif user.id != me.id:
-        message = f"{user.name} is no longer an admin."
+        message = _("%(name)s is no longer an admin.", name=user.name)
     else:
-        return done("You are no longer an admin.")
+        return done(_("You are no longer an admin."))
     if not is_htmx():
         return done(message, ".index", q=request.args.get("q"), after=request.args.get("after"))
     confirm(message)
     return _list(me, form)
+
+
+@bp.route("/admin/people/tags", methods=["GET", "POST"])
+@admin_account_required
+def tags(me: Recipient) -> ResponseReturnValue:
+    user = _chosen()
+    form = TagsForm(tags=user_tags.joined(user_tags.of_user(user.id)))
+    if form.was_sent():
+        with form.showing_refusals():
+            user_tags.save(user.id, fields.tags(user_tags.split(form.tags.data)))
+            return done(_("The tags of %(name)s are saved.", name=user.name), ".index")
+    return form.page("people/tags.html", user=user)
 
 
 @bp.route("/admin/people/remove", methods=["GET", "POST"])
@@ -77,7 +102,7 @@ def remove(me: Recipient) -> ResponseReturnValue:
             user_id, name = user.id, user.name
             people.remove(user_id, removed_by=me.id)
             onward = "site_accounts.sign_in" if user_id == me.id else ".index"
-            return done(f"{name} is removed.", onward)
+            return done(_("%(name)s is removed.", name=name), onward)
     return form.page("people/remove.html", user=user)
 
 

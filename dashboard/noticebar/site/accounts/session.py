@@ -11,6 +11,7 @@ from flask_wtf.csrf import generate_csrf
 
 from noticebar import Recipient
 from noticebar.core.htmx import is_htmx
+from noticebar.core.translation import _
 from noticebar.site.accounts import passwords, sign_ins
 from noticebar.site.accounts.attempts import Client
 
@@ -40,7 +41,7 @@ def _load(token: str) -> SignedIn | None:
 
 def _ask_to_sign_in() -> ResponseReturnValue:
     if request.method == "POST" or is_htmx():
-        abort(401, "You are signed out. Sign in, then try again.")
+        abort(401, _("You are signed out. Sign in, then try again."))
     here = request.url.removeprefix(request.host_url.rstrip("/"))
     is_home = here == url_for("site_projects.index")
     return redirect(url_for("site_accounts.sign_in", next=None if is_home else here))
@@ -65,7 +66,7 @@ def admin_account_required(view: View) -> View:
     @wraps(view)
     def guarded(me: Recipient, **arguments: Any) -> ResponseReturnValue:
         if not me.is_admin:
-            abort(403, "Only admins can open this page.")
+            abort(403, _("Only admins can open this page."))
         return view(me=me, **arguments)
 
     return account_required(guarded)

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from noticebar import Recipient, disconnect
 from noticebar.core import clock
+from noticebar.core.translation import _
 from noticebar.site.accounts import attempts, passwords, people
 from noticebar.site.accounts.attempts import Client
 from noticebar.site.database import db, transaction
@@ -24,7 +25,7 @@ def holder_of(token: str) -> Recipient | None:
 def with_password(email: str, password: str, client: Client) -> str:
     """Sign in, and give the token."""
     address = email_address(email)
-    wrong = Refused("That address and password do not match an account.", status=401)
+    wrong = Refused(_("That address and password do not match an account."), status=401)
     checked_hash = _check(address, password, client, wrong)
     with transaction() as session:
         return start(session, _user_if_unchanged(address, checked_hash, client, wrong))
@@ -33,7 +34,7 @@ def with_password(email: str, password: str, client: Client) -> str:
 def change_password(user_id: str, current: str, new: str, client: Client) -> str:
     """Give the token of the one sign-in that is left."""
     address = people.get(user_id).email
-    wrong = Refused("That is not your current password.", "current_password")
+    wrong = Refused(_("That is not your current password."), "current_password")
     checked_hash = _check(address, current, client, wrong)
     new_hash = passwords.hash_of(new)
     with transaction() as session:

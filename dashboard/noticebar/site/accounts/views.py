@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from noticebar import Recipient
 from noticebar.core.links import local_path
+from noticebar.core.translation import _
 from noticebar.db.once import once
 from noticebar.site.accounts import people, session, sign_ins
 from noticebar.site.accounts.forms import ChangePasswordForm, SignInForm
@@ -32,7 +33,7 @@ def sign_in() -> ResponseReturnValue:
 @bp.post("/logout")
 def sign_out() -> ResponseReturnValue:
     session.finish()
-    return done("You are signed out.", "site_accounts.sign_in")
+    return done(_("You are signed out."), "site_accounts.sign_in")
 
 
 @bp.route("/account/password", methods=["GET", "POST"])
@@ -44,5 +45,5 @@ def password(me: Recipient) -> ResponseReturnValue:
         with form.showing_refusals():
             current, new = form.current_password.data, form.password.data
             session.carry_on_with(sign_ins.change_password(me.id, current, new, session.client()))
-            return done("Your password is changed, and your other devices are signed out.")
+            return done(_("Your password is changed, and your other devices are signed out."))
     return form.page("accounts/password.html", me=me)

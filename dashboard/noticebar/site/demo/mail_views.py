@@ -6,6 +6,7 @@ from flask.typing import ResponseReturnValue
 from noticebar import Recipient
 from noticebar.core import clock
 from noticebar.core.runtime import runtime
+from noticebar.core.translation import _
 from noticebar.db.once import once
 from noticebar.deliveries.planning import send_now
 from noticebar.outbox.inbox_server import Received, received
@@ -39,10 +40,10 @@ def digest(me: Recipient) -> ResponseReturnValue:
     before = len(_mails())
     # The background work may be the one that sends it.
     if send_now(me.id) or len(_mails()) > before:
-        return done("Your digest has arrived.", ".index")
+        return done(_("Your digest has arrived."), ".index")
     if _is_quiet_for(me):
-        return done("It is your quiet hours, so any digest waits until they end.", ".index")
-    return done("Nothing was sent: no unread notice is waiting to be mailed.", ".index")
+        return done(_("It is your quiet hours, so any digest waits until they end."), ".index")
+    return done(_("Nothing was sent: no unread notice is waiting to be mailed."), ".index")
 
 
 def _is_quiet_for(me: Recipient) -> bool:
@@ -59,4 +60,4 @@ def _chosen(mails: list[Received]) -> Received:
     """The mail that the query names, or else the newest."""
     wanted = request.args.get("mail")
     found = next((mail for mail in mails if wanted in (None, mail.id)), None)
-    return found or abort(404, "There is no such mail.")
+    return found or abort(404, _("There is no such mail."))

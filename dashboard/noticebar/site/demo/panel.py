@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from noticebar import Recipient, notify
 from noticebar.core.ids import new_id
+from noticebar.core.translation import _
 from noticebar.notices.kinds import all_kinds
 from noticebar.notices.views import regions_or_redirect
 from noticebar.site.accounts import people
@@ -32,7 +33,7 @@ def demo_kinds() -> list[tuple[str, str]]:
 @bp.post("/demo/kind")
 @account_required
 def send_kind(me: Recipient) -> ResponseReturnValue:
-    kind = all_kinds().get(request.form.get("kind", "")) or abort(400, "There is no such kind.")
+    kind = all_kinds().get(request.form.get("kind", "")) or abort(400, _("There is no such kind."))
     inviter = people.find_recipient(GRACE.id)
     if kind.name == invite_notices.KIND and inviter and inviter != me:
         # A real invitation, so that its button works.
@@ -40,7 +41,7 @@ def send_kind(me: Recipient) -> ResponseReturnValue:
         invites.send(inviter.id, project.id, me.email or "")
     else:
         notify(me.id, kind.name, kind.example)
-    return regions_or_redirect(me, "Sent. The bell has what the banner has no room for.")
+    return regions_or_redirect(me, _("Sent. The bell has what the banner has no room for."))
 
 
 @bp.post("/demo/burst")
@@ -51,7 +52,9 @@ def send_burst(me: Recipient) -> ResponseReturnValue:
         notify(me.id, "message", data, group_key="comments:thesis")
         # Slow enough to watch it count.
         time.sleep(0.02)
-    return regions_or_redirect(me, f"{BURST} events with one group key make one notice.")
+    return regions_or_redirect(
+        me, _("%(count)s events with one group key make one notice.", count=BURST)
+    )
 
 
 @bp.post("/demo/twice")
@@ -59,5 +62,7 @@ def send_burst(me: Recipient) -> ResponseReturnValue:
 def send_twice(me: Recipient) -> ResponseReturnValue:
     data = {"title": "Payment received", "body": "Reported twice, shown once.", "level": "success"}
     event = f"payment:{new_id()}"
-    first, second = (notify(me.id, "message", data, dedupe_key=event).status for _ in range(2))
-    return regions_or_redirect(me, f"One event, sent twice: “{first}”, then “{second}”.")
+    first, second = (notify(me.id, "message", data, dedupe_key=event).status for _time in range(2))
+    return regions_or_redirect(
+        me, _("One event, sent twice: “%(first)s”, then “%(second)s”.", first=first, second=second)
+    )

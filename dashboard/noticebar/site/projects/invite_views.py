@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from noticebar import Recipient
 from noticebar.core import htmx
+from noticebar.core.translation import _
 from noticebar.db.once import once
 from noticebar.site.accounts.session import account_required
 from noticebar.site.projects import invites, views
@@ -29,11 +30,11 @@ def _answer(me: Recipient, token: str, wanted: str) -> ResponseReturnValue:
     """The first answer stands, and every click is told of that one."""
     invite = invites.answer(me.id, token, wanted)
     if invite is None:
-        message = "That invitation was withdrawn or has expired."
+        message = _("That invitation was withdrawn or has expired.")
     elif invite.answer == "accepted":
-        message = f"You have joined {invite.project.name}."
+        message = _("You have joined %(project)s.", project=invite.project.name)
     else:
-        message = f"You have declined the invitation to {invite.project.name}."
+        message = _("You have declined the invitation to %(project)s.", project=invite.project.name)
     # The dashboard's list says which of its pages is open. A notice's button may be anywhere.
     if htmx.is_htmx() and "page" in request.values:
         toast = htmx.toast(message, "success" if invite else "info")
@@ -46,5 +47,7 @@ def _answer(me: Recipient, token: str, wanted: str) -> ResponseReturnValue:
 @account_required
 def revoke(me: Recipient, project_id: str, invite_id: str) -> ResponseReturnValue:
     was_pending = invites.revoke(me.id, project_id, invite_id)
-    message = "The invitation is revoked." if was_pending else "That invitation had already ended."
+    message = (
+        _("The invitation is revoked.") if was_pending else _("That invitation had already ended.")
+    )
     return views.done_in_project(me, project_id, message)

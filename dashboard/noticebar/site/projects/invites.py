@@ -9,6 +9,7 @@ from sqlalchemy.orm import joinedload
 from noticebar import notify
 from noticebar.core import clock
 from noticebar.core.ids import new_id
+from noticebar.core.translation import _
 from noticebar.site.database import db, transaction
 from noticebar.site.fields import Refused, email_address, text
 from noticebar.site.models import TOKEN_PREFIX, Invite, Member, Project, User
@@ -21,10 +22,10 @@ def send(owner_id: str, project_id: str, email: str) -> Invite:
     with transaction() as session:
         project, address = access.owned_by(owner_id, project_id), email_address(email)
         if any(member.user.email == address for member in project.members):
-            raise Refused(f"{address} is in this project already.", "email")
+            raise Refused(_("%(email)s is in this project already.", email=address), "email")
         session.execute(sa.delete(Invite).where(Invite.expires_at <= clock.now()))
         if _pending(Invite.project == project, Invite.email == address):
-            raise Refused(f"{address} is invited already.", "email")
+            raise Refused(_("%(email)s is invited already.", email=address), "email")
         forget(project, address)
         expiry = clock.now() + LIFETIME
         invite = Invite(id=new_id(), project=project, email=address, expires_at=expiry)

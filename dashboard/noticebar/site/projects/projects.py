@@ -5,6 +5,7 @@ import sqlalchemy as sa
 from noticebar import notify, notify_many
 from noticebar.core import clock
 from noticebar.core.ids import new_id
+from noticebar.core.translation import _
 from noticebar.site.database import db, transaction
 from noticebar.site.fields import Refused, display_name, text
 from noticebar.site.models import Member, Project, User
@@ -17,7 +18,7 @@ def create(owner_id: str, name: str) -> Project:
     project.members.append(Member(user_id=owner_id, joined_at=now))
     with transaction() as session:
         if session.get(User, owner_id) is None:
-            raise Refused("Your account has been removed.", status=403)
+            raise Refused(_("Your account has been removed."), status=403)
         session.add(project)
         open_pages.refresh(project)
     return project
@@ -48,7 +49,7 @@ def remove_member(user_id: str, project_id: str, member_id: str) -> None:
         allowed = access.joined_by if member_id == user_id else access.owned_by
         project = allowed(user_id, project_id)
         if text(member_id, "id") == project.owner_id:
-            raise Refused("The owner cannot leave a project, only delete it.", status=409)
+            raise Refused(_("The owner cannot leave a project, only delete it."), status=409)
         member = session.get(Member, (project_id, member_id))
         if member is None:
             return
@@ -74,7 +75,9 @@ def _hand_on(project: Project, fallback: User | None) -> None:
     invites.withdraw_all(project)
     if not project.members:
         if fallback is None:
-            raise Refused(f"Nobody can take over {project.name}. Add an admin first.")
+            raise Refused(
+                _("Nobody can take over %(project)s. Add an admin first.", project=project.name)
+            )
         project.members.append(Member(user_id=fallback.id, user=fallback, joined_at=clock.now()))
         open_pages.refresh(project)
     project.owner = project.members[0].user

@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from noticebar import Recipient
 from noticebar.core.htmx import is_htmx
+from noticebar.core.translation import N_, _
 from noticebar.core.web import confirm
 from noticebar.db.once import once
 from noticebar.site.accounts.session import account_required
@@ -20,7 +21,7 @@ bp = site_blueprint("projects")
 
 
 class NameForm(Form):
-    name = Text("Name", {"required": True, "autocomplete": "off"})
+    name = Text(N_("Name"), {"required": True, "autocomplete": "off"})
 
 
 class InviteForm(Form):
@@ -55,7 +56,7 @@ def new(me: Recipient) -> ResponseReturnValue:
     if form.was_sent():
         with form.showing_refusals():
             project = projects.create(me.id, form.name.data)
-            return done("The project is created.", ".show", project_id=project.id)
+            return done(_("The project is created."), ".show", project_id=project.id)
     return form.page("projects/name.html", project=None)
 
 
@@ -69,7 +70,7 @@ def show(me: Recipient, project_id: str) -> ResponseReturnValue:
     if form.was_sent():
         with form.showing_refusals():
             invite = invites.send(me.id, project_id, form.email.data)
-            return done_in_project(me, project_id, f"{invite.email} is invited.")
+            return done_in_project(me, project_id, _("%(email)s is invited.", email=invite.email))
     return _render(me, project_id, form, "projects/show.html"), form.status
 
 
@@ -103,7 +104,7 @@ def rename(me: Recipient, project_id: str) -> ResponseReturnValue:
     if form.was_sent():
         with form.showing_refusals():
             projects.rename(me.id, project_id, form.name.data)
-            return done("The project is renamed.", ".show", project_id=project_id)
+            return done(_("The project is renamed."), ".show", project_id=project_id)
     return form.page("projects/name.html", project=project)
 
 
@@ -115,7 +116,7 @@ def delete(me: Recipient, project_id: str) -> ResponseReturnValue:
     if form.was_sent():
         name = project.name
         projects.delete(me.id, project_id)
-        return done(f"{name} is deleted.")
+        return done(_("%(name)s is deleted.", name=name))
     return form.page("projects/delete.html", project=project)
 
 
@@ -126,5 +127,5 @@ def remove_member(me: Recipient, project_id: str) -> ResponseReturnValue:
     member_id = request.form.get("user", me.id)
     projects.remove_member(me.id, project_id, member_id)
     if member_id == me.id:
-        return done("You have left the project.")
-    return done_in_project(me, project_id, "They are no longer in this project.")
+        return done(_("You have left the project."))
+    return done_in_project(me, project_id, _("They are no longer in this project."))
