@@ -1,6 +1,7 @@
 """Noticebar: notices, a notification centre, mail digests and broadcasts for a web app."""
 
 from noticebar.core.recipient import Recipient
+from noticebar.core.translation import current_locale
 from noticebar.extension.noticebar import Noticebar
 from noticebar.notices.outcomes import Outcome, Status, Tally
 from noticebar.notices.send import (
@@ -20,6 +21,7 @@ __all__ = [
     "Recipient",
     "Status",
     "Tally",
+    "current_locale",
     "disconnect",
     "erase_user",
     "mark_read",

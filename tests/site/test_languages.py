@@ -1,9 +1,5 @@
-import pytest
-
 from tests.support.apps import html
 from tests.support.site_visitors import Visitor
-
-pytestmark = pytest.mark.usefixtures("site_app")
 
 
 def language_of(response):
@@ -18,3 +14,11 @@ def test_a_visitor_gets_the_browsers_language_until_they_pick_one(site_app):
     assert language_of(visitor.get("/login", headers=german)) == ("ar", "rtl")
     assert language_of(visitor.get("/no-such-page")) == ("ar", "rtl")
     assert visitor.post("/language", locale="../x").status_code == 400
+
+
+def test_a_users_pick_follows_them_to_another_browser(site_app, join):
+    join("ada").post("/language", locale="ja")
+    elsewhere = Visitor(site_app)
+    elsewhere.sign_in("ada")
+
+    assert language_of(elsewhere.get("/", headers={"Accept-Language": "de"})) == ("ja", "ltr")

@@ -7,6 +7,7 @@ from flask import Flask
 from noticebar import Noticebar
 from noticebar.core import htmx
 from noticebar.core.settings import load_settings
+from noticebar.preferences.destinations import expect_users_without_accounts
 from noticebar.preferences.languages import let_users_choose
 from noticebar.site import cookies, database, errors, fields, headers, languages, storage
 from noticebar.site.accounts import link_views, people, people_views, session, views
@@ -41,6 +42,7 @@ def build_app(**config: Any) -> Flask:
     noticebar.find_recipient(people.find_recipient)
     noticebar.user_id_for(people.user_id_for)
     let_users_choose(app.extensions["noticebar"])
+    expect_users_without_accounts(app.extensions["noticebar"])
 
     for pages in (views, link_views, people_views, project_views, invite_views, languages):
         app.register_blueprint(pages.bp)
