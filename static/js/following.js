@@ -19,7 +19,9 @@ addEventListener("auxclick", markRead, true);
 // a new one also shows that the server is there, before the browser leaves this page for it.
 async function sendWithNewToken(form, fields) {
   try {
-    fields.set("csrf_token", await newCsrfToken());
+    const name = page.hostCsrf ? page.csrfField : form.dataset.nbNeedsToken || "csrf_token";
+    const token = await (page.hostCsrf ?? newCsrfToken)();
+    if (name) fields.set(name, token);
   } catch ({ message }) {
     return toast(message);
   } finally {
@@ -36,7 +38,7 @@ async function sendWithNewToken(form, fields) {
 addEventListener("submit", (event) => {
   const form = event.target;
   const plain = ":is([data-nb-region], [data-nb-stamp]) [method=post]:not([hx-post])";
-  if (event.defaultPrevented || !page.csrfUrl || !form.matches(plain)) return;
+  if (event.defaultPrevented || !(page.csrfUrl || page.hostCsrf) || !form.matches(plain)) return;
   event.preventDefault();
   event.stopPropagation();
   if (form.matches(".nb-busy, .nb-leaving")) return;

@@ -1,6 +1,6 @@
-// What is new, for those who are not looking: the count in the title, and words to be read out.
+// What is new, for those who are not looking: the count in the title, an event, and words to read out.
 import { all } from "./page.js";
-import { latest, stampOf } from "./swaps.js";
+import { latest, stampOf, watchers } from "./swaps.js";
 import { announce } from "./toast.js";
 import { words } from "./words.js";
 
@@ -17,6 +17,15 @@ export function countInTitle() {
   written = `${count} ${bare.trim()}`.trim();
   if (written !== title) document.title = written;
 }
+
+let told;
+
+// For the host's own badges: once the count is known, and whenever it changes.
+watchers.push(() => {
+  if (told === unread() || !(told || latest.bell?.dataset.unreadCount)) return;
+  told = unread();
+  document.dispatchEvent(new CustomEvent("noticebar:change", { detail: { unread: told } }));
+});
 
 let heard, heardBroadcasts;
 

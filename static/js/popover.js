@@ -1,23 +1,24 @@
 // The list that the bell opens.
 import { htmx } from "./htmx.js";
 import { make } from "./page.js";
-import { words } from "./words.js";
+import { direction, language, words } from "./words.js";
 
 let bell, popover;
 
 function place() {
   if (!popover) return;
-  const { bottom, right } = bell.getBoundingClientRect();
+  const { bottom, left, right } = bell.getBoundingClientRect();
   const room = document.documentElement.clientWidth - popover.offsetWidth - 8;
-  popover.style.left = `${Math.max(8, Math.min(right + 8 - popover.offsetWidth, room))}px`;
+  const wanted = popover.dir === "rtl" ? left - 8 : right + 8 - popover.offsetWidth;
+  popover.style.left = `${Math.max(8, Math.min(wanted, room))}px`;
   // A bell at the foot of a sidebar leaves no room below it.
   popover.style.setProperty("--_top", `${Math.max(8, Math.min(bottom + 6, innerHeight - 320))}px`);
 }
 
-function placeholder() {
+function placeholder(url) {
   const list = make("div", { className: "nb-empty", textContent: words.loading });
   const attributes = {
-    "hx-get": bell.dataset.nbPopover,
+    "hx-get": url,
     "hx-trigger": "load, nb-notices from:document",
     "hx-swap": "outerMorph",
     "hx-sync": "closest .nb-popover:queue last",
@@ -33,13 +34,21 @@ function placeholder() {
   return list;
 }
 
-function open(opener) {
+/** Open the list at a link to the centre, with what that link asks for. */
+export function openList(opener, href = opener.href) {
+  const { pathname, search } = new URL(href, location);
+  if (popover) close();
+  open(opener, `${pathname}/popover${search}`);
+}
+
+function open(opener, url) {
   bell = opener;
   popover = make("div", {
     className: "nb nb-popover", popover: "manual", role: "dialog", ariaLabel: words.notifications, tabIndex: -1,
+    lang: language, dir: direction,
   });
-  popover.append(placeholder());
-  bell.after(popover);
+  popover.append(placeholder(url));
+  (bell.closest("[data-nb-region]") ?? bell).after(popover);
   bell.ariaExpanded = true;
   popover.showPopover();
   place();
@@ -66,7 +75,7 @@ addEventListener("click", (event) => {
   event.preventDefault();
   event.stopPropagation();
   if (popover?.isConnected) close(true);
-  else open(control);
+  else open(control, control.dataset.nbPopover);
 }, true);
 
 // A menu's job is done once one of its buttons is pressed.

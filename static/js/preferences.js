@@ -1,45 +1,53 @@
 // Says how the saving of the preferences form is going, and offers this browser's time zone.
 import { htmx } from "./htmx.js";
-import { zone } from "./page.js";
+import { all, zone } from "./page.js";
+import { watchers } from "./swaps.js";
 import { words } from "./words.js";
 
-const form = document.querySelector("[data-nb-preferences]");
-const { timezone } = form.elements;
-const status = form.querySelector("[data-nb-saved]");
-const offer = form.querySelector("[data-nb-use-zone]");
-let fading;
+function setUp(form) {
+  form.isSetUp = true;
+  const { timezone } = form.elements;
+  const status = form.querySelector("[data-nb-saved]");
+  const offer = form.querySelector("[data-nb-use-zone]");
+  let fading;
 
-function say(state, text) {
-  form.dataset.nbSaving = state;
-  status.textContent = text;
-  clearTimeout(fading);
-  if (state === "saved") fading = setTimeout(say, 5000, "idle", "");
+  function say(state, text) {
+    form.dataset.nbSaving = state;
+    status.textContent = text;
+    clearTimeout(fading);
+    if (state === "saved") fading = setTimeout(say, 5000, "idle", "");
+  }
+
+  function offerZone() {
+    offer.textContent = words.useZone(zone.replaceAll("_", " "));
+    offer.hidden = timezone.value === zone;
+  }
+
+  form.addEventListener("htmx_before_request", ({ detail }) => {
+    // A save that waited its turn starts from what the one before it stored.
+    detail.ctx.request.body.set("shown", form.elements.shown.value);
+    say("saving", words.saving);
+  });
+  form.addEventListener("htmx_after_swap", () => say("saved", words.saved));
+  form.addEventListener("nb-failed", (event) => {
+    const { message, status } = event.detail;
+    event.preventDefault();
+    say("failed", status === 422 ? message : words.notSaved(message));
+  });
+  form.addEventListener("change", offerZone);
+  offer.addEventListener("click", () => {
+    if (![...timezone.options].some(({ value }) => value === zone)) timezone.add(new Option(zone));
+    timezone.value = zone;
+    timezone.focus();
+    htmx.trigger(timezone, "change");
+  });
+
+  htmx.process(form);
+  offerZone();
+  say("idle", "");
 }
 
-function offerZone() {
-  offer.textContent = words.useZone(zone.replaceAll("_", " "));
-  offer.hidden = timezone.value === zone;
-}
-
-form.addEventListener("htmx_before_request", ({ detail }) => {
-  // A save that waited its turn starts from what the one before it stored.
-  detail.ctx.request.body.set("shown", form.elements.shown.value);
-  say("saving", words.saving);
-});
-form.addEventListener("htmx_after_swap", () => say("saved", words.saved));
-form.addEventListener("nb-failed", (event) => {
-  const { message, status } = event.detail;
-  event.preventDefault();
-  say("failed", status === 422 ? message : words.notSaved(message));
-});
-form.addEventListener("change", offerZone);
-offer.addEventListener("click", () => {
-  if (![...timezone.options].some(({ value }) => value === zone)) timezone.add(new Option(zone));
-  timezone.value = zone;
-  timezone.focus();
-  htmx.trigger(timezone, "change");
-});
-
-htmx.process(form);
-offerZone();
-say("idle", "");
+// The embed may add the form long after this has run.
+const setUpNew = () => all("[data-nb-preferences]").filter((form) => !form.isSetUp).forEach(setUp);
+watchers.push(setUpNew);
+setUpNew();

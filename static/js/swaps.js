@@ -10,9 +10,11 @@ export const watchers = [];
 const LONGEST_RACE = 30_000;
 const arrivedAt = {};
 const waiting = new Map();
-let api, timer;
+let api, timer, restored;
 
 export const stampOf = (element) => (element?.dataset.nbStamp ?? "0-0").split("-").map(Number);
+
+const isShown = (element) => element?.getClientRects().length > 0;
 
 function isOlder(one, other) {
   const [a, b] = [stampOf(one), stampOf(other)];
@@ -43,6 +45,7 @@ export function flush() {
   );
   if (due.length) guardingRows(() => due.forEach(morph));
   leaveOutDismissed();
+  focusRestored();
   if (waiting.size) timer = setTimeout(flush, 50);
   for (const watcher of watchers) watcher();
 }
@@ -76,10 +79,25 @@ function keepingFocus(element, change) {
   const place = focused && all(ROWS, element).indexOf(focused.closest(ROWS));
   change();
   if (!focused) return;
-  const isShown = (each) => each?.getClientRects().length > 0;
   const rows = all(ROWS, element).filter(isShown);
   const heirs = [focused, rows[place], rows.at(-1), element, ...all("[data-unread-count]"), ...all("main")];
   focus(heirs.find(isShown), { preventScroll: true });
+}
+
+// Undo's button goes with its toast. Focus waits at the list or the bell until the notice is back.
+function expectRestored(form) {
+  const id = form.getAttribute("action")?.match(/(\w+)\/restore$/)?.[1];
+  if (!id || !form.querySelector(":focus-visible")) return;
+  const list = document.querySelector(".nb-popover") ?? document.getElementById("nb-centre");
+  focus(list ?? document.querySelector("[data-unread-count]"), { preventScroll: true });
+  restored = { id, list, from: document.activeElement, until: performance.now() + 5000 };
+}
+
+function focusRestored() {
+  if (!restored || performance.now() > restored.until) return;
+  if (![restored.from, document.body].includes(document.activeElement)) return;
+  const row = all(`[data-notice="${restored.id}"]`, restored.list ?? document).find(isShown);
+  if (row) restored = focus(row);
 }
 
 function focus(element, options) {
@@ -115,6 +133,7 @@ export const swaps = {
   init: (internals) => (api = internals),
 
   htmx_before_swap(_element, { ctx, tasks }) {
+    expectRestored(ctx.sourceElement);
     const nonce = document.querySelector("script[data-nb-page]")?.nonce;
     for (const task of tasks.splice(0)) {
       const next = task.fragment.firstElementChild;

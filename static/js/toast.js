@@ -1,6 +1,6 @@
 // Short messages: seen and heard (toast), only heard (announce), and the sign of being offline.
 import { all, make } from "./page.js";
-import { words } from "./words.js";
+import { direction, language, words } from "./words.js";
 
 const SHOWN_FOR = 10_000;
 const toasts = make("div", { className: "nb nb-toasts", ariaLive: "polite" });
@@ -9,6 +9,9 @@ const offline = make("div", { className: "nb nb-offline", ariaLive: "polite" });
 
 /** A live region is heard only if it is there before its text. A host may swap the whole body. */
 export function keepLiveRegions() {
+  for (const region of [toasts, announcer, offline]) {
+    if (language && region.lang !== language) Object.assign(region, { lang: language, dir: direction });
+  }
   if (toasts.isConnected) return;
   for (const copy of all(".nb-toasts, .nb-announcer, .nb-offline")) copy.remove();
   document.body.append(toasts, announcer, offline);

@@ -38,10 +38,12 @@ def _assets() -> dict[str, Asset]:
 
 
 def _served(path: Path) -> bytes:
-    """Our own scripts go without their lines of comment, which are a quarter of their weight."""
+    """What every dashboard loads goes without its comments and indentation."""
     content = path.read_bytes()
     if path.parent == STATIC / "js":
-        return re.sub(rb"(?m)^ *(//.*|/\*\*.*\*/)$", b"", content)
+        return re.sub(rb"(?m)^ *(//.*|/\*\*.*\*/)?", b"", content)
+    if path.suffix == ".css":
+        return re.sub(rb"(?ms)/\*.*?\*/|^ +|(?<=[{;]) | (?=[{}])", b"", content)
     return content
 
 

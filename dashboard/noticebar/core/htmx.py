@@ -11,9 +11,11 @@ from markupsafe import Markup
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
+from noticebar.core.translation import language_attributes
+
 _PARTIAL = Markup('<hx-partial hx-target="{}" hx-swap="{}">{}</hx-partial>')
 _TOAST = Markup(
-    '<div class="nb-alert nb-toast nb-level-{}" popover="manual">'
+    '<div class="nb-alert nb-toast nb-level-{}" popover="manual" {}>'
     '<span class="nb-toast__text">{}</span>{}</div>'
 )
 
@@ -34,7 +36,9 @@ def region(name: str, html: str) -> Markup:
 
 
 def toast(text: str, level: str = "success", button: str = "") -> Markup:
-    return partial(".nb-toasts", _TOAST.format(level, text, button), "innerHTML")
+    return partial(
+        ".nb-toasts", _TOAST.format(level, language_attributes(), text, button), "innerHTML"
+    )
 
 
 def answer(*partials: str) -> Response:

@@ -3,7 +3,7 @@
 from flask import render_template, request
 from markupsafe import Markup
 
-from noticebar.core import clock, csrf
+from noticebar.core import clock, csrf, embedding
 from noticebar.core.access import recipient_required
 from noticebar.core.recipient import Recipient
 from noticebar.core.rendering import render_fragment
@@ -12,14 +12,18 @@ from noticebar.core.web import pages_blueprint
 from noticebar.notices import feedback, listing, unread
 from noticebar.notices.days import Calendar
 from noticebar.notices.models import State
-from noticebar.notices.rendering import actions_url, latest_events
-from noticebar.notices.selection import selection_in
+from noticebar.notices.older_overrides import OlderOverrides
+from noticebar.notices.rendering import actions_url, initials, latest_events, place_after
+from noticebar.notices.selection import POPOVER_SIZE, selection_in
 from noticebar.notices.wording import wording_of
 from noticebar.preferences import muting
 from noticebar.preferences.recipient_zone import recipient_zone
 
 bp = pages_blueprint("centre")
-PAGE_SIZE, POPOVER_SIZE = 25, 10
+bp.add_app_template_global(initials, "nb_initials")
+bp.add_app_template_global(place_after, "nb_place_after")
+bp.record_once(lambda state: state.app.jinja_env.add_extension(OlderOverrides))
+PAGE_SIZE = 25
 
 
 @bp.get("/notifications")
@@ -54,7 +58,7 @@ def _listed(template: str, recipient: Recipient, size: int, csrf_field: str = ""
             snoozed=selection.show == "snoozed",
             category=selection.category,
             before=selection.before,
-            size=size,
+            size=selection.size or size,
         )
         zone = recipient_zone(connection, recipient.id)
         muted = muting.muted_by(connection, recipient.id)
@@ -68,6 +72,8 @@ def _listed(template: str, recipient: Recipient, size: int, csrf_field: str = ""
         calendar=Calendar(now, zone.info),
         categories=categories,
         muted=muted,
+        # An embedding site may have no centre to lead to.
+        pages_on=embedding.admission() is not None,
         can_mute=muting.can_mute,
         wording_of=wording_of,
         latest_events=latest_events,

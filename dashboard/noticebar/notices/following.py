@@ -13,6 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from noticebar.core.access import current_recipient, recipient_required
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
+from noticebar.core.translation import _
 from noticebar.db.failures import reason_of
 from noticebar.notices import inbox
 from noticebar.notices.views import no_such_notice, seen_version
@@ -31,7 +32,7 @@ def guard() -> None:
     with suppress(ValueError):
         if urlsplit(request.headers.get("Ping-From", "")).netloc == request.host:
             return
-    abort(400, "Only a link on this site can mark a notice as read.")
+    abort(400, _("Only a link on this site can mark a notice as read."))
 
 
 @bp.post("/notices/<noticebar_id:notice_id>/followed")

@@ -3,8 +3,10 @@
 from dataclasses import replace
 from datetime import datetime
 
+import regex
 from flask import url_for
 
+from noticebar.core import clock
 from noticebar.notices.models import Notice
 from noticebar.notices.wording import Wording, wording_for
 
@@ -12,6 +14,19 @@ from noticebar.notices.wording import Wording, wording_for
 def actions_url() -> str:
     """Where every action's address starts: one url_for() in place of one for each button."""
     return url_for("noticebar.notices.read_all").rpartition("/")[0]
+
+
+def initials(name: str) -> str:
+    """Of the first and last word. In a script with no capitals, two letters would read as a word."""
+    letters = regex.findall(r"(?:^|\s)[^\w\s]*(?=\w)(\X)", name) or regex.findall(r"\X", name)[:1]
+    first, last = "".join(letters[:1]), "".join(letters[1:][-1:])
+    return (first + last if first.lower() != first.upper() else first).upper()
+
+
+def place_after(notice: Notice) -> int:
+    """The `before` of a page that starts with this notice."""
+    woke = notice.snoozed_until
+    return max(notice.version, clock.to_microseconds(woke) if woke else 0) + 1
 
 
 def latest_events(notice: Notice) -> list[tuple[datetime, Wording]]:

@@ -10,6 +10,7 @@ from noticebar.core import clock, htmx
 from noticebar.core.access import recipient_required
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
+from noticebar.core.translation import N_, _
 from noticebar.core.web import pages_blueprint, redirect_back
 from noticebar.db.feed import Stamp
 from noticebar.notices import feedback, inbox, listing
@@ -23,7 +24,7 @@ from noticebar.preferences import muting
 from noticebar.preferences.recipient_zone import recipient_zone
 
 bp = pages_blueprint("notices")
-_GONE = "That notice is no longer there."
+_GONE = N_("That notice is no longer there.")
 
 
 @bp.post("/notices/<noticebar_id:notice_id>/read")
@@ -31,7 +32,9 @@ _GONE = "That notice is no longer there."
 def read(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     seen = seen_version()
     if not inbox.read(recipient.id, notice_id, seen) and _has_news(recipient, notice_id, seen):
-        return regions_or_redirect(recipient, "That notice has news, so it stays unread.", "info")
+        return regions_or_redirect(
+            recipient, _("That notice has news, so it stays unread."), "info"
+        )
     return regions_or_redirect(recipient)
 
 
@@ -48,9 +51,9 @@ def dismiss(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     seen = seen_version()
     if inbox.dismiss(recipient.id, notice_id, seen, undoable=True):
         undo_url = url_for(".restore", notice_id=notice_id)
-        return regions_or_redirect(recipient, "Dismissed.", undo_url=undo_url)
+        return regions_or_redirect(recipient, _("Dismissed."), undo_url=undo_url)
     if _has_news(recipient, notice_id, seen):
-        return regions_or_redirect(recipient, "That notice has news, so it stays.", "info")
+        return regions_or_redirect(recipient, _("That notice has news, so it stays."), "info")
     return regions_or_redirect(recipient)
 
 
@@ -58,22 +61,22 @@ def dismiss(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
 @recipient_required
 def restore(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     if inbox.undo_dismiss(recipient.id, notice_id) or _listed(recipient, notice_id):
-        return regions_or_redirect(recipient, "The notice is back.")
-    return regions_or_redirect(recipient, "That dismissal can no longer be undone.", "info")
+        return regions_or_redirect(recipient, _("The notice is back."))
+    return regions_or_redirect(recipient, _("That dismissal can no longer be undone."), "info")
 
 
 @bp.post("/notices/<noticebar_id:notice_id>/snooze")
 @recipient_required
 def snooze(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     if (until := request.form.get("until", "")) not in list(Snooze):
-        abort(400, f"until must be one of {', '.join(Snooze)}.")
+        abort(400, _("until must be one of %(choices)s.", choices=", ".join(Snooze)))
     with runtime().database.read() as connection:
         calendar = Calendar(clock.now(), recipient_zone(connection, recipient.id).info)
     wakes = wakes_at(Snooze(until), calendar)
     if not inbox.snooze(recipient.id, notice_id, wakes, seen_version()):
-        refusal = "That notice has changed, so it was not snoozed."
+        refusal = _("That notice has changed, so it was not snoozed.")
         return regions_or_redirect(recipient, refusal, "info")
-    return regions_or_redirect(recipient, f"Snoozed until {calendar.moment(wakes)}.")
+    return regions_or_redirect(recipient, _("Snoozed until %(time)s.", time=calendar.moment(wakes)))
 
 
 @bp.post("/notices/<noticebar_id:notice_id>/wake")
@@ -82,10 +85,10 @@ def wake(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     inbox.wake(recipient.id, notice_id)
     notice = _listed(recipient, notice_id)
     if notice and notice.state == State.UNREAD:
-        return regions_or_redirect(recipient, "It is back among your unread notices.")
+        return regions_or_redirect(recipient, _("It is back among your unread notices."))
     if notice and notice.state == State.READ:
-        return regions_or_redirect(recipient, "That notice has already been read.", "info")
-    message = "That notice has been resolved." if notice else _GONE
+        return regions_or_redirect(recipient, _("That notice has already been read."), "info")
+    message = _("That notice has been resolved.") if notice else _(_GONE)
     return regions_or_redirect(recipient, message, "info")
 
 
@@ -97,7 +100,7 @@ def mute(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
         muting.mute(recipient.id, notice.group_key, notice.category, wording_of(notice).plain_title)
     except muting.CannotMute as refusal:
         abort(409, str(refusal))
-    return regions_or_redirect(recipient, "Muted. Nothing new from this group will reach you.")
+    return regions_or_redirect(recipient, _("Muted. Nothing new from this group will reach you."))
 
 
 @bp.post("/notices/<noticebar_id:notice_id>/unmute")
@@ -105,7 +108,7 @@ def mute(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
 def unmute(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     if group_key := _theirs(recipient, notice_id).group_key:
         muting.unmute(recipient.id, group_key)
-    return regions_or_redirect(recipient, "The group is unmuted.")
+    return regions_or_redirect(recipient, _("The group is unmuted."))
 
 
 @bp.post("/notices/read-all")
@@ -119,8 +122,8 @@ def read_all(recipient: Recipient) -> ResponseReturnValue:
 @bp.errorhandler(inbox.NoSuchNotice)
 def no_such_notice(_error: inbox.NoSuchNotice) -> ResponseReturnValue:
     if htmx.is_htmx():
-        return current_app.response_class(_GONE, 404, mimetype="text/plain")
-    return current_app.handle_http_exception(NotFound(_GONE))
+        return current_app.response_class(_(_GONE), 404, mimetype="text/plain")
+    return current_app.handle_http_exception(NotFound(_(_GONE)))
 
 
 def seen_version() -> int:
@@ -130,7 +133,7 @@ def seen_version() -> int:
 def _seen(pattern: str) -> list[int]:
     match = re.fullmatch(pattern, request.values.get("seen", ""))
     if match is None:
-        abort(400, "The form does not say which state it showed. Reload the page.")
+        abort(400, _("The form does not say which state it showed. Reload the page."))
     return [int(number) for number in match.groups()]
 
 

@@ -1,13 +1,17 @@
 """The preferences form. It carries what it showed, so that only what the user changed is saved."""
 
+from collections.abc import Collection
+from datetime import time
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from werkzeug.datastructures import MultiDict
 
+from noticebar.core.times import clock_words
 from noticebar.preferences.schema import Preferences, PreferencesPatch, QuietHours
 
-#: Each control's value, by its name. A category's are `in_app:<category>` and `email:<category>`.
+#: Each control's value, by its name. A category's are `in_app:<category>`, `email:<category>`
+#: and `channel:<channel>:<category>`.
 Fields = dict[str, str]
 
 _SUGGESTED_QUIET = QuietHours(start=22, end=7)
@@ -16,7 +20,11 @@ _HOURS = {str(hour): hour for hour in range(24)}
 _SWITCH = {"on": True, "off": False}
 
 
-def fields_of(preferences: Preferences) -> Fields:
+def hours() -> list[tuple[int, str]]:
+    return [(hour, clock_words(time(hour))) for hour in range(24)]
+
+
+def fields_of(preferences: Preferences, channels: Collection[str]) -> Fields:
     quiet = preferences.quiet_hours or _SUGGESTED_QUIET
     fields = {
         "timezone": preferences.timezone or "",
@@ -25,9 +33,11 @@ def fields_of(preferences: Preferences) -> Fields:
         "quiet_start": str(quiet.start),
         "quiet_end": str(quiet.end),
     }
-    for category, channels in preferences.categories.items():
-        fields[f"in_app:{category}"] = "on" if channels.in_app else "off"
-        fields[f"email:{category}"] = channels.email
+    for category, chosen in preferences.categories.items():
+        fields[f"in_app:{category}"] = "on" if chosen.in_app else "off"
+        fields[f"email:{category}"] = chosen.email
+        for channel in channels:
+            fields[f"channel:{channel}:{category}"] = "on" if chosen.channels[channel] else "off"
     return fields
 
 
@@ -48,10 +58,14 @@ def patch_between(shown: Fields, now: Fields) -> PreferencesPatch:
     changed = {name: value for name, value in now.items() if value != shown[name]}
     patch: dict[str, Any] = {"categories": {}}
     for name, value in changed.items():
-        channel, colon, category = name.partition(":")
-        if colon:
-            choice = _SWITCH.get(value, value) if channel == "in_app" else value
-            patch["categories"].setdefault(category, {})[channel] = choice
+        control, colon, category = name.partition(":")
+        choice = value if control == "email" else _SWITCH.get(value, value)
+        if control == "channel":
+            channel, _, category = category.partition(":")
+            chosen = patch["categories"].setdefault(category, {})
+            chosen.setdefault("channels", {})[channel] = choice
+        elif colon:
+            patch["categories"].setdefault(category, {})[control] = choice
     if "timezone" in changed:
         patch["timezone"] = changed["timezone"] or None
     if "digest_hour" in changed:
