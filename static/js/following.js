@@ -9,7 +9,7 @@ function markRead({ target, button }) {
   const source = link && link.closest("[data-notice]").querySelector("form[action$='/read']");
   if (!source) return;
   link.removeAttribute("ping");
-  const options = { source, request: { headers: { "HX-Request": "true" }, keepalive: true } };
+  const options = { source, values: { followed: 1 }, request: { headers: { "HX-Request": "true" }, keepalive: true } };
   htmx.ajax("POST", source.getAttribute("action"), options);
 }
 addEventListener("click", markRead, true);
@@ -21,7 +21,7 @@ async function sendWithNewToken(form, fields) {
   try {
     const name = page.hostCsrf ? page.csrfField : form.dataset.nbNeedsToken || "csrf_token";
     const token = await (page.hostCsrf ?? newCsrfToken)();
-    if (name) fields.set(name, token);
+    if (name && new URL(form.getAttribute("action"), location).origin === location.origin) fields.set(name, token);
   } catch ({ message }) {
     return toast(message);
   } finally {

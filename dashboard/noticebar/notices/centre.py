@@ -3,7 +3,7 @@
 from flask import render_template, request
 from markupsafe import Markup
 
-from noticebar.core import clock, csrf, embedding
+from noticebar.core import clock, csrf
 from noticebar.core.access import recipient_required
 from noticebar.core.recipient import Recipient
 from noticebar.core.rendering import render_fragment
@@ -72,8 +72,6 @@ def _listed(template: str, recipient: Recipient, size: int, csrf_field: str = ""
         calendar=Calendar(now, zone.info),
         categories=categories,
         muted=muted,
-        # An embedding site may have no centre to lead to.
-        pages_on=embedding.admission() is not None,
         can_mute=muting.can_mute,
         wording_of=wording_of,
         latest_events=latest_events,

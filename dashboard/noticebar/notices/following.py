@@ -15,7 +15,7 @@ from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
 from noticebar.core.translation import _
 from noticebar.db.failures import reason_of
-from noticebar.notices import inbox
+from noticebar.notices import follows, inbox
 from noticebar.notices.views import no_such_notice, seen_version
 
 log = logging.getLogger("noticebar")
@@ -39,7 +39,7 @@ def guard() -> None:
 @recipient_required
 def followed(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     """Where a link's `ping` goes."""
-    inbox.read(recipient.id, notice_id, seen_version())
+    follows.follow(recipient.id, notice_id, seen_version())
     return "", 204
 
 
@@ -62,6 +62,6 @@ def read_if_its_button_worked(response: Response) -> Response:
 def _read(app: Flask, user_id: str, notice_id: str, seen: int) -> None:
     try:
         with app.app_context(), suppress(inbox.NoSuchNotice):
-            inbox.read(user_id, notice_id, seen)
+            follows.follow(user_id, notice_id, seen)
     except SQLAlchemyError as error:
         log.warning("A notice whose button was pressed stays unread: %s", reason_of(error))

@@ -17,7 +17,7 @@ def actions_url() -> str:
 
 
 def initials(name: str) -> str:
-    """Of the first and last word. In a script with no capitals, two letters would read as a word."""
+    """Of the first and last word. In a script with no capitals, two would read as a word."""
     letters = regex.findall(r"(?:^|\s)[^\w\s]*(?=\w)(\X)", name) or regex.findall(r"\X", name)[:1]
     first, last = "".join(letters[:1]), "".join(letters[1:][-1:])
     return (first + last if first.lower() != first.upper() else first).upper()

@@ -37,4 +37,4 @@ def selection_in(values: Mapping[str, str]) -> Selection:
         return Selection.model_validate({name: value for name, value in values.items() if value})
     except ValidationError as error:
         names = listed(str(each["loc"][0]) for each in error.errors())
-        abort(400, _("The address has a wrong value for %(names)s.", names=names))
+        abort(400, _("%(names)s: the address has a wrong value for this.", names=names))

@@ -13,7 +13,7 @@ from noticebar.core.runtime import runtime
 from noticebar.core.translation import N_, _
 from noticebar.core.web import pages_blueprint, redirect_back
 from noticebar.db.feed import Stamp
-from noticebar.notices import feedback, inbox, listing
+from noticebar.notices import feedback, follows, inbox, listing
 from noticebar.notices.days import Calendar
 from noticebar.notices.fragments import waiting_for
 from noticebar.notices.models import Notice, State
@@ -31,7 +31,8 @@ _GONE = N_("That notice is no longer there.")
 @recipient_required
 def read(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     seen = seen_version()
-    if not inbox.read(recipient.id, notice_id, seen) and _has_news(recipient, notice_id, seen):
+    mark = follows.follow if "followed" in request.form else inbox.read
+    if not mark(recipient.id, notice_id, seen) and _has_news(recipient, notice_id, seen):
         return regions_or_redirect(
             recipient, _("That notice has news, so it stays unread."), "info"
         )
@@ -96,6 +97,8 @@ def wake(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
 @recipient_required
 def mute(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     notice = _theirs(recipient, notice_id)
+    if notice.sticky:
+        abort(409, _("This notice cannot be muted."))
     try:
         muting.mute(recipient.id, notice.group_key, notice.category, wording_of(notice).plain_title)
     except muting.CannotMute as refusal:

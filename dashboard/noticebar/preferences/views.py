@@ -8,31 +8,31 @@ from markupsafe import Markup
 from pydantic import ValidationError
 
 from noticebar.core import embedding, htmx
-from noticebar.core.access import recipient_required
 from noticebar.core.locales import locale_named, own_name
 from noticebar.core.recipient import Recipient
 from noticebar.core.rendering import in_locale
 from noticebar.core.runtime import runtime
 from noticebar.core.translation import _, current_locale
 from noticebar.core.web import confirm, pages_blueprint
-from noticebar.preferences import form, languages, muting, store
+from noticebar.preferences import form, languages, muting, signed_link, store
 from noticebar.preferences.availability import available_channels
 from noticebar.preferences.effective import is_required
 from noticebar.preferences.zones import zones_to_offer
 
 bp = pages_blueprint("preferences")
+bp.url_defaults(signed_link.keep_in_urls)
 bp.add_app_template_global(form.hours, "nb_hours")
 _SHOWN = Markup('<input type="hidden" name="shown" value="{}">')
 
 
 @bp.get("/notifications/preferences")
-@recipient_required
+@signed_link.recipient_or_link_required
 def index(recipient: Recipient) -> str:
     return _page(recipient, typed={})
 
 
 @bp.post("/notifications/preferences")
-@recipient_required
+@signed_link.recipient_or_link_required
 def save(recipient: Recipient) -> ResponseReturnValue:
     shown, now = form.submitted(request.form)
     if not shown:
@@ -59,7 +59,7 @@ def save(recipient: Recipient) -> ResponseReturnValue:
 
 
 @bp.post("/notifications/preferences/unmute")
-@recipient_required
+@signed_link.recipient_or_link_required
 def unmute(recipient: Recipient) -> ResponseReturnValue:
     # Quoted, because a form would rewrite the line breaks that a key may hold.
     group_key = unquote(request.form["group"])
@@ -98,8 +98,8 @@ def _page(recipient: Recipient, typed: form.Fields, problem: str | None = None) 
 
 
 def _offers_languages() -> bool:
-    # An embed's language is its site's.
-    return languages.users_choose() and not embedding.admission()
+    # The embed's users get the language of their site.
+    return languages.users_choose() and not (embedding.admission() or embedding.link_sent())
 
 
 def _problem(error: ValidationError) -> str:
@@ -110,7 +110,9 @@ def _problem(error: ValidationError) -> str:
 
 def _muted(recipient: Recipient) -> dict[str, str | None]:
     with runtime().database.read() as connection:
-        return muting.muted_by(connection, recipient.id)
+        muted = muting.muted_by(connection, recipient.id)
+    # A label is a notice's title, and a link in mail may have been forwarded.
+    return dict.fromkeys(muted) if embedding.link_sent() else muted
 
 
 def _back_with(confirmation: str) -> ResponseReturnValue:

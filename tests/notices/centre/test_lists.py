@@ -56,7 +56,7 @@ def test_days_are_those_of_the_saved_zone_or_else_of_the_browser(clock, ada, sen
     for title, at in [("A", (2030, 12, 31, 12)), ("B", (2031, 3, 3, 20)), ("C", (2031, 3, 4, 5))]:
         clock.now = datetime(*at, tzinfo=UTC)
         send(title)
-    long_ago = {"Tuesday 31 December 2030": ["A"]}
+    long_ago = {"Tuesday, 31 December 2030": ["A"]}
     assert days(ada.page("/notifications")) == {"Today": ["C"], "Yesterday": ["B"]} | long_ago
 
     ada.page("/notifications/list?zone=Asia/Tokyo")
