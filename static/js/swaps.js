@@ -1,4 +1,5 @@
 // The extension's hooks for a swap: no older state replaces a newer, and the user is not disturbed.
+import { fitToThePage, onNewPath } from "./bar.js";
 import { all, make, page } from "./page.js";
 import { ROWS, guardingRows, mustWait } from "./pointer.js";
 import { localise } from "./times.js";
@@ -44,7 +45,7 @@ export function flush() {
     ({ target, since }) => !since || target.dataset.nbRegion === "bell" || !mustWait(since),
   );
   if (due.length) guardingRows(() => due.forEach(morph));
-  leaveOutDismissed();
+  fitBars();
   focusRestored();
   if (waiting.size) timer = setTimeout(flush, 50);
   for (const watcher of watchers) watcher();
@@ -57,21 +58,19 @@ function morph(task) {
   localise(fragment);
   page.adapt?.(fragment);
   keepingFocus(target, () => api.insertContent(task, false));
-  leaveOutDismissed();
+  fitBars();
 }
 
-// An audience shares one bar, so each tab takes out what its own user has dismissed.
-function leaveOutDismissed() {
-  const dismissed = all("[data-nb-dismissed]").flatMap((list) => list.dataset.nbDismissed.split(" "));
-  for (const bar of all("[data-nb-region=bar]")) {
-    keepingFocus(bar, () => {
-      for (const row of all("[data-nb-showing]", bar)) {
-        if (dismissed.includes(row.dataset.nbShowing)) row.remove();
-      }
-      bar.hidden = !bar.querySelector("[data-broadcast], [hx-get]");
-    });
-  }
+function fitBars() {
+  for (const bar of all("[data-nb-region=bar]")) keepingFocus(bar, () => fitToThePage(bar));
 }
+
+// What was taken out for the last page may belong on this one.
+onNewPath(() => {
+  if (!latest.bar?.querySelector("[data-nb-paths]")) return;
+  for (const bar of all("[data-nb-region=bar]")) queue(bar, latest.bar, 0);
+  flush();
+});
 
 // Focus goes to the next row, not to its button: a second Enter must not dismiss it unread.
 function keepingFocus(element, change) {

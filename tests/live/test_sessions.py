@@ -158,8 +158,8 @@ def test_a_notice_sent_after_the_sign_out_is_not_in_a_frame_that_was_under_way(
 
 def test_a_change_that_comes_while_its_frame_is_rendered_is_pushed_too(live_site, monkeypatch):
     socket = live_site.socket("ada")
-    render, pause = state.shared_regions, Pause()
-    monkeypatch.setattr(state, "shared_regions", lambda recipient: pause(render(recipient)))
+    render, pause = state.bar_regions, Pause()
+    monkeypatch.setattr(state, "bar_regions", lambda lineup: pause(render(lineup)))
     publish("First")
 
     pause.meanwhile(lambda: publish("Second"))
