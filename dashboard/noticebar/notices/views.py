@@ -97,8 +97,6 @@ def wake(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
 @recipient_required
 def mute(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     notice = _theirs(recipient, notice_id)
-    if notice.sticky:
-        abort(409, _("This notice cannot be muted."))
     try:
         muting.mute(recipient.id, notice.group_key, notice.category, wording_of(notice).plain_title)
     except muting.CannotMute as refusal:

@@ -16,6 +16,7 @@ from noticebar.core.translation import _, current_locale
 from noticebar.core.web import confirm, pages_blueprint
 from noticebar.preferences import form, languages, muting, signed_link, store
 from noticebar.preferences.availability import available_channels
+from noticebar.preferences.columns import columns_for
 from noticebar.preferences.effective import is_required
 from noticebar.preferences.zones import zones_to_offer
 
@@ -70,7 +71,7 @@ def unmute(recipient: Recipient) -> ResponseReturnValue:
 
 def _page(recipient: Recipient, typed: form.Fields, problem: str | None = None) -> str:
     preferences = store.preferences_of(recipient.id)
-    channels: dict[str, str] = {}
+    channels = columns_for(recipient)
     shown, offered_languages = form.fields_of(preferences, channels), {}
     with runtime().database.read() as connection:
         offered = runtime().offered_categories(connection)
