@@ -60,11 +60,37 @@ for (const group of form.querySelectorAll(".nb-choices")) {
   });
 }
 
+form.addEventListener("click", (event) => {
+  const suggestion = event.target.closest("[name=suggested_tags]");
+  if (!suggestion) return;
+  event.preventDefault();
+  fields.tags.value = suggestion.value;
+  fields.tags.focus();
+  fields.tags.dispatchEvent(new Event("input", { bubbles: true }));
+});
+
 // The values are kept with the version that they were typed over, so a later save is a conflict.
 const keep = (typed) => history.replaceState({ ...history.state, nbComposer: typed }, "");
 const remember = () => keep({ ...Object.fromEntries(new FormData(form)), csrf_token: null, once: null });
 
+function restoreTranslations(typed) {
+  const blank = document.getElementById("nb-blank-translation");
+  for (const row of form.querySelectorAll(".nb-translation")) {
+    if (!(row.querySelector("select").name in typed)) row.remove();
+  }
+  for (const name in typed) {
+    const [, number] = name.match(/^translations-(\d+)-language$/) ?? [];
+    if (!number || fields[name]) continue;
+    const row = blank.content.cloneNode(true);
+    for (const { attributes } of row.querySelectorAll("*")) {
+      for (const each of attributes) each.value = each.value.replaceAll("NUMBER", number);
+    }
+    blank.before(row);
+  }
+}
+
 function restore(typed) {
+  restoreTranslations(typed);
   for (const field of form.querySelectorAll("input, textarea, select")) {
     if (field.matches("[type=radio], [type=checkbox]")) field.checked = typed[field.name] === field.value;
     else field.value = typed[field.name] ?? field.value;
@@ -80,7 +106,7 @@ function adapt() {
 form.autocomplete = "off";
 form.addEventListener("input", adapt);
 for (const event of ["input", "change", "nb-failed"]) form.addEventListener(event, remember);
-form.addEventListener("submit", () => keep());
+form.addEventListener("submit", ({ submitter }) => submitter?.name.endsWith("_translation") || keep());
 fields.enter.addEventListener("click", (event) => event.preventDefault());
 
 const typed = history.state?.nbComposer;

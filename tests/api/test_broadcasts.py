@@ -65,3 +65,27 @@ def test_a_time_that_is_naive_a_number_or_out_of_order_is_named(api, clock):
     for time in ("2032-01-01T09:00:00", 2_000_000_000, "2000000000", "2031-03-04T11:00:00Z"):
         assert wrong_fields(api.post("/broadcasts", HELLO | {"ends_at": time})) == ["ends_at"]
         assert wrong_fields(api.patch(path, {"ends_at": time})) == ["ends_at"]
+
+
+def test_a_second_post_with_a_key_changes_the_first(api):
+    given = {"key": "db", "tags": ["org:acme"], "paths": ["/projects/*"]}
+    german = {"de": {"title": "Hallo", "message": ""}}
+
+    first = api.post("/broadcasts", HELLO | given | {"translations": {"DE": {"title": "Hallo"}}})
+    second = api.post("/broadcasts", {"title": "Reworded", "key": "db"})
+
+    assert (first.status_code, second.status_code) == (201, 200)
+    expected = given | {"id": first.json["id"], "title": "Reworded", "translations": german}
+    assert expected.items() <= second.json.items()
+
+
+@only_on("sqlite")
+def test_targeting_is_cleared_by_null_and_by_nothing_else(api):
+    path = f"/broadcasts/{api.post('/broadcasts', HELLO | {'tags': ['org:acme']}).json['id']}"
+
+    for wrong in ([], "org:acme", ["a"] * 101):
+        assert wrong_fields(api.patch(path, {"tags": wrong})) == ["tags"]
+        assert wrong_fields(api.post("/broadcasts", HELLO | {"tags": wrong})) == ["tags"]
+    assert wrong_fields(api.patch(path, {"key": "another"})) == ["key"]
+    assert api.patch(path, {"title": "Reworded"}).json["tags"] == ["org:acme"]
+    assert api.patch(path, {"tags": None}).json["tags"] is None

@@ -1,16 +1,29 @@
 import pytest
 
+from noticebar.broadcasts import user_tags
 from tests.support.apps import Person
 from tests.support.broadcasts import publish
 
 HTMX = {"HX-Request": "true"}
 
 
-@pytest.mark.parametrize(("user", "audience"), [(None, "users"), ("ada", "admins")])
-def test_nobody_outside_the_audience_gets_it_by_any_route(app, admin, live_site, user, audience):
+@pytest.mark.parametrize(
+    ("user", "audience", "tags"),
+    [
+        (None, "users", None),
+        ("ada", "admins", None),
+        (None, "everyone", ["org:acme"]),
+        ("ada", "users", ["org:acme"]),
+    ],
+)
+def test_nobody_outside_the_audience_gets_it_by_any_route(
+    app, admin, live_site, user, audience, tags
+):
+    user_tags.save("admin", ["org:acme"])
+    user_tags.save("ada", ["org:beta", "org:acm", "ORG:ACME"])
     outsider = Person(app, user).client if user else app.test_client()
     socket = live_site.socket(user)
-    secret = publish("Secret", audience=audience)
+    secret = publish("Secret", audience=audience, tags=tags)
     # An admin's page comes first, so that the process has the secret in its kept bar.
     assert "Secret" in admin.page().text
     public = publish("Public", audience="everyone")

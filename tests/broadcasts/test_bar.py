@@ -3,6 +3,7 @@ from bs4 import BeautifulSoup
 
 from noticebar import Recipient
 from noticebar.broadcasts import bar, store
+from noticebar.broadcasts.dismissing import lineup_of
 from noticebar.broadcasts.markdown import message_html
 from tests.support.apps import Person, html, recorded_statements
 from tests.support.broadcasts import (
@@ -21,6 +22,15 @@ HOSTILE = "<img src=x onerror=alert(1)>{{7*7}}<!--csrf-->"
 
 def words(element):
     return " ".join(element.text.split())
+
+
+def shared_bar():
+    return bar.shared_bar(lineup_of(Recipient("ada")))
+
+
+def stamp_of(rendered):
+    stamp = BeautifulSoup(rendered, "html.parser").section["data-nb-stamp"]
+    return tuple(map(int, stamp.split("-")))
 
 
 def test_each_recipient_gets_their_audiences_and_no_draft(app, ada, admin):
@@ -68,13 +78,14 @@ def test_the_bar_says_when_it_next_changes_for_its_audience(app, clock):
     publish(audience="admins", starts_at=clock.after(minutes=1))
     changes, stamps = [], []
     with app.test_request_context():
-        while (current := bar.bar_for("users")).changes_at:
+        while (current := lineup_of(Recipient("ada"))).changes_at:
+            stamps.append(stamp_of(bar.shared_bar(current)))
             clock.now = current.changes_at
             changes.append(clock.now)
-            stamps.append(current.stamp)
+        stamps.append(stamp_of(bar.shared_bar(current)))
 
     assert changes == [work.starts_at, work.work_starts_at, work.work_ends_at]
-    assert stamps[0] < stamps[1] < stamps[2] < current.stamp
+    assert stamps[0] < stamps[1] < stamps[2] < stamps[3]
 
 
 def test_a_cached_lineup_is_never_stale_after_another_apps_write(ada, database_url):
@@ -116,7 +127,7 @@ def test_the_bar_has_each_requests_prefix_and_token(app, ada, grace):
     assert [form["action"].split("/")[1] for form in forms] == ["broadcasts", "broadcasts", "tools"]
     assert forms[0].input["value"] != forms[1].input["value"]
     with app.test_request_context():
-        assert "csrf" not in bar.bar_for("users").html
+        assert "csrf" not in shared_bar()
 
 
 @only_on("sqlite")
@@ -192,7 +203,7 @@ def test_300_live_broadcasts_leave_pages_and_pushes_small_and_can_all_be_read(ap
 
     page = visitor.get("/")
     with app.test_request_context():
-        sizes = [len(page.data), len(bar.bar_for("users").html), len(bar.live_for_reading(None))]
+        sizes = [len(page.data), len(shared_bar()), len(bar.live_for_reading(None))]
     everything = html(visitor.get(html(page).select_one(".nb-bar__more a")["href"]))
 
     assert max(sizes) < 50_000

@@ -83,4 +83,24 @@ def test_the_manuals_commands_publish(app):
 
     results = [run(app, line.removeprefix("noticebar broadcast")) for line in lines]
 
-    assert [result.output.split()[0] for result in results] == ["live", "scheduled", "live"]
+    assert [result.output.split()[0] for result in results] == ["live", "scheduled", "live", "live"]
+
+
+def test_with_a_key_it_can_run_again_and_changes_only_what_it_gives(app, clock):
+    ends = "--ends 2031-03-05T09:00Z"
+    run(app, f"Upgrade --key db --tag org:acme --tag b --path '/a/*' --not-dismissible {ends}")
+    clock.advance(days=7)
+
+    again = run(app, f"Reworded --key db {ends}")
+
+    (made,) = store.page().broadcasts
+    assert (again.output, made.title) == (f"ended {made.id}\n", "Reworded")
+    assert (made.tags, made.paths, made.dismissible) == (["b", "org:acme"], ["/a/*"], False)
+
+
+@only_on("sqlite")
+@pytest.mark.parametrize("option", ["tag", "path", "key"])
+def test_an_option_from_an_unset_variable_publishes_nothing(app, option):
+    result = run(app, f"Offer --{option} ''")
+
+    assert (result.exit_code, option in result.output, store.page().broadcasts) == (2, True, [])

@@ -27,6 +27,8 @@ def titles_in_bar(client):
 
 
 def fields_of(form):
+    for each in form.select("template"):
+        each.decompose()
     fields = {}
     for each in form.select("input[name]"):
         if each.get("type") not in ("radio", "checkbox") or each.has_attr("checked"):

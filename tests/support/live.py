@@ -70,9 +70,9 @@ class Site:
     def __init__(self, app, url, stack):
         self.app, self.url, self._stack = app, url, stack
 
-    def connect(self, user=None, **options):
+    def connect(self, user=None, query="", **options):
         headers = {"Cookie": session_cookie(self.app, user)} if user else {}
-        address = self.url.replace("http", "ws", 1) + "/live/socket"
+        address = self.url.replace("http", "ws", 1) + "/live/socket" + query
         options = {"origin": self.url, "max_size": None, "ping_interval": None} | options
         connection = connect(
             address, additional_headers=headers, open_timeout=PATIENCE, proxy=None, **options

@@ -8,27 +8,29 @@ from pydantic import Field, field_validator
 from typing_extensions import TypedDict
 
 from noticebar.api.fields import PageQuery, as_cursor, example, fields_of, written_out
-from noticebar.broadcasts import store
-from noticebar.broadcasts.content import TIMES
+from noticebar.broadcasts import calls, store
+from noticebar.broadcasts.content import TIMES, Content, Translation
 from noticebar.broadcasts.models import Audience, Level
 
 bp = Blueprint("Broadcasts", __name__)
 BroadcastState = Literal["draft", "scheduled", "live", "ended"]
 
 
-class NewBroadcast(store.NewBroadcast):
-    """A broadcast to publish, or to keep as a draft."""
-
-    model_config = example(title="Compiles are slow", level="warning")
-
+class _TimesWrittenOut(Content):
     @field_validator(*TIMES, mode="before")
     @classmethod
     def _is_written_out(cls, time: Any) -> object:
         return time if time is None else written_out(time)
 
 
-class BroadcastPatch(store.BroadcastPatch, NewBroadcast):
-    """The fields to change. One that is left out stays as it is; a time of null is cleared."""
+class NewBroadcast(store.NewBroadcast, _TimesWrittenOut):
+    """A broadcast to publish, or to keep as a draft."""
+
+    model_config = example(title="Compiles are slow", level="warning")
+
+
+class BroadcastPatch(store.BroadcastPatch, _TimesWrittenOut):
+    """The fields to change. One that is left out stays as it is; null clears one."""
 
     model_config = store.BroadcastPatch.model_config
     version: int | None = Field(
@@ -38,10 +40,14 @@ class BroadcastPatch(store.BroadcastPatch, NewBroadcast):
 
 class Broadcast(TypedDict):
     id: str
+    key: str | None
     title: str
     message: str
     level: Level
     audience: Audience
+    tags: list[str] | None
+    paths: list[str] | None
+    translations: dict[str, Translation] | None
     dismissible: bool
     draft: bool
     state: BroadcastState
@@ -75,9 +81,13 @@ def list_broadcasts(query: BroadcastQuery) -> BroadcastPage:
 
 
 @bp.post("/broadcasts")
-def create_broadcast(body: NewBroadcast) -> tuple[Broadcast, Literal[201]]:
-    """Publish a broadcast, unless it is a draft."""
-    return fields_of(store.create(body), Broadcast), 201
+def create_broadcast(body: NewBroadcast) -> tuple[Broadcast, Literal[201, 200]]:
+    """Publish a broadcast, unless it is a draft.
+
+    If one has this `key` already, the fields given are changed and the answer is 200.
+    """
+    saved = calls.put_now(body)
+    return fields_of(saved.broadcast, Broadcast), 201 if saved.status == "created" else 200
 
 
 @bp.get("/broadcasts/<broadcast_id>")

@@ -9,7 +9,7 @@ from flask.cli import with_appcontext
 from pydantic import ValidationError
 from sqlalchemy.exc import DBAPIError
 
-from noticebar.broadcasts import store
+from noticebar.broadcasts import calls, store
 from noticebar.broadcasts.content import TIMES, check, content_of
 from noticebar.broadcasts.models import Audience, Level
 from noticebar.broadcasts.typed_times import UnclearTime, read_time
@@ -47,12 +47,17 @@ def _zone(_context: object, _parameter: object, typed: str | None) -> ZoneInfo |
     type=click.Choice(get_args(Audience), case_sensitive=False),
     help="[default: users]",
 )
+@click.option(
+    "--tag", "tags", multiple=True, help="Only for people with this tag. Can be repeated."
+)
+@click.option("--path", "paths", multiple=True, help="Only on these pages, such as '/projects/*'.")
+@click.option("--key", help="A name. If a broadcast has it already, that one is changed.")
 @click.option("--starts", "starts_at", metavar="TIME", help="When it appears. [default: now]")
 @click.option("--ends", "ends_at", metavar="TIME", help="When it goes.")
 @click.option("--work-starts", "work_starts_at", metavar="TIME", help="When the work starts.")
 @click.option("--work-ends", "work_ends_at", metavar="TIME", help="When it ends, and the bar goes.")
 @click.option("--timezone", "zone", metavar="NAME", callback=_zone, help="Such as Europe/Berlin.")
-@click.option("--dismissible/--not-dismissible", default=True, help="Whether people can close it.")
+@click.option("--dismissible/--not-dismissible", default=None, help="[default: dismissible]")
 @with_appcontext
 def broadcast_command(zone: ZoneInfo | None, **options: Any) -> None:
     """Publish a broadcast.
@@ -65,9 +70,12 @@ def broadcast_command(zone: ZoneInfo | None, **options: Any) -> None:
     for name in TIMES:
         options[name] = _instant(name, options[name], zone, options.get(_START_OF.get(name, "")))
     try:
-        new = store.NewBroadcast(**{key: each for key, each in options.items() if each is not None})
-        check(content_of(new) | new.stated(), None, clock.now())
-        broadcast = store.create(new, timezone=zone.key if zone else None)
+        given = {name: value for name, value in options.items() if value not in (None, ())}
+        new = store.NewBroadcast(**given)
+        # A script with a key may be run again after the end that it gives.
+        if not new.key:
+            check(content_of(new) | new.stated(), None, clock.now())
+        broadcast = calls.put_now(new, timezone=zone.key if zone else None).broadcast
     except ValidationError as error:
         raise click.UsageError(describe(error)) from None
     except store.InvalidBroadcast as error:

@@ -3,16 +3,22 @@
 from collections.abc import Callable, Mapping
 from datetime import datetime
 from itertools import permutations
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 import regex
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
+from pydantic_core import PydanticCustomError
+from typing_extensions import TypedDict
 
 from noticebar.broadcasts.models import NEVER, Audience, Broadcast, Level
-from noticebar.core.fields import UtcTime, folded, storable
+from noticebar.core.fields import Key, Name, UtcTime, folded, storable
+from noticebar.core.locales import locale_named
+from noticebar.core.recipient import MAX_TAGS
 
 MAX_TITLE_LENGTH = 200
 MAX_MESSAGE_LENGTH = 2_000
+MAX_PATHS = 100
+MAX_TRANSLATIONS = 50
 WINDOW = ("work_starts_at", "work_ends_at")
 TIMES = ("starts_at", "ends_at", *WINDOW)
 _ENDS = ("ends_at", "work_ends_at")
@@ -55,9 +61,64 @@ Message = Annotated[
 ]
 
 
-class NewBroadcast(BaseModel):
-    """A broadcast to publish, or to keep as a draft."""
+def _visible(text: str) -> str:
+    if _INVISIBLE.fullmatch(text):
+        raise PydanticCustomError("blank", "has nothing that can be seen")
+    return text
 
+
+def _one_line(text: str) -> str:
+    if len(text.splitlines()) > 1:
+        raise ValueError("must be on one line")
+    return text
+
+
+def _path(pattern: str) -> str:
+    if not pattern.startswith("/") or "?" in pattern or "#" in pattern:
+        raise PydanticCustomError("path", "must start with / and have no query, as in /projects/*")
+    return pattern
+
+
+def _targets(given: list[str]) -> list[str]:
+    # An empty list is most often a look-up that found nothing. It must not come to mean everybody.
+    if not given:
+        raise ValueError("must not be empty; leave it out, or give null, for no limit")
+    return sorted(set(given))
+
+
+class Translation(TypedDict):
+    """With no `message`, its readers get the broadcast's own."""
+
+    __pydantic_config__ = ConfigDict(extra="forbid")  # type: ignore[misc]
+
+    title: Annotated[Title, AfterValidator(_visible)]
+    message: NotRequired[Message]
+
+
+def _by_locale(given: dict[str, Translation]) -> dict[str, Translation] | None:
+    translations: dict[str, Translation] = {}
+    for name, text in given.items():
+        if not (locale := locale_named(name)):
+            raise ValueError("each key must name a language, such as de or pt-BR")
+        if locale in translations:
+            raise ValueError(f"{locale} is there twice")
+        translations[locale] = Translation(title=text["title"], message=text.get("message", ""))
+    return dict(sorted(translations.items())) or None
+
+
+_Line = Annotated[Name, BeforeValidator(_tidied), AfterValidator(_one_line)]
+TagList = Annotated[list[_Line], Field(max_length=MAX_TAGS), AfterValidator(_targets)]
+PathList = Annotated[
+    list[Annotated[_Line, AfterValidator(_path)]],
+    Field(max_length=MAX_PATHS),
+    AfterValidator(_targets),
+]
+Translations = Annotated[
+    dict[str, Translation], Field(max_length=MAX_TRANSLATIONS), AfterValidator(_by_locale)
+]
+
+
+class Content(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     title: Title
@@ -66,6 +127,9 @@ class NewBroadcast(BaseModel):
         "info", description="If left out beside a window of work, `maintenance`."
     )
     audience: Annotated[Audience, BeforeValidator(folded)] = "users"
+    tags: TagList | None = Field(None, description="Only for those of the audience who have one.")
+    paths: PathList | None = Field(None, description="Only on these pages, such as `/projects/*`.")
+    translations: Translations | None = Field(None, description="By language, such as `pt-BR`.")
     dismissible: StrictBool = True
     draft: StrictBool = False
     starts_at: UtcTime | None = Field(None, description="Null means when it is published.")
@@ -84,13 +148,21 @@ class NewBroadcast(BaseModel):
         return {"level": "maintenance"} | stated if self.work_starts_at else stated
 
 
+class NewBroadcast(Content):
+    """A broadcast to publish, or to keep as a draft."""
+
+    key: Key | None = Field(
+        None, description="If a broadcast has this key already, the fields given are changed."
+    )
+
+
 def _without_defaults(schema: dict[str, Any]) -> None:
     for each in schema["properties"].values():
         each.pop("default", None)
 
 
-class BroadcastPatch(NewBroadcast):
-    """The fields to change. One that is left out stays as it is; a time of null is cleared."""
+class BroadcastPatch(Content):
+    """The fields to change. One that is left out stays as it is; null clears one."""
 
     model_config = ConfigDict(json_schema_extra=_without_defaults)
 
@@ -100,10 +172,10 @@ class BroadcastPatch(NewBroadcast):
     )
 
 
-CONTENT = tuple(name for name in NewBroadcast.model_fields if name != "show_again")
+CONTENT = tuple(name for name in Content.model_fields if name != "show_again")
 
 
-def content_of(source: Broadcast | NewBroadcast) -> dict[str, Any]:
+def content_of(source: Broadcast | Content) -> dict[str, Any]:
     return {name: getattr(source, name) for name in CONTENT}
 
 
@@ -111,14 +183,14 @@ def gone_at(content: Mapping[str, Any]) -> datetime:
     return min(content["ends_at"] or NEVER, content["work_ends_at"] or NEVER)
 
 
-def window_moved(old: Broadcast | NewBroadcast, content: Mapping[str, Any]) -> bool:
+def window_moved(old: Broadcast | Content, content: Mapping[str, Any]) -> bool:
     window = content["work_starts_at"], content["work_ends_at"]
     return all(window) and window != (old.work_starts_at, old.work_ends_at)
 
 
 def check(
     content: Mapping[str, Any],
-    old: Broadcast | NewBroadcast | None,
+    old: Broadcast | Content | None,
     now: datetime,
     *,
     may_be_over: bool = False,

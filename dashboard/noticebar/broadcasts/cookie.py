@@ -5,8 +5,7 @@ import re
 from flask import request
 from werkzeug import Response
 
-from noticebar.broadcasts.dismissing import Dismissals
-from noticebar.broadcasts.schedule import lineup_for
+from noticebar.broadcasts.dismissing import Dismissals, lineup_of
 from noticebar.core import clock
 from noticebar.core.runtime import runtime
 from noticebar.db.feed import Stamp
@@ -27,7 +26,7 @@ def in_this_browser() -> Dismissals:
 def with_dismissal(broadcast_id: str, revision: int) -> Dismissals:
     """This browser's dismissals and one more, without those that are no longer live."""
     old, now = in_this_browser(), clock.now()
-    live = {each.broadcast.id for each in lineup_for("everyone").revisions}
+    live = {each.broadcast.id for each in lineup_of(None).revisions}
     kept = {key: number for key, number in old.dismissed.items() if key in live}
     kept[broadcast_id] = max(revision, kept.pop(broadcast_id, 0))
     version = max(old.stamp.version + 1, clock.to_microseconds(now))

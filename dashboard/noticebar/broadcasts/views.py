@@ -11,6 +11,7 @@ from noticebar.broadcasts.store import NoSuchBroadcast
 from noticebar.core import htmx
 from noticebar.core.access import current_recipient
 from noticebar.core.recipient import Recipient
+from noticebar.core.translation import _
 from noticebar.core.web import pages_blueprint, redirect_back
 
 bp = pages_blueprint("broadcasts")
@@ -23,7 +24,7 @@ def live() -> ResponseReturnValue:
         return htmx.answer(
             htmx.region("bar", bar.own_bar(recipient, bar.dismissals_for(recipient)))
         )
-    broadcasts = bar.live_for_reading(recipient, limit=None)
+    broadcasts = bar.live_for_reading(recipient, whole=True)
     return render_template("noticebar/broadcasts/live.html", broadcasts=broadcasts)
 
 
@@ -35,10 +36,10 @@ def dismiss(broadcast_id: str) -> Response:
             dismissing.dismiss(recipient, broadcast_id, seen)
             return _bar_or_redirect(recipient, dismissing.dismissals_of(recipient.id))
         revision = dismissing.revision_to_dismiss(None, broadcast_id, seen)
-    except NoSuchBroadcast as error:
-        abort(404, str(error))
+    except NoSuchBroadcast:
+        abort(404, _("That broadcast is no longer there."))
     except dismissing.NotDismissible:
-        abort(403, "This broadcast cannot be dismissed.")
+        abort(403, _("This broadcast cannot be dismissed."))
     dismissals = cookie.with_dismissal(broadcast_id, revision)
     response = _bar_or_redirect(None, dismissals)
     cookie.keep(dismissals, response)
@@ -48,7 +49,7 @@ def dismiss(broadcast_id: str) -> Response:
 def _seen_revision() -> int:
     seen = request.form.get("seen", "")
     if not re.fullmatch("[0-9]{1,9}", seen):
-        abort(400, "The form does not say what it showed. Reload the page.")
+        abort(400, _("The form does not say what it showed. Reload the page."))
     return int(seen)
 
 

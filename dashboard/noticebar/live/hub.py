@@ -7,15 +7,20 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 from sqlalchemy.exc import SQLAlchemyError
 
+from noticebar.broadcasts import user_tags
+from noticebar.broadcasts.dismissing import lineup_of
+from noticebar.broadcasts.schedule import ScheduleCache
 from noticebar.core.rendering import RenderContext, rendering
 from noticebar.core.runtime import Runtime
 from noticebar.db import feed
 from noticebar.db.failures import named_reason_of
 from noticebar.live import state
+from noticebar.live.bars import Bars, Group
 from noticebar.live.socket_loop import SocketLoop
 from noticebar.live.subscriptions import Subscription, Subscriptions
 from noticebar.live.tab import Close, Tab, text_frame
@@ -45,6 +50,7 @@ class Hub:
         self.sockets = SocketLoop(current.settings, self._on_close)
         self._runtime = current
         self._subscriptions = Subscriptions()
+        self._bars = Bars()
         self._position: Any = None
         self._arrived: deque[Tab] = deque()
         self._left: deque[Tab] = deque()
@@ -106,14 +112,25 @@ class Hub:
     def _turn(self) -> None:
         """Nothing leaves a queue until it is done, so an outage only delays it."""
         if not self._arrived:
-            self._wake.wait(self._subscriptions.seconds_until_due(_SLOW_POLL_SECONDS))
+            longest = self._bars.seconds_until_due(_SLOW_POLL_SECONDS)
+            self._wake.wait(self._subscriptions.seconds_until_due(longest))
         self._wake.clear()
         while self._left:
-            self._subscriptions.leave(self._left.popleft())
-        if not self._subscriptions.topics() and not self._arrived:
+            tab = self._left.popleft()
+            self._subscriptions.leave(tab)
+            self._bars.leave(tab)
+        if not self._bars and not self._arrived:
             self._position = None
             return
         self._read_feed()
+        self._read_tags()
+        if self._bars.needs_planning():
+            self._plan_bars()
+        for _ in _one_share():
+            if not self._bars.due:
+                break
+            self._push_bar(self._bars.due[0])
+            self._bars.due.popleft()
         for subscription, _ in zip(self._subscriptions.due(), _one_share(), strict=False):
             self._push(subscription)
         for _ in _one_share():
@@ -130,30 +147,49 @@ class Hub:
             if self._position is None:
                 self._position = feed.position(connection)
                 return
-            topics = self._subscriptions.topics()
+            topics = chain([feed.BROADCASTS], self._subscriptions.topics())
             changes, self._position = feed.changes_since(connection, self._position, topics)
         for change in changes:
+            if change.topic == feed.BROADCASTS:
+                self._bars.changes += 1
             for subscription in self._subscriptions.on(change.topic):
                 self._subscriptions.changed(subscription, change.version)
-                if not subscription.is_bar:
-                    self._disconnect(subscription.tabs, change.disconnects)
+                self._bars.user_changed(subscription.tabs)
+                self._disconnect(subscription.tabs, change.disconnects)
+
+    def _read_tags(self) -> None:
+        if user_ids := self._bars.changed_users():
+            with self._runtime.database.read() as connection:
+                self._bars.take_tags(user_tags.of_users(connection, user_ids))
+
+    def _plan_bars(self) -> None:
+        changes, schedule = self._bars.changes, self._runtime.service(ScheduleCache).get()
+        # After the schedule, so that nobody gets what was published once they had lost its tag.
+        self._read_feed()
+        self._read_tags()
+        self._bars.plan(schedule, changes)
 
     def _disconnect(self, tabs: Iterable[Tab], disconnected_at: int) -> None:
         for tab in tabs:
             if tab.disconnected_at != disconnected_at:
                 self.sockets.close(tab, Close.PROVE_AGAIN)
 
-    # Both look for disconnects after rendering, so nothing newer than a sign-out reaches its tabs.
+    # All look for disconnects after rendering, so nothing newer than a sign-out reaches its tabs.
 
     def _push(self, subscription: Subscription) -> None:
-        render = state.shared_regions if subscription.is_bar else state.own_regions
         version, changes_at = subscription.version, None
         with self._rendering_for(subscription.tabs, subscription.context):
-            regions = render(subscription.recipient)
+            regions = state.own_regions(subscription.recipient)
             self._read_feed()
             self.sockets.send(subscription.tabs, text_frame(state.change_message(regions)))
             changes_at = regions.changes_at
         self._subscriptions.sent(subscription, version, changes_at)
+
+    def _push_bar(self, group: Group) -> None:
+        with self._rendering_for(group.tabs, group.context):
+            regions = state.bar_regions(group.lineup)
+            self._read_feed()
+            self.sockets.send(group.tabs, text_frame(state.change_message(regions)))
 
     def _resync(self, tab: Tab) -> None:
         if tab not in self.sockets.tabs:
@@ -161,11 +197,12 @@ class Hub:
         recipient = tab.recipient
         with self._rendering_for([tab], tab.context):
             versions = state.versions_of(recipient)
-            own, shared = state.own_regions(recipient), state.shared_regions(recipient)
+            lineup = lineup_of(recipient)
+            own, shared = state.own_regions(recipient), state.bar_regions(lineup)
             self._disconnect([tab], state.versions_of(recipient).disconnects)
             self.sockets.send([tab], text_frame(state.resync_message(recipient, own, shared)))
-            for each in self._subscriptions.join(tab, versions):
-                self._subscriptions.expect(each, (shared if each.is_bar else own).changes_at)
+            self._subscriptions.join(tab, versions.own, own.changes_at)
+            self._bars.join(tab, lineup)
 
     @contextmanager
     def _rendering_for(self, tabs: Iterable[Tab], context: RenderContext) -> Iterator[None]:

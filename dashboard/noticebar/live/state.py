@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from noticebar.broadcasts.bar import audience_of, bar_for, dismissals_region
+from noticebar.broadcasts.bar import dismissals_region, shared_bar
+from noticebar.broadcasts.dismissing import lineup_of
+from noticebar.broadcasts.schedule import Lineup
 from noticebar.core import clock, htmx
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
@@ -39,9 +41,12 @@ def own_regions(recipient: Recipient | None) -> Regions:
 
 
 def shared_regions(recipient: Recipient | None) -> Regions:
-    """The bar, which is the same for all of the recipient's audience."""
-    bar = bar_for(audience_of(recipient))
-    return Regions(htmx.region("bar", bar.html), bar.changes_at)
+    return bar_regions(lineup_of(recipient))
+
+
+def bar_regions(lineup: Lineup) -> Regions:
+    """The bar, which is the same for all who have this lineup."""
+    return Regions(htmx.region("bar", shared_bar(lineup)), lineup.changes_at)
 
 
 def reader_of(recipient: Recipient | None) -> str:

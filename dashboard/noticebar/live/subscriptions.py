@@ -1,38 +1,30 @@
-"""Which tabs get the same frames, and which of those are due one."""
+"""Which tabs get the same frames of one user's state, and which of those are due one."""
 
 import time
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from noticebar.broadcasts.bar import audience_of
 from noticebar.core import clock
 from noticebar.core.recipient import Recipient
 from noticebar.core.rendering import RenderContext
 from noticebar.db import feed
-from noticebar.live.state import Versions
 from noticebar.live.tab import Tab
 
 # Five frames a second, four more for the bar, and a heartbeat: never over ten.
-_OWN_GAP_SECONDS, _BAR_GAP_SECONDS = 0.2, 0.25
+_GAP_SECONDS = 0.2
 
 
 @dataclass(eq=False, slots=True)
 class Subscription:
-    """The tabs of one user, or of one audience, that have one render context."""
+    """The tabs of one user that have one render context."""
 
-    topic: int
     context: RenderContext
-    #: The user, or any one of the audience.
-    recipient: Recipient | None
+    recipient: Recipient
     version: int
     tabs: set[Tab] = field(default_factory=set)
     changes_at: datetime | None = None
     quiet_until: float = 0
-
-    @property
-    def is_bar(self) -> bool:
-        return self.topic == feed.BROADCASTS
 
 
 class Subscriptions:
@@ -50,24 +42,27 @@ class Subscriptions:
     def on(self, topic: int) -> list[Subscription]:
         return list(self._by_topic.get(topic, {}).values())
 
-    def join(self, tab: Tab, has: Versions) -> Iterator[Subscription]:
-        for topic, key in _keys(tab):
-            subscriptions = self._by_topic.setdefault(topic, {})
-            if key not in subscriptions:
-                version = has.broadcasts if topic == feed.BROADCASTS else has.own
-                subscriptions[key] = Subscription(topic, tab.context, tab.recipient, version)
-            subscriptions[key].tabs.add(tab)
-            yield subscriptions[key]
+    def join(self, tab: Tab, version: int, changes_at: datetime | None) -> None:
+        if tab.recipient is None:
+            return
+        topic, key = _place_of(tab.recipient, tab.context)
+        subscriptions = self._by_topic.setdefault(topic, {})
+        if key not in subscriptions:
+            subscriptions[key] = Subscription(tab.context, tab.recipient, version)
+        subscriptions[key].tabs.add(tab)
+        self._expect(subscriptions[key], changes_at)
 
     def leave(self, tab: Tab) -> None:
-        for topic, key in _keys(tab):
-            subscriptions = self._by_topic.get(topic, {})
-            if subscription := subscriptions.get(key):
-                subscription.tabs.discard(tab)
-                if not subscription.tabs:
-                    self._stale.pop(subscriptions.pop(key), None)
-                if not subscriptions:
-                    del self._by_topic[topic]
+        if tab.recipient is None:
+            return
+        topic, key = _place_of(tab.recipient, tab.context)
+        subscriptions = self._by_topic.get(topic, {})
+        if subscription := subscriptions.get(key):
+            subscription.tabs.discard(tab)
+            if not subscription.tabs:
+                self._stale.pop(subscriptions.pop(key), None)
+            if not subscriptions:
+                del self._by_topic[topic]
 
     def changed(self, subscription: Subscription, version: int) -> None:
         # The feed may report one change twice.
@@ -75,23 +70,21 @@ class Subscriptions:
             subscription.version = version
             self._stale[subscription] = None
 
-    def expect(self, subscription: Subscription, changes_at: datetime | None) -> None:
+    def _expect(self, subscription: Subscription, changes_at: datetime | None) -> None:
         subscription.changes_at = _earliest(subscription.changes_at, changes_at)
         self._alarm = _earliest(self._alarm, changes_at)
 
     def sent(self, subscription: Subscription, version: int, changes_at: datetime | None) -> None:
         if version == subscription.version:
             del self._stale[subscription]
-        gap = _BAR_GAP_SECONDS if subscription.is_bar else _OWN_GAP_SECONDS
-        subscription.quiet_until, subscription.changes_at = time.monotonic() + gap, None
-        self.expect(subscription, changes_at)
+        subscription.quiet_until, subscription.changes_at = time.monotonic() + _GAP_SECONDS, None
+        self._expect(subscription, changes_at)
 
     def due(self) -> list[Subscription]:
         """Those that a write or the clock has changed, unless they have only just had a frame."""
         self._ring_alarms(clock.now())
         now = time.monotonic()
-        due = [subscription for subscription in self._stale if subscription.quiet_until <= now]
-        return sorted(due, key=lambda subscription: not subscription.is_bar)
+        return [subscription for subscription in self._stale if subscription.quiet_until <= now]
 
     def seconds_until_due(self, at_most: float) -> float:
         now = time.monotonic()
@@ -111,11 +104,9 @@ class Subscriptions:
                 self._alarm = _earliest(self._alarm, subscription.changes_at)
 
 
-def _keys(tab: Tab) -> Iterator[tuple[int, Hashable]]:
-    yield feed.BROADCASTS, (tab.context, audience_of(tab.recipient))
-    if tab.recipient:
-        # Two users' topics could be the same hash.
-        yield feed.topic_of(tab.recipient.id), (tab.context, tab.recipient.id)
+def _place_of(recipient: Recipient, context: RenderContext) -> tuple[int, Hashable]:
+    # Two users' topics could be the same hash.
+    return feed.topic_of(recipient.id), (context, recipient.id)
 
 
 def _earliest(one: datetime | None, other: datetime | None) -> datetime | None:

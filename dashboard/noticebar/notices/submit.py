@@ -14,7 +14,7 @@ from noticebar.core.runtime import Runtime, runtime
 from noticebar.db import caller, feed
 from noticebar.db.failures import named_reason_of
 from noticebar.notices import pending, turns
-from noticebar.notices.commands import Change, Command, Notify
+from noticebar.notices.commands import Call, Change, Command, Notify
 from noticebar.notices.outcomes import Outcome, Status, Tally
 from noticebar.notices.shared_commit import SharedCommit
 
@@ -90,7 +90,7 @@ def _apply_to_all(command: Command, user_ids: Sequence[str], connection: Connect
         database = runtime().database
         with database.dialect.bounded_lock_wait(connection, database.wait):
             results = [pending.execute(connection, command, some) for some in parts]
-    if isinstance(command, Notify):
+    if isinstance(command, Notify | Call):
         return {user: each[user] for each in results if isinstance(each, dict) for user in each}
     return Tally(sum(each for each in results if isinstance(each, int)))
 

@@ -6,9 +6,10 @@ from typing import Any
 from flask import render_template
 from markupsafe import Markup
 
-from noticebar.broadcasts import dismissing, store
+from noticebar.broadcasts import dismissing, store, suggestions
 from noticebar.broadcasts.composer.form import ComposerForm
 from noticebar.broadcasts.composer.preview import preview_of
+from noticebar.broadcasts.composer.translations import TranslationRow, languages_to_offer
 from noticebar.broadcasts.models import NEVER, Broadcast, State
 from noticebar.core import clock
 from noticebar.core.rendering import render_fragment
@@ -32,6 +33,9 @@ def with_form(form: ComposerForm, broadcast: Broadcast | None = None, **context:
         form=form,
         broadcast=broadcast,
         preview=preview_of(form),
+        suggestions=suggestions.for_field(form.tags.data or ""),
+        languages=languages_to_offer(row.locale for row in form.rows),
+        blank_row=TranslationRow(prefix="translations-NUMBER-"),
         zones=zones_to_offer(),
         now=clock.now(),
         **context | ({} if broadcast else overview()),

@@ -6,11 +6,16 @@ from itertools import pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+from markupsafe import Markup
+
 from noticebar.broadcasts.composer.form import ComposerForm
 from noticebar.broadcasts.content import WINDOW, gone_at
 from noticebar.broadcasts.models import NEVER, Broadcast
 from noticebar.broadcasts.revisions import Revision
 from noticebar.core import clock
+from noticebar.core.locales import own_name
+from noticebar.core.rendering import in_locale, render_fragment
+from noticebar.core.translation import _
 
 _WIDEST_SHARE = 4
 
@@ -30,8 +35,10 @@ class Stretch(NamedTuple):
 class Preview:
     #: As it first appears, and again if the start of the work changes it.
     revisions: list[Revision]
-    #: What is wrong, by the field's label.
-    problems: dict[str, str]
+    #: The same in each of its languages, by that language's own name.
+    translations: dict[str, Markup]
+    #: What is wrong, each with its field's label.
+    problems: list[tuple[str, str]]
     #: Empty for one that has ended.
     timeline: list[Stretch]
     zone: ZoneInfo | None
@@ -44,15 +51,22 @@ def preview_of(form: ComposerForm) -> Preview:
     if not all(content[name] for name in WINDOW):
         content |= dict.fromkeys(WINDOW)
     now = clock.now()
-    content |= {"title": content["title"] or "Your title", "level": content["level"] or "info"}
+    content |= {"title": content["title"] or _("Your title"), "level": content["level"] or "info"}
     broadcast = Broadcast(
         **content, id="", gone_at=gone_at(content), created_at=now, updated_at=now
     )
     revisions = [Revision.at(broadcast, max(broadcast.starts_at or now, now))]
     if broadcast.work_starts_at and not revisions[0].in_progress:
         revisions.append(Revision(broadcast, in_progress=True))
-    labelled = {str(form[name].label.text): problem for name, problem in problems.items()}
-    return Preview(revisions, labelled, _timeline(broadcast, now), form.zone)
+    translations = {own_name(each): _in(each, revisions) for each in broadcast.translations or ()}
+    labelled = [(str(form.inputs[name].label.text), problem) for name, problem in problems.items()]
+    return Preview(revisions, translations, labelled, _timeline(broadcast, now), form.zone)
+
+
+def _in(locale: str, revisions: list[Revision]) -> Markup:
+    translated = [each.translated(locale) for each in revisions]
+    with in_locale(locale):
+        return render_fragment("noticebar/broadcasts/composer/sample.html", revisions=translated)
 
 
 def _timeline(broadcast: Broadcast, now: datetime) -> list[Stretch]:

@@ -8,6 +8,7 @@ from wtforms import StringField
 from wtforms.widgets import DateTimeLocalInput
 
 from noticebar.broadcasts.typed_times import UnclearTime, instants_of
+from noticebar.core.translation import _
 
 
 class TimeField(StringField):
@@ -35,14 +36,14 @@ class TimeField(StringField):
             instants = {each.isoformat(): each for each in instants_of(wall_time, zone)}
             in_utc = {text: each.astimezone(UTC) for text, each in instants.items()}
         except (ValueError, OverflowError):
-            raise UnclearTime("Choose a date and a time of day.") from None
+            raise UnclearTime(_("Choose a date and a time of day.")) from None
         if not instants:
-            raise UnclearTime("That time does not exist: the clocks go forward over it.")
+            raise UnclearTime(_("That time does not exist: the clocks go forward over it."))
         if len(instants) == 1:
             return in_utc.popitem()[1]
         self.meanings = tuple(instants.values())
         if self.chosen not in in_utc:
-            raise UnclearTime("That time happens twice, as the clocks go back. Choose which.")
+            raise UnclearTime(_("That time happens twice, as the clocks go back. Choose which."))
         return in_utc[self.chosen]
 
 

@@ -13,15 +13,16 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy.exc import DBAPIError
 from werkzeug.exceptions import NotFound
 
-from noticebar.broadcasts import store
+from noticebar.broadcasts import store, suggestions
 from noticebar.broadcasts.composer import conflict, pages
 from noticebar.broadcasts.composer.form import ComposerForm
 from noticebar.broadcasts.composer.preview import preview_of
-from noticebar.broadcasts.content import TIMES, content_of
+from noticebar.broadcasts.content import MAX_TRANSLATIONS, TIMES, content_of
 from noticebar.broadcasts.store import Broadcast, BroadcastPatch, NewBroadcast, State
 from noticebar.core import clock, htmx
 from noticebar.core.access import admin_required, current_recipient
 from noticebar.core.runtime import runtime
+from noticebar.core.translation import N_, _
 from noticebar.core.web import confirm, pages_blueprint
 from noticebar.db.failures import reason_of
 from noticebar.db.once import once
@@ -31,14 +32,16 @@ log = logging.getLogger("noticebar")
 bp = pages_blueprint("composer")
 _ONE = "/admin/broadcasts/<noticebar_id:broadcast_id>"
 _SAVED = {
-    State.LIVE: "“{title}” is live.",
-    State.SCHEDULED: "“{title}” is scheduled.",
-    State.DRAFT: "“{title}” is saved as a draft.",
-    State.ENDED: "“{title}” has ended.",
+    State.LIVE: N_("“%(title)s” is live."),
+    State.SCHEDULED: N_("“%(title)s” is scheduled."),
+    State.DRAFT: N_("“%(title)s” is saved as a draft."),
+    State.ENDED: N_("“%(title)s” has ended."),
 }
-_SHOWN_AGAIN = "People who dismissed it will see it again."
-_BUSY = "The database did not answer, so nothing was saved. Try again."
-_DELETED = "Somebody deleted that broadcast while you edited it. You can publish it as a new one."
+_SHOWN_AGAIN = N_("People who dismissed it will see it again.")
+_BUSY = N_("The database did not answer, so nothing was saved. Try again.")
+_DELETED = N_(
+    "Somebody deleted that broadcast while you edited it. You can publish it as a new one."
+)
 
 
 @bp.get("/admin/broadcasts")
@@ -76,6 +79,8 @@ def duplicate(broadcast_id: str) -> ResponseReturnValue:
 def preview() -> ResponseReturnValue:
     form = ComposerForm(request.form)
     answer = pages.fragment("preview", preview=preview_of(form))
+    tags = pages.fragment("suggestions", suggestions=suggestions.for_field(form.tags.data or ""))
+    answer += htmx.partial("#nb-tag-suggestions", tags)
     if form.preselect_show_again(form.read(draft=False)[0]):
         # Replaced, because a morph leaves a checkbox as the admin set it.
         answer += htmx.partial(
@@ -95,12 +100,12 @@ def create() -> ResponseReturnValue:
 def update(broadcast_id: str) -> ResponseReturnValue:
     form = ComposerForm(request.form)
     if _number(form.version.data) is None or form.base is None:
-        abort(400, "The form does not say which version it showed. Reload the page.")
+        abort(400, _("The form does not say which version it showed. Reload the page."))
     try:
         return _save(form, store.get(broadcast_id))
     except store.NoSuchBroadcast:
         form.version.data = ""
-        return pages.with_form(form, alert=_DELETED), 409
+        return pages.with_form(form, alert=_(_DELETED)), 409
 
 
 @bp.post(f"{_ONE}/end")
@@ -128,12 +133,12 @@ def delete(broadcast_id: str) -> ResponseReturnValue:
             store.delete(broadcast_id, version=_number(request.form.get("version")))
     except store.Conflict as error:
         return pages.render("delete", broadcast=error.current, changed=True), 409
-    return _done("The broadcast is deleted.")
+    return _done(_("The broadcast is deleted."))
 
 
 @bp.errorhandler(store.NoSuchBroadcast)
-def no_such_broadcast(error: store.NoSuchBroadcast) -> ResponseReturnValue:
-    return current_app.handle_http_exception(NotFound(str(error)))
+def no_such_broadcast(_error: store.NoSuchBroadcast) -> ResponseReturnValue:
+    return current_app.handle_http_exception(NotFound(_("That broadcast is no longer there.")))
 
 
 def _admins_zone() -> str | None:
@@ -152,10 +157,12 @@ def _filled_page(
 
 def _save(form: ComposerForm, old: Broadcast | None) -> ResponseReturnValue:
     action = request.form.get("action")
+    if _edit_rows(form) or _choose_tag(form):
+        return pages.with_form(form, old, adding="add_translation" in request.form)
     content, problems = form.read(draft=action == "draft")
     form.preselect_show_again(content)
     for name, problem in problems.items():
-        form[name].errors = [problem]
+        form.inputs[name].errors = [problem]
     if problems or action not in ("publish", "draft"):
         return pages.with_form(form, old), 422 if problems else 200
     try:
@@ -165,7 +172,23 @@ def _save(form: ComposerForm, old: Broadcast | None) -> ResponseReturnValue:
         return pages.with_form(form, old, alert=form.sentence_for(error)), 422
     except DBAPIError as error:
         log.error("A broadcast was not saved: %s", reason_of(error))
-        return pages.with_form(form, old, alert=_BUSY), 503
+        return pages.with_form(form, old, alert=_(_BUSY)), 503
+
+
+def _edit_rows(form: ComposerForm) -> bool:
+    """Add or remove a translation, if the button that was pressed asks for that."""
+    entries = form.translations.entries
+    if "add_translation" in request.form and len(entries) < MAX_TRANSLATIONS:
+        form.translations.append_entry()
+    removed = request.form.get("remove_translation")
+    entries[:] = [entry for entry in entries if entry.form.language.name != removed]
+    return "add_translation" in request.form or removed is not None
+
+
+def _choose_tag(form: ComposerForm) -> bool:
+    """With JavaScript off, a suggestion sends the form."""
+    form.tags.data = request.form.get("suggested_tags", form.tags.data)
+    return "suggested_tags" in request.form
 
 
 def _store(
@@ -187,9 +210,9 @@ def _store(
 
 
 def _confirmation(broadcast: Broadcast, shown_again: bool = False) -> str:
-    saved = _SAVED[broadcast.state].format(title=broadcast.title)
+    saved = _(_SAVED[broadcast.state], title=broadcast.title)
     will_be_seen = broadcast.state in (State.LIVE, State.SCHEDULED)
-    return f"{saved} {_SHOWN_AGAIN}" if shown_again and will_be_seen else saved
+    return f"{saved} {_(_SHOWN_AGAIN)}" if shown_again and will_be_seen else saved
 
 
 def _done(message: str) -> ResponseReturnValue:
@@ -199,5 +222,5 @@ def _done(message: str) -> ResponseReturnValue:
 
 def _number(text: str | None) -> int | None:
     if text and not re.fullmatch("[0-9]{1,18}", text):
-        abort(400, "The address or the form is not one that this page made. Reload the page.")
+        abort(400, _("The address or the form is not one that this page made. Reload the page."))
     return int(text) if text else None
