@@ -13,7 +13,8 @@ from noticebar.core import clock
 from noticebar.core.fields import AnyUserId
 from noticebar.core.runtime import EXTENSION_NAME
 from noticebar.db import migrate
-from noticebar.extension.slices import JOBS
+from noticebar.extension.background import jobs_of
+from noticebar.notices.actor import Actor
 from noticebar.notices.event import Event
 from noticebar.notices.outcomes import Outcome, Status
 from noticebar.notices.signals import event_settled
@@ -34,6 +35,8 @@ class Sent:
     group_key: str | None
     dedupe_key: str | None
     expires_at: datetime | None
+    send_at: datetime | None = None
+    actor: Actor | None = None
 
 
 class Captured(list[Sent]):
@@ -55,7 +58,8 @@ class Captured(list[Sent]):
             raise AssertionError(f"Expected no notice.{self._listing()}")
 
     def _delivered(self) -> list[Sent]:
-        return [sent for sent in self if sent.status not in (Status.DUPLICATE, Status.MUTED)]
+        undelivered = (Status.DUPLICATE, Status.MUTED, Status.SCHEDULED)
+        return [sent for sent in self if sent.status not in undelivered]
 
     def _listing(self) -> str:
         return "".join(f"\n  {s.status}: {s.kind} for user {s.user_id}: {s.data}" for s in self)
@@ -74,8 +78,10 @@ def capture_notices(app: Flask) -> Iterator[Captured]:
     def collect(_app: Flask, event: Event, outcomes: dict[str, Outcome]) -> None:
         data = json.loads(event.data) or {}
         keys = event.key, event.group_key, event.dedupe_key
+        actor = event.actor and Actor(event.actor.id, event.actor.name)
+        rest = event.expires_at, event.send_at, actor
         captured.extend(
-            Sent(user_id, event.kind, data, outcome.status, outcome.id, *keys, event.expires_at)
+            Sent(user_id, event.kind, data, outcome.status, outcome.id, *keys, *rest)
             for user_id, outcome in outcomes.items()
         )
 
@@ -96,7 +102,7 @@ def create_tables(app: Flask) -> None:
 
 
 def run_background_work(app: Flask) -> None:
-    """Purge, plan digests and send mail, once. Nothing else does so during tests."""
+    """Send what is scheduled and due, purge, plan digests and send mail, once. Nothing else does so during tests."""
     with app.app_context():
-        for job in JOBS:
+        for job in jobs_of(app.extensions[EXTENSION_NAME]):
             job.run()

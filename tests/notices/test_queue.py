@@ -13,7 +13,7 @@ from noticebar.notices.commands import Notify
 from noticebar.notices.models import notices
 from noticebar.notices.pending_tables import QueuedCommand, QueuedUser
 from noticebar.notices.pending_work import apply_leftovers
-from noticebar.notices.send import apply_now, reword
+from noticebar.notices.send import apply_now, update
 from tests.notices.callers import (
     committed_by_a_caller_that_dies,
     in_context,
@@ -141,7 +141,7 @@ def test_an_erasure_spares_what_its_own_transaction_sends_next(app, ada):
 def test_a_call_for_all_users_keeps_its_place_for_each_of_them(app, ada, grace):
     with committed_by_a_caller_that_dies(app):
         notify_many([ada.id, grace.id], "message", HELLO, key="k")
-        reword("k", {"title": "Reworded"}, all_users=True)
+        update("k", {"title": "Reworded"}, all_users=True)
         retract("k", all_users=True)
     directly(app, ada.id, "Later", key="k")
     apply_leftovers()

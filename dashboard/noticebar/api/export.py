@@ -12,10 +12,13 @@ from noticebar.core import jobs
 from noticebar.db.database import Database
 from noticebar.db.privacy import personal_tables
 from noticebar.db.tables import TABLE_PREFIX
+from noticebar.notices.actors import ActorRow
 from noticebar.notices.models import EARLIER, notices
+from noticebar.notices.scheduled import ScheduledRow, scheduled
 
 _ROWS_IN_A_READ = 100
 _READS_BETWEEN_PAUSES = 20
+_JSON_COLUMNS = {notices: ("data", *EARLIER, "actors"), scheduled: ("event",)}
 
 
 def stream(database: Database, user_id: str, head: Mapping[str, object]) -> Iterator[bytes]:
@@ -27,7 +30,18 @@ def stream(database: Database, user_id: str, head: Mapping[str, object]) -> Iter
             records = to_json([_record(table, row) for row in rows], bytes_mode="base64")
             yield (b"," if number else b"") + records[1:-1]
         yield b"]"
-    yield b"}}"
+    yield b',"as_actor":' + to_json(_as_actor(database, user_id)) + b"}}"
+
+
+def _as_actor(database: Database, user_id: str) -> list[dict[str, Any]]:
+    """Each name that other people's notices have for the user, and in how many. Not whose."""
+    names = sa.union_all(
+        sa.select(ActorRow.name).where(ActorRow.actor_id == user_id),
+        sa.select(ScheduledRow.actor_name).where(ScheduledRow.actor_id == user_id),
+    ).subquery()
+    counts = sa.select(names.c.name, sa.func.count().label("notices")).group_by(names.c.name)
+    with database.read() as connection:
+        return [row._asdict() for row in connection.execute(counts.order_by(names.c.name))]
 
 
 def _batches(database: Database, table: sa.Table, user_id: str) -> Iterator[list[sa.Row[Any]]]:
@@ -59,6 +73,5 @@ def _rows(
 
 def _record(table: sa.Table, row: sa.Row[Any]) -> dict[str, Any]:
     record = row._asdict()
-    if table is notices:
-        record |= {name: json.loads(record[name] or "null") for name in ("data", *EARLIER)}
-    return record
+    as_json = _JSON_COLUMNS.get(table, ())
+    return record | {name: json.loads(record[name] or "null") for name in as_json}

@@ -27,8 +27,16 @@ class EarlierEvent(TypedDict):
     data: dict[str, Any] | None
 
 
+class Actor(TypedDict):
+    id: str
+    name: str
+
+
 class Notice(TypedDict):
-    """`earlier` has up to four of a collapsed notice's events before the newest, latest first."""
+    """`earlier` has up to four of a collapsed notice's events before the newest, latest first.
+
+    `actors` has the latest three different ones. No action changes a notice that is `sticky`.
+    """
 
     id: str
     kind: str
@@ -44,6 +52,9 @@ class Notice(TypedDict):
     expires_at: datetime | None
     snoozed_until: datetime | None
     earlier: list[EarlierEvent]
+    actors: list[Actor]
+    actor_count: int
+    sticky: bool
 
 
 class NoticePage(TypedDict):
@@ -186,4 +197,5 @@ def _find(connection: Connection, user_id: str, notice_id: str) -> Notice:
 def _as_json(notice: models.Notice) -> Notice:
     shown = fields_of(notice, Notice)
     shown["earlier"] = [EarlierEvent(at=at, data=data) for at, data in notice.earlier]
+    shown["actors"] = [fields_of(actor, Actor) for actor in notice.actors]
     return shown

@@ -1,4 +1,4 @@
-"""What a producer does: the HTTP forms of notify(), resolve(), retract() and mark_read()."""
+"""What a producer does: the HTTP forms of notify(), and the calls after it."""
 
 from collections import Counter
 from typing import Annotated, Any, Literal, Self
@@ -8,17 +8,28 @@ from pydantic import Field, SkipValidation, model_validator
 from typing_extensions import TypedDict
 
 from noticebar.api.access import Access
-from noticebar.api.fields import Body, ExpiryTime, Query, UserIdOrNumber, example, fields_of
+from noticebar.api.fields import Body, ExpiryTime, Query, Time, UserIdOrNumber, example, fields_of
 from noticebar.core.fields import Name
 from noticebar.core.runtime import runtime
-from noticebar.notices.commands import MarkRead, Notify, Resolve, Retract
+from noticebar.notices.actor import ActorName
+from noticebar.notices.commands import MarkRead, Notify, Resolve, Retract, Update, retraction
 from noticebar.notices.send import apply_now
 
 MAX_USERS = 10_000
 bp = Blueprint("Sending", __name__)
 _SENDING = Access(scope="send", even_when_off=True)
 Users = Annotated[list[UserIdOrNumber], Field(min_length=1, max_length=MAX_USERS, fail_fast=True)]
-SendStatus = Literal["created", "collapsed", "replaced", "duplicate", "muted", "disabled"]
+SendStatus = Literal[
+    "created", "collapsed", "replaced", "duplicate", "muted", "scheduled", "disabled"
+]
+_PAYLOAD = "The payload: at most 64 KiB, nested at most 32 deep."
+
+
+class GivenActor(Body):
+    """The person who did it. The id is their user id."""
+
+    id: UserIdOrNumber
+    name: ActorName
 
 
 class NewNotice(Body):
@@ -30,14 +41,14 @@ class NewNotice(Body):
     user_ids: Users | None = None
     kind: Name = "message"
     # The command checks it, as it does for notify().
-    data: SkipValidation[dict[str, Any] | None] = Field(
-        None, description="The payload: at most 64 KiB, nested at most 32 deep."
-    )
+    data: SkipValidation[dict[str, Any] | None] = Field(None, description=_PAYLOAD)
     key: Name | None = Field(None, description="Names a condition, of which a user is told once.")
     force: bool = Field(False, description="Rewrite the notice that holds `key`.")
     dedupe_key: Name | None = Field(None, description="Names one event, which counts once.")
     group_key: Name | None = Field(None, description="Names a burst, which becomes one notice.")
     expires_at: ExpiryTime | None = None
+    send_at: Time | None = Field(None, description="Send it then. A past time means now.")
+    actor: GivenActor | None = None
 
     @model_validator(mode="after")
     def _names_its_users(self) -> Self:
@@ -78,6 +89,28 @@ class ByKey(Body):
     all_users: bool = False
 
 
+class Retraction(Body):
+    """Give `key` with `user_id` or `all_users`; or `group_key`, `actor_id` and `user_id`."""
+
+    model_config = example(key="project-invite-42", user_id="7")
+
+    key: Name | None = None
+    user_id: UserIdOrNumber | None = None
+    all_users: bool = False
+    group_key: Name | None = None
+    actor_id: UserIdOrNumber | None = None
+
+
+class NewPayload(ByKey):
+    """Give either `user_id`, or `all_users` as true."""
+
+    model_config = example(
+        key="export-7", user_id="7", data={"title": "Exporting", "progress": 0.4}
+    )
+
+    data: SkipValidation[dict[str, Any] | None] = Field(description=_PAYLOAD)
+
+
 class Seen(Body):
     """Give either `key` or `group_key`."""
 
@@ -95,17 +128,20 @@ class KeyQuery(Query):
 
 @bp.post("/notices")
 @_SENDING
-def send_notice(body: NewNotice) -> tuple[Sent | SentToMany, Literal[201, 200]]:
+def send_notice(body: NewNotice) -> tuple[Sent | SentToMany, Literal[201, 202, 200]]:
     """Send a notice to one user, or to many in one transaction.
 
-    The answer comes once the outcome is durable. It is 201 if any notice was created.
+    The answer comes once the outcome is durable. It is 201 if any notice was created, and 202 if any
+    was scheduled.
     """
-    fields = vars(body).copy()
+    fields = vars(body) | {"actor": body.actor and vars(body.actor)}
     user_id = fields.pop("user_id")
     outcomes = apply_now(Notify(**fields | {"user_ids": body.user_ids or [user_id]}))
     sent = {user: fields_of(outcome, Sent) for user, outcome in outcomes.items()}
     counts = Counter(each["status"] for each in sent.values())
-    status: Literal[201, 200] = 201 if "created" in counts else 200
+    status: Literal[201, 202, 200] = (
+        201 if "created" in counts else 202 if "scheduled" in counts else 200
+    )
     if user_id is not None:
         return sent[user_id], status
     results = [SentToOne(user_id=user, **each) for user, each in sent.items()]
@@ -121,9 +157,17 @@ def resolve_notices(body: ByKey) -> Count:
 
 @bp.post("/notices/retract")
 @_SENDING
-def retract_notices(body: ByKey) -> Count:
-    """Delete the unread notices that have a key."""
-    return Count(count=apply_now(Retract(**vars(body))))
+def retract_notices(body: Retraction) -> Count:
+    """Delete the unread notices that have a key, or take one actor's events out of a group."""
+    command_type, arguments = retraction(**vars(body))
+    return Count(count=apply_now(command_type(**arguments)))
+
+
+@bp.post("/notices/update")
+@_SENDING
+def update_notices(body: NewPayload) -> Count:
+    """Replace the payload of the notices that have a key. Nothing becomes unread or is sent."""
+    return Count(count=apply_now(Update(**vars(body))))
 
 
 @bp.post("/notices/read")
@@ -137,6 +181,6 @@ def mark_notices_read(body: Seen) -> Count:
 @Access(answer_when_off=Count(count=0))
 def count_notices(query: KeyQuery) -> Count:
     """Count the unread notices that have a key: those that a retraction would delete."""
-    retraction = Retract(**vars(query), all_users=query.user_id is None)
+    command = Retract(**vars(query), all_users=query.user_id is None)
     with runtime().database.read() as connection:
-        return Count(count=retraction.foresee(connection))
+        return Count(count=command.count_sent(connection))

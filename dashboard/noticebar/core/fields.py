@@ -31,7 +31,7 @@ def folded(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _id_as_text(value: object) -> object:
+def id_as_text(value: object) -> object:
     is_id = isinstance(value, int | UUID) and not isinstance(value, bool)
     return str(value) if is_id else value
 
@@ -55,7 +55,7 @@ Name = Annotated[
     AfterValidator(storable),
 ]
 #: A name that may be given as an `int` or a `UUID`, and is held as its text.
-Key = Annotated[Name, BeforeValidator(_id_as_text)]
+Key = Annotated[Name, BeforeValidator(id_as_text)]
 UserId = Key
 UtcTime = Annotated[AwareDatetime, AfterValidator(_in_utc)]
 #: It may be too late to convert to a zone east of Greenwich.

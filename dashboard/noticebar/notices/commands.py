@@ -4,7 +4,8 @@ A command is applied to some of its users at a time, so each user's calls keep t
 waiting for anybody else's.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import sqlalchemy as sa
@@ -15,11 +16,12 @@ from noticebar.core import clock
 from noticebar.core.fields import Key, Name, UserId, storable
 from noticebar.db import feed, privacy
 from noticebar.db.prepared import values_for
-from noticebar.notices import history, transitions, undo
-from noticebar.notices.event import Event
+from noticebar.notices import actors, history, scheduled, signals, transitions, undo
+from noticebar.notices.event import ACCEPTED, Event
 from noticebar.notices.models import (
     HOLDS_KEY,
     NOT_DISMISSED,
+    STICKY,
     UNEXPIRED,
     UNREAD,
     NoticeRow,
@@ -27,6 +29,7 @@ from noticebar.notices.models import (
 )
 from noticebar.notices.outcomes import Outcome, Status
 from noticebar.notices.payload import Payload
+from noticebar.notices.scheduled import ScheduledRow
 from noticebar.notices.store import store_event
 
 # A slice takes a fraction of a second, however many users a command has.
@@ -111,8 +114,18 @@ class Change(_Command):
     def which(self) -> ColumnElement[bool]:
         raise NotImplementedError
 
+    def cancels(self) -> ColumnElement[bool] | None:
+        """The scheduled notices that it cancels, and counts too."""
+        return None
+
     def foresee(self, connection: Connection) -> int:
         """How many it would change if it were applied now."""
+        later = self.cancels()
+        return self.count_sent(connection) + (
+            0 if later is None else scheduled.count(connection, later)
+        )
+
+    def count_sent(self, connection: Connection) -> int:
         count = sa.select(sa.func.count()).where(self.which(), UNEXPIRED)
         return int(connection.execute(count, values_for(now=clock.now())).scalar_one())
 
@@ -155,9 +168,11 @@ class Dismiss(_ForOneUser):
 
     command: Literal["dismiss"] = "dismiss"
     notice_id: Name
+    by_its_producer: bool = False
 
     def which(self) -> ColumnElement[bool]:
-        return (NoticeRow.user_id == self.user_id) & (NoticeRow.id == self.notice_id)
+        named = (NoticeRow.user_id == self.user_id) & (NoticeRow.id == self.notice_id)
+        return named if self.by_its_producer else named & ~STICKY
 
     def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
         feed.mark_changed(connection, user_ids)
@@ -172,10 +187,51 @@ class EraseUser(_ForOneUser):
     def which(self) -> ColumnElement[bool]:
         return NoticeRow.user_id == self.user_id
 
+    def cancels(self) -> ColumnElement[bool]:
+        return ScheduledRow.user_id == self.user_id
+
     def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
         count = self.foresee(connection)
         privacy.erase(connection, self.user_id)
+        # In this order, so that a notice which is being sent is found in one place or the other.
+        scheduled.erase_actor(connection, self.user_id)
+        actors.erase(connection, self.user_id)
         return count
+
+
+class RetractActor(_ForOneUser):
+    """Take one actor's events out of a group's unread notices."""
+
+    command: Literal["retract:actor"] = "retract:actor"
+    group_key: Key
+    actor_id: UserId
+
+    @model_validator(mode="before")
+    @classmethod
+    def _names_no_key(cls, given: dict[str, Any]) -> dict[str, Any]:
+        given = dict(given)
+        if given.pop("key", None) is not None or given.pop("all_users", False):
+            raise ValueError("group_key and actor_id go with user_id, not with key or all_users")
+        return given
+
+    def which(self) -> ColumnElement[bool]:
+        return self._group() & actors.has_acted(self.actor_id)
+
+    def _group(self) -> ColumnElement[bool]:
+        theirs = NoticeRow.user_id == self.user_id
+        return theirs & UNREAD & (NoticeRow.group_key == self.group_key)
+
+    def cancels(self) -> ColumnElement[bool]:
+        theirs = (ScheduledRow.user_id == self.user_id) & (ScheduledRow.actor_id == self.actor_id)
+        return theirs & (ScheduledRow.group_key == self.group_key)
+
+    def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
+        feed.mark_changed(connection, user_ids)
+        named = (NoticeRow.user_id == self.user_id) & (NoticeRow.group_key == self.group_key)
+        # Undo would bring their events back.
+        undo.cancel(connection, named, actors.has_acted(self.actor_id))
+        cancelled = scheduled.cancel(connection, self.cancels())
+        return cancelled + actors.retract(connection, self.actor_id, self._group())
 
 
 class Disconnect(_ForOneUser):
@@ -187,6 +243,19 @@ class Disconnect(_ForOneUser):
 
     def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
         feed.mark_changed(connection, user_ids, disconnect=True)
+        return 0
+
+
+class RemoveDevices(_ForOneUser):
+    command: Literal["remove_devices"] = "remove_devices"
+    urgent = True
+
+    def which(self) -> ColumnElement[bool]:
+        return sa.false()
+
+    def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
+        feed.lock_users(connection, user_ids)
+        signals.removing_devices.send(connection, user_id=self.user_id)
         return 0
 
 
@@ -208,21 +277,38 @@ class _ByKey(Change):
         holders = HOLDS_KEY & (NoticeRow.key == self.key)
         return holders if self.all_users else holders & (NoticeRow.user_id == self.user_id)
 
+    def _held_by(self, user_ids: Collection[str]) -> ColumnElement[bool]:
+        return HOLDS_KEY & (NoticeRow.key == self.key) & NoticeRow.user_id.in_(user_ids)
+
+
+class _Ending(_ByKey):
+    def cancels(self) -> ColumnElement[bool]:
+        keyed = ScheduledRow.key == self.key
+        return keyed if self.all_users else keyed & (ScheduledRow.user_id == self.user_id)
+
     def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
-        keyed = HOLDS_KEY & (NoticeRow.key == self.key)
-        among = sa.select(NoticeRow.user_id).where(keyed, NoticeRow.user_id.in_(user_ids))
-        if not (holders := connection.scalars(among).all()):
+        later = self.cancels() & ScheduledRow.user_id.in_(user_ids)
+        # One statement, so that a notice which is being sent is seen in one place or the other.
+        both = sa.union_all(
+            sa.select(NoticeRow.user_id, sa.false()).where(self._held_by(user_ids)),
+            sa.select(ScheduledRow.user_id, sa.true()).where(later),
+        )
+        if not (found := connection.execute(both).all()):
             return 0
+        holders = {user_id for user_id, _ in found}
         feed.mark_changed(connection, holders)
-        held = keyed & NoticeRow.user_id.in_(holders)
+        held = self._held_by(holders)
         undo.cancel(connection, held)
-        return self._change(connection, held)
+        count = self._change(connection, held)
+        if any(is_scheduled for _, is_scheduled in found):
+            count += scheduled.cancel(connection, later, ScheduledRow.user_id.in_(holders))
+        return count
 
     def _change(self, connection: Connection, held: ColumnElement[bool]) -> int:
         raise NotImplementedError
 
 
-class Resolve(_ByKey):
+class Resolve(_Ending):
     command: Literal["resolve"] = "resolve"
 
     def _change(self, connection: Connection, held: ColumnElement[bool]) -> int:
@@ -230,7 +316,7 @@ class Resolve(_ByKey):
         return sum(len(transition.apply(connection, held)) for transition in both)
 
 
-class Retract(_ByKey):
+class Retract(_Ending):
     command: Literal["retract"] = "retract"
 
     def which(self) -> ColumnElement[bool]:
@@ -243,20 +329,47 @@ class Retract(_ByKey):
         return len(retracted)
 
 
-class Reword(_ByKey):
-    """Correct a payload. Unlike `force`, it makes nothing unread and mails nothing again."""
+class Update(_ByKey):
+    """Replace a payload. Unlike `force`, it makes nothing unread and sends nothing again."""
 
-    command: Literal["reword"] = "reword"
+    command: Literal["update"] = "update"
     data: Payload
 
     def which(self) -> ColumnElement[bool]:
         return super().which() & NOT_DISMISSED
 
-    def _change(self, connection: Connection, held: ColumnElement[bool]) -> int:
-        reword = notices.update().where(held, NOT_DISMISSED)
-        return connection.execute(reword.values(data=self.data)).rowcount
+    def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
+        # A tab whose user has dismissed it is not pushed to at every step of a progress bar.
+        matters = NOT_DISMISSED | NoticeRow.undo.is_not(None)
+        among = sa.select(NoticeRow.user_id).where(self._held_by(user_ids), matters)
+        if not (holders := connection.scalars(among).all()):
+            return 0
+        feed.mark_changed(connection, holders)
+        held = self._held_by(holders)
+        undo.replace_payload(connection, held, self.data)
+        update = notices.update().where(held, NOT_DISMISSED, UNEXPIRED).values(data=self.data)
+        return connection.execute(update, values_for(now=clock.now())).rowcount
 
 
-AnyChange = MarkRead | Dismiss | EraseUser | Disconnect | Resolve | Retract | Reword
+def retraction(**given: Any) -> tuple[type[Retract | RetractActor], dict[str, Any]]:
+    """Which of its two forms a call of retract() has, and that command's arguments."""
+    of_actor = {name: given.pop(name) for name in ("group_key", "actor_id")}
+    if all(value is None for value in of_actor.values()):
+        return Retract, given
+    return RetractActor, given | of_actor
+
+
+AnyChange = (
+    MarkRead
+    | Dismiss
+    | EraseUser
+    | Disconnect
+    | RemoveDevices
+    | Resolve
+    | Retract
+    | RetractActor
+    | Update
+)
 Command = Notify | LogInvalid | Call | AnyChange
-from_json = TypeAdapter[Command](Annotated[Command, Field(discriminator="command")]).validate_python
+_commands = TypeAdapter[Command](Annotated[Command, Field(discriminator="command")])
+from_json = partial(_commands.validate_python, context=ACCEPTED)

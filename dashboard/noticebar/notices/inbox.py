@@ -1,7 +1,7 @@
 """What a user does with their own notices.
 
-Each action says whether it changed the notice. It does not if it already had, or if the notice has
-news that the user has not seen.
+Each action says whether it changed the notice. It does not if it already had, if the notice has
+news that the user has not seen, or if it is sticky.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.db.feed import Stamp
 from noticebar.notices import transitions, undo
-from noticebar.notices.models import COUNTED, UNREAD, NoticeRow
+from noticebar.notices.models import COUNTED, STICKY, UNREAD, NoticeRow
 
 
 class NoSuchNotice(LookupError):
@@ -25,7 +25,7 @@ class NoSuchNotice(LookupError):
 
 def read(user_id: str, notice_id: str, seen_version: int | None = None) -> bool:
     with _locked(user_id, notice_id) as (connection, notice, _):
-        return bool(transitions.READ.apply(connection, notice, _has_no_news(seen_version)))
+        return bool(transitions.READ.apply(connection, notice, _may_be_put_away(seen_version)))
 
 
 def mark_unread(user_id: str, notice_id: str) -> bool:
@@ -38,7 +38,7 @@ def dismiss(
 ) -> bool:
     with _locked(user_id, notice_id) as (connection, notice, _):
         changes = undo.set_aside(connection, notice) if undoable else {}
-        if transitions.DISMISS.apply(connection, notice, _has_no_news(seen_version), **changes):
+        if transitions.DISMISS.apply(connection, notice, _may_be_put_away(seen_version), **changes):
             return True
         if not undoable:
             undo.cancel(connection, notice)
@@ -61,7 +61,7 @@ def snooze(user_id: str, notice_id: str, until: datetime, seen_version: int | No
         )
         if taken := connection.scalar(others.where(same_second)):
             until = taken - timedelta(microseconds=1)
-        seen = _has_no_news(seen_version)
+        seen = _may_be_put_away(seen_version)
         return bool(transitions.SNOOZE.apply(connection, notice, seen, snoozed_until=until))
 
 
@@ -77,6 +77,7 @@ def read_all(user_id: str, seen: Stamp | None = None, category: str | None = Non
     which = [
         NoticeRow.user_id == user_id,
         COUNTED,
+        ~STICKY,
         NoticeRow.snoozed_until.is_(None) | (NoticeRow.snoozed_until <= looked_at),
     ]
     if seen:
@@ -99,5 +100,7 @@ def _locked(user_id: str, notice_id: str) -> Iterator[tuple[Connection, ColumnEl
         yield connection, theirs, version
 
 
-def _has_no_news(seen_version: int | None) -> ColumnElement[bool]:
-    return sa.true() if seen_version is None else ~UNREAD | (NoticeRow.version <= seen_version)
+def _may_be_put_away(seen_version: int | None) -> ColumnElement[bool]:
+    if seen_version is None:
+        return ~STICKY
+    return ~STICKY & (~UNREAD | (NoticeRow.version <= seen_version))

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, fields
 from datetime import datetime
 from enum import IntEnum, StrEnum
+from itertools import takewhile
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -13,6 +14,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from noticebar.core import clock
 from noticebar.db.prepared import NOW
 from noticebar.db.tables import PUBLIC_ID, SERIAL, Model
+from noticebar.notices.actor import Actor, who
 
 Origin = Literal["app", "overleaf"]
 
@@ -31,9 +33,11 @@ class Priority(IntEnum):
     ORDINARY = 1
     ASKS = 2
     ERROR = 3
+    STICKY = 4
 
 
-#: A collapsed notice's payloads before the newest, latest first, each as `[microseconds, data]`.
+#: A collapsed notice's payloads before the newest, latest first, each as `[microseconds, data]`,
+#: with its `actor_mark` as a third item if it has one.
 #: Columns rather than a list, so that one upsert can shift them along.
 EARLIER = ("earlier_1", "earlier_2", "earlier_3", "earlier_4")
 
@@ -77,6 +81,11 @@ class NoticeRow(Model):
     earlier_2: Mapped[str | None] = mapped_column(sa.Text)
     earlier_3: Mapped[str | None] = mapped_column(sa.Text)
     earlier_4: Mapped[str | None] = mapped_column(sa.Text)
+    #: The latest three different actors, as JSON: `[[id, name], …]`.
+    actors: Mapped[str | None] = mapped_column(sa.Text)
+    actor_count: Mapped[int] = mapped_column(server_default="0")
+    #: Whose `data` it is: the `first_version` of a row in `noticebar_actors`.
+    actor_mark: Mapped[int | None]
     #: What a dismissal on a page took away, as JSON, for as long as Undo is offered.
     undo: Mapped[str | None] = mapped_column(sa.Text)
     undo_until: Mapped[datetime | None]
@@ -103,6 +112,9 @@ AWAKE = NoticeRow.snoozed_until.is_(None) | ~SNOOZED
 WOKEN = NoticeRow.snoozed_until <= NOW
 #: In the banner, the bell and the centre's unread list.
 WAITING = COUNTED & UNEXPIRED & AWAKE
+#: Its user cannot read, dismiss or snooze it.
+STICKY = UNREAD & (NoticeRow.priority == sa.literal_column(str(Priority.STICKY.value)))
+NO_ACTORS: dict[str, Any] = {"actors": None, "actor_count": 0}
 NO_UNDO: dict[str, Any] = {"undo": None, "undo_until": None}
 
 
@@ -171,6 +183,15 @@ class Notice:
     data: dict[str, Any] | None
     #: The time and payload of up to four events before the newest, latest first.
     earlier: list[tuple[datetime, dict[str, Any] | None]]
+    #: The latest three different ones, latest first.
+    actors: tuple[Actor, ...] = ()
+    actor_count: int = 0
+    #: It must be answered, so its user cannot read, dismiss or snooze it.
+    sticky: bool = False
+
+    @property
+    def who(self) -> str:
+        return who(self.actors, self.actor_count)
 
     def listed_at(self, now: datetime) -> datetime:
         """The time of its last event, or of its return from a snooze."""
@@ -181,7 +202,10 @@ class Notice:
     def from_row(cls, row: Any) -> "Notice":
         """Build one from a row that starts with NOTICE_COLUMNS."""
         notice_id, user_id, state, *plain, data = row[: len(_FIELDS)]
-        stored = row[len(_FIELDS) : len(NOTICE_COLUMNS)]
+        *stored, actors, actor_count, sticky = row[len(_FIELDS) : len(NOTICE_COLUMNS)]
+        if state == State.DISMISSED:
+            # They are only kept for Undo.
+            actors, actor_count = None, 0
         earlier = [json.loads(event) for event in stored if event]
         return cls(
             notice_id,
@@ -189,9 +213,12 @@ class Notice:
             State(state),
             *plain,
             data=json.loads(data) if data else None,  # type: ignore[misc]
-            earlier=[(clock.from_microseconds(at), payload) for at, payload in earlier],
+            earlier=[(clock.from_microseconds(at), payload) for at, payload, *_ in earlier],
+            actors=tuple(Actor(*each) for each in json.loads(actors)) if actors else (),
+            actor_count=actor_count,
+            sticky=bool(sticky),
         )
 
 
-_FIELDS = [field.name for field in fields(Notice) if field.name != "earlier"]
-NOTICE_COLUMNS = [notices.c[name] for name in (*_FIELDS, *EARLIER)]
+_FIELDS = list(takewhile("earlier".__ne__, (field.name for field in fields(Notice))))
+NOTICE_COLUMNS = [*notices.c[*_FIELDS, *EARLIER, "actors", "actor_count"], STICKY.label("sticky")]

@@ -10,6 +10,8 @@ class Status(StrEnum):
     REPLACED = "replaced"
     DUPLICATE = "duplicate"
     MUTED = "muted"
+    #: It is sent at its `send_at`.
+    SCHEDULED = "scheduled"
     #: For calls that change existing notices.
     DONE = "done"
     #: Settled when the caller's transaction commits.

@@ -38,6 +38,7 @@ from noticebar.notices.pending_tables import (
     QueuedCommand,
     QueuedUser,
 )
+from noticebar.notices.scheduled import ScheduledRow
 
 #: Each user's outcome of a notice, or the number of notices that a change has changed.
 Result = dict[str, Outcome] | int
@@ -136,7 +137,7 @@ def remaining(command_id: str) -> tuple[int, list[str]]:
 
 
 def users_with_key(key: str) -> list[str]:
-    """Those who hold a key, and those who may hold it once the queue is applied."""
+    """Those who hold a key, and those who may hold it once all that waits is applied."""
     with runtime().database.read() as connection:
         return list(connection.scalars(_users_with_key(key)))
 
@@ -147,6 +148,7 @@ def execute(
     """Apply a command to one slice of its users. Every route ends here."""
     if isinstance(command, EraseUser):
         _drop_earlier_commands(connection, command.user_id, serial)
+        _erase_actor_of_earlier_commands(connection, command.user_id, serial)
     result = command.apply(connection, user_ids)
     if isinstance(result, dict):
         statuses = [("outcomes", outcome.status) for outcome in result.values()]
@@ -193,6 +195,8 @@ def _apply(command_id: str, user_ids: Sequence[str], wait: float | None) -> None
         for number, some in enumerate(slices(user_ids, queued.command.slice_size())):
             if number:
                 jobs.pause_between_batches()
+                # Its actor may have been erased meanwhile.
+                queued = _read(command_id) or queued
             turns.write(some, partial(_apply_slice, queued, some), wait)
 
 
@@ -217,6 +221,7 @@ def _users_with_key(key: str) -> sa.CompoundSelect[Any]:
     # One statement, so that a notice which is leaving the queue is seen in one place or the other.
     return sa.union(
         sa.select(NoticeRow.user_id).where(HOLDS_KEY, NoticeRow.key == key),
+        sa.select(ScheduledRow.user_id).where(ScheduledRow.key == key),
         sa.select(QueuedUser.recipient_id).where(ITS_USERS, IN_LINE, QueuedCommand.key == key),
     )
 
@@ -233,6 +238,18 @@ def _drop_earlier_commands(connection: Connection, user_id: str, serial: int) ->
     drop = sa.delete(QueuedUser).where(QueuedUser.recipient_id == user_id, earlier)
     for command_id in connection.scalars(drop.returning(QueuedUser.command_id)).all():
         _delete_if_finished(connection, id=command_id)
+
+
+def _erase_actor_of_earlier_commands(connection: Connection, user_id: str, serial: int) -> None:
+    mentions = QueuedCommand.command.contains(json.dumps(user_id), autoescape=True)
+    earlier = sa.select(QueuedCommand.id, QueuedCommand.command).where(
+        QueuedCommand.serial < serial
+    )
+    for command_id, text in connection.execute(earlier.where(mentions)).all():
+        command = json.loads(text)
+        if (command.get("actor") or {}).get("id") == user_id:
+            rewrite = sa.update(QueuedCommand).where(QueuedCommand.id == command_id)
+            connection.execute(rewrite.values(command=json.dumps(command | {"actor": None})))
 
 
 @Prepared

@@ -8,11 +8,14 @@ from datetime import datetime
 from typing import Any, overload
 
 from flask import current_app, has_app_context
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
-from noticebar.core.fields import AnyKey, AnyUserId, describe, user_id_text
+from noticebar.core import clock
+from noticebar.core.fields import AnyKey, AnyUserId, Name, UserId, describe, user_id_text
 from noticebar.core.runtime import EXTENSION_NAME, runtime
-from noticebar.notices import examples, pending, submit
+from noticebar.db.failures import named_reason_of
+from noticebar.notices import examples, pending, submit, unread
+from noticebar.notices.actor import Actor
 from noticebar.notices.commands import (
     AnyChange,
     Command,
@@ -21,9 +24,10 @@ from noticebar.notices.commands import (
     LogInvalid,
     MarkRead,
     Notify,
+    RemoveDevices,
     Resolve,
-    Retract,
-    Reword,
+    Update,
+    retraction,
 )
 from noticebar.notices.outcomes import Outcome, Status, Tally
 from noticebar.notices.submit import Answer
@@ -41,6 +45,8 @@ def notify(
     dedupe_key: AnyKey | None = None,
     group_key: AnyKey | None = None,
     expires_at: datetime | None = None,
+    send_at: datetime | None = None,
+    actor: Actor | None = None,
 ) -> Outcome:
     """Send one user a notice.
 
@@ -55,6 +61,8 @@ def notify(
         dedupe_key=dedupe_key,
         group_key=group_key,
         expires_at=expires_at,
+        send_at=send_at,
+        actor=actor,
     )
     return outcomes[0]
 
@@ -69,6 +77,8 @@ def notify_many(
     dedupe_key: AnyKey | None = None,
     group_key: AnyKey | None = None,
     expires_at: datetime | None = None,
+    send_at: datetime | None = None,
+    actor: Actor | None = None,
 ) -> list[Outcome]:
     """Send many users the same notice in one transaction. The outcomes are in the order given.
 
@@ -86,6 +96,8 @@ def notify_many(
         dedupe_key=dedupe_key,
         group_key=group_key,
         expires_at=expires_at,
+        send_at=send_at,
+        actor=actor,
     )
     if isinstance(result, Tally):
         return [Outcome(result.status, reason=result.reason)] * (len(users) if is_many else 1)
@@ -110,19 +122,36 @@ def resolve(key: AnyKey, *, user_id: AnyUserId | None = None, all_users: bool = 
     return _change(Resolve, key=key, user_id=user_id, all_users=all_users)
 
 
-def retract(key: AnyKey, *, user_id: AnyUserId | None = None, all_users: bool = False) -> Tally:
-    """Delete the unread notices with this key.
+def retract(
+    key: AnyKey | None = None,
+    *,
+    user_id: AnyUserId | None = None,
+    all_users: bool = False,
+    group_key: AnyKey | None = None,
+    actor_id: AnyUserId | None = None,
+) -> Tally:
+    """Delete the unread notices with a key, or take one actor's events out of a group.
 
     retract("project-invite-42", all_users=True)
+    retract(group_key="followers", actor_id=follower.id, user_id=user.id)
     """
-    return _change(Retract, key=key, user_id=user_id, all_users=all_users)
+    command_type, arguments = retraction(
+        key=key, user_id=user_id, all_users=all_users, group_key=group_key, actor_id=actor_id
+    )
+    return _change(command_type, **arguments)
 
 
-def reword(
+def update(
     key: AnyKey, data: dict[str, Any], *, user_id: AnyUserId | None = None, all_users: bool = False
 ) -> Tally:
-    """Correct the payload of the notices with this key. Nothing becomes unread or is sent again."""
-    return _change(Reword, key=key, data=data, user_id=user_id, all_users=all_users)
+    """Replace the payload of the notices with this key. Nothing becomes unread or is sent again.
+
+    update("export-7", {"title": "Exporting", "progress": 0.4}, user_id=user.id)
+    """
+    return _change(Update, key=key, data=data, user_id=user_id, all_users=all_users)
+
+
+reword = update
 
 
 def erase_user(user_id: AnyUserId) -> Tally:
@@ -133,6 +162,40 @@ def erase_user(user_id: AnyUserId) -> Tally:
 def disconnect(user_id: AnyUserId) -> Tally:
     """Close the user's sockets, so that each tab must show again who it is signed in as."""
     return _change(Disconnect, user_id=user_id)
+
+
+def remove_devices(user_id: AnyUserId) -> Tally:
+    """Stop web push to all of the user's devices, as after a change of password."""
+    return _change(RemoveDevices, user_id=user_id)
+
+
+class _Inbox(BaseModel):
+    user_id: UserId
+    category: Name | None
+
+
+def unread_count(user_id: AnyUserId, category: str | None = None) -> Tally:
+    """The number on the user's bell, or one category's part of it. If anything fails it is 0.
+
+    unread_count(user.id, "billing")
+    """
+    if not _has_context():
+        return _without_context("unread_count")
+    if not runtime().settings.enabled:
+        return Tally(0, Status.DISABLED)
+    try:
+        inbox = _Inbox(user_id=user_id, category=category)  # type: ignore[arg-type]
+    except ValidationError as error:
+        if current_app.testing:
+            raise ValueError(f"unread_count() is invalid: {describe(error)}") from None
+        return submit.refuse("unread_count", Status.INVALID, describe(error))
+    try:
+        with runtime().database.read() as connection:
+            if inbox.category is None:
+                return Tally(unread.summary(connection, inbox.user_id, clock.now()).unread)
+            return Tally(unread.count_in(connection, inbox.user_id, inbox.category, clock.now()))
+    except Exception as error:
+        return submit.refuse("unread_count", Status.FAILED, named_reason_of(error))
 
 
 @overload
@@ -156,6 +219,16 @@ def catch_up(user_id: str | None = None, *, key: str | None = None) -> None:
         pending.catch_up(pending.users_with_key(key))
 
 
+def _has_context() -> bool:
+    return has_app_context() and EXTENSION_NAME in current_app.extensions
+
+
+def _without_context(name: str) -> Tally:
+    reason = "it needs the app context of an app that has Noticebar"
+    log.error("%s() is invalid: %s", name, reason)
+    return Tally(0, Status.INVALID, reason)
+
+
 def _is_allowed(command_type: type[Command]) -> bool:
     return runtime().settings.enabled or command_type.urgent
 
@@ -167,11 +240,9 @@ def _change(command_type: type[AnyChange], **arguments: Any) -> Tally:
 
 
 def _call(command_type: type[Command], **arguments: Any) -> Answer:
-    name = command_type.model_fields["command"].default
-    if not has_app_context() or EXTENSION_NAME not in current_app.extensions:
-        reason = "it needs the app context of an app that has Noticebar"
-        log.error("%s() is invalid: %s", name, reason)
-        return Tally(0, Status.INVALID, reason)
+    name = command_type.model_fields["command"].default.partition(":")[0]
+    if not _has_context():
+        return _without_context(name)
     if not _is_allowed(command_type):
         return Tally(0, Status.DISABLED)
     try:

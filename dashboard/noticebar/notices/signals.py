@@ -19,6 +19,8 @@ notice_read = NamedSignal("noticebar.notice_read")
 notice_dismissed = NamedSignal("noticebar.notice_dismissed")
 #: Every event, whatever became of it, with its `event` and `outcomes`. For `noticebar.testing`.
 event_settled = NamedSignal("noticebar.event_settled")
+#: Sent with the connection, in the transaction of `remove_devices()`, to whoever keeps devices.
+removing_devices = NamedSignal("noticebar.removing_devices")
 
 _FIELDS = ("user_id", "notice_id", "kind", "key", "group_key")
 

@@ -9,16 +9,24 @@ from sqlalchemy import Connection
 
 from noticebar.core import clock
 from noticebar.core.ids import new_ids
+from noticebar.core.reasons import Cause, together
 from noticebar.core.runtime import runtime
+from noticebar.core.translation import N_
 from noticebar.db import feed
 from noticebar.db.database import after_commit
 from noticebar.db.prepared import as_rows, as_users
-from noticebar.notices import history, signals, upserts, used_kinds
+from noticebar.notices import actors, history, scheduled, signals, upserts, used_kinds
 from noticebar.notices.event import Event
 from noticebar.notices.kinds import Kind, kind_named
+from noticebar.notices.models import Priority
 from noticebar.notices.outcomes import Outcome, Status
 from noticebar.preferences.availability import available_channels
 from noticebar.preferences.effective import effective_preferences
+
+_SEEN_BEFORE = Cause("dedupe_key_seen", N_("its dedupe key was seen before"))
+_KEY_HELD = Cause("key_held", N_("a notice already holds its key"))
+_KEY_SCHEDULED = Cause("key_scheduled", N_("a notice with its key is already scheduled"))
+_OWN_ACTION = Cause("own_action", N_("it is the user's own action"))
 
 
 @dataclass(slots=True)
@@ -43,7 +51,13 @@ _Copies = dict[str, _Copy]
 
 
 def store_event(connection: Connection, event: Event) -> dict[str, Outcome]:
-    versions = feed.mark_changed(connection, event.user_ids)
+    is_for_later = event.send_at is not None and event.send_at > clock.now()
+    if is_for_later:
+        # Nothing that a tab shows will change, so nothing is pushed.
+        feed.lock_users(connection, event.user_ids)
+        versions = dict.fromkeys(event.user_ids, 0)
+    else:
+        versions = feed.mark_changed(connection, event.user_ids)
     now, kind = clock.now(), kind_named(event.kind)
     used_kinds.record_use(connection, kind)
     # In the order of the indexes, so that a large batch visits each of their pages once.
@@ -51,10 +65,16 @@ def store_event(connection: Connection, event: Event) -> dict[str, Outcome]:
         user_id: _Copy(user_id, versions[user_id], new_id)
         for user_id, new_id in zip(sorted(versions), sorted(new_ids(len(versions))), strict=True)
     }
+    moves = event.force and event.send_at is not None
+    if moves:
+        scheduled.remove_by_dedupe_key(connection, event)
     first_time = _first_time(connection, event, copies, now)
-    _apply_preferences(connection, event, kind.category, first_time)
-    if wanted := _undecided(first_time):
-        _store(connection, event, kind, wanted, now)
+    if moves and event.key is not None:
+        scheduled.remove_by_key(connection, event.key, first_time)
+    if is_for_later:
+        _schedule(connection, event, first_time)
+    else:
+        _send(connection, event, kind, first_time, now)
     if event.dedupe_key is not None:
         _point_dedupe_keys_at_their_notices(connection, event, first_time)
     _log(connection, event, copies, kind.dropped_link(event.data), now)
@@ -68,26 +88,51 @@ def _first_time(connection: Connection, event: Event, copies: _Copies, now: date
         connection,
         rows=as_rows((each.user_id, each.new_id) for each in copies.values()),
         dedupe_key=event.dedupe_key,
-        now=now,
+        # It is remembered from when it is sent, however far off that is.
+        now=max(now, event.send_at or now),
         forgotten_before=now - runtime().settings.retention,
     )
     for user_id, notice_id in claims:
         if notice_id != copies[user_id].new_id:
-            copies[user_id].decide(Status.DUPLICATE, notice_id, "its dedupe key was seen before")
+            copies[user_id].decide(Status.DUPLICATE, notice_id, _SEEN_BEFORE())
     return _undecided(copies)
 
 
-def _apply_preferences(
-    connection: Connection, event: Event, category: str, copies: _Copies
-) -> None:
+def _schedule(connection: Connection, event: Event, copies: _Copies) -> None:
+    added = scheduled.add(connection, event, copies)
+    for user_id, copy in copies.items():
+        if user_id in added:
+            copy.decide(Status.SCHEDULED, None)
+        else:
+            copy.decide(Status.DUPLICATE, None, _KEY_SCHEDULED())
+
+
+def _send(connection: Connection, event: Event, kind: Kind, copies: _Copies, now: datetime) -> None:
+    if event.actor and (own := copies.get(event.actor.id)):
+        own.decide(Status.MUTED, None, _OWN_ACTION())
+    _apply_preferences(connection, event, kind, _undecided(copies))
+    if wanted := _undecided(copies):
+        _store(connection, event, kind, wanted, now)
+        changed = [each for each in wanted.values() if each.status is not Status.DUPLICATE]
+        if event.actor and changed:
+            actors.add(connection, event.actor, [str(each.notice_id) for each in changed])
+
+
+def _is_sticky(event: Event, kind: Kind) -> bool:
+    # The kind may have become sticky while the event waited.
+    return kind.sticky and event.can_end
+
+
+def _apply_preferences(connection: Connection, event: Event, kind: Kind, copies: _Copies) -> None:
+    category, sticky = kind.category, _is_sticky(event, kind)
     # Most notices need no answer to this, and so no query.
     available = cache(partial(available_channels, connection))
-    found = effective_preferences(connection, copies, category, event.group_key)
+    found = effective_preferences(connection, copies, category, None if sticky else event.group_key)
     for user_id, wanted in found.items():
         copy = copies[user_id]
-        copy.in_app = wanted.in_app
+        copy.in_app = wanted.in_app or sticky
         copy.for_channels = event.use_channels and wanted.needs_a_channel(available)
-        if event.use_channels or not wanted.in_app:
+        if copy.in_app == wanted.in_app and (event.use_channels or not wanted.in_app):
             copy.reason = wanted.explain(category, copy.for_channels)
         if not (copy.in_app or copy.for_channels or event.always_store):
             copy.decide(Status.MUTED, None)
@@ -100,7 +145,7 @@ def _store(
         "now": now,
         "group_hash": event.group_key and sha256(event.group_key.encode()).hexdigest(),
         "category": kind.category,
-        "priority": kind.priority(event.data),
+        "priority": Priority.STICKY if _is_sticky(event, kind) else kind.priority(event.data),
     }
     rows = as_rows(
         (each.user_id, each.new_id, each.version, each.in_app, each.for_channels)
@@ -128,7 +173,7 @@ def _store(
             each.decide(Status.CREATED, each.new_id)
         return
 
-    reason = "a notice already holds its key" if on_conflict is Status.DUPLICATE else None
+    reason = _KEY_HELD() if on_conflict is Status.DUPLICATE else None
     for user_id, notice_id in upsert(connection, rows=rows, **values):
         copy = copies[user_id]
         if notice_id == copy.new_id:
@@ -153,13 +198,13 @@ def _log(
     def reason(copy: _Copy) -> str | None:
         if not dropped_link or copy.status in (Status.DUPLICATE, Status.MUTED):
             return copy.reason
-        return "; ".join(filter(None, [copy.reason, dropped_link]))
+        return together(copy.reason, dropped_link)
 
     keys = (event.kind, event.key, event.group_key, event.dedupe_key)
     lines = (
         (each.user_id, each.notice_id, *keys, each.status, reason(each)) for each in copies.values()
     )
-    history.write(connection, rows=as_rows(lines), now=now)
+    history.record_lines(connection, lines, now)
 
 
 def _report(connection: Connection, event: Event, copies: _Copies) -> dict[str, Outcome]:

@@ -13,12 +13,14 @@ from noticebar.db.prepared import NOW, values_for
 from noticebar.notices import history, signals
 from noticebar.notices.models import (
     EARLIER,
+    NO_ACTORS,
     NO_UNDO,
     NOT_DISMISSED,
     SNOOZED,
     UNEXPIRED,
     UNREAD,
     NoticeRow,
+    Priority,
     State,
     in_state,
     notices,
@@ -55,7 +57,7 @@ class Transition:
         return changed
 
 
-NO_PAYLOAD: dict[str, Any] = dict.fromkeys(("data", *EARLIER))
+NO_PAYLOAD: dict[str, Any] = dict.fromkeys(("data", *EARLIER)) | NO_ACTORS
 _NO_LONGER_UNREAD = {
     "settled_at": NOW,
     "open_group": None,
@@ -65,8 +67,14 @@ _NO_LONGER_UNREAD = {
 }
 
 READ = Transition("read", UNREAD, _NO_LONGER_UNREAD | {"state": State.READ}, signals.notice_read)
+# Once its producer has ended it, nobody would end it again.
+_NOT_STICKY_AGAIN = sa.case(
+    (NoticeRow.priority == Priority.STICKY.value, Priority.ASKS.value), else_=NoticeRow.priority
+)
 MARK_UNREAD = Transition(
-    "unread", in_state(State.READ), {"state": State.UNREAD, "settled_at": None}
+    "unread",
+    in_state(State.READ),
+    {"state": State.UNREAD, "settled_at": None, "priority": _NOT_STICKY_AGAIN},
 )
 # The payload may hold an invite token, so it goes. The row stays, to hold the key.
 DISMISS = Transition(

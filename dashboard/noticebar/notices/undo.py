@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection
 from noticebar.core import clock, jobs
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
-from noticebar.notices.models import EARLIER, NO_UNDO, NoticeRow, notices
+from noticebar.notices.models import EARLIER, NO_ACTORS, NO_UNDO, NoticeRow, notices
 
 #: With the job's pause, under a minute.
 _OFFERED_FOR = timedelta(seconds=45)
@@ -28,7 +28,9 @@ def set_aside(connection: Connection, which: ColumnElement[bool]) -> dict[str, A
     columns = notices.c["state", "key", "snoozed_until", "settled_at", "data", *EARLIER]
     row = connection.execute(sa.select(*columns).where(which)).mappings().first()
     undo = row and json.dumps(dict(row), default=datetime.isoformat)
-    return {"undo": undo, "undo_until": clock.now() + _OFFERED_FOR}
+    # The actors stay in their columns until it is final, where an erasure can find them.
+    kept = {name: notices.c[name] for name in NO_ACTORS}
+    return {"undo": undo, "undo_until": clock.now() + _OFFERED_FOR, **kept}
 
 
 def take_back(connection: Connection, which: ColumnElement[bool]) -> dict[str, Any]:
@@ -37,10 +39,18 @@ def take_back(connection: Connection, which: ColumnElement[bool]) -> dict[str, A
     return _SetAside.model_validate_json(undo).model_dump() if undo else {}
 
 
+def replace_payload(connection: Connection, which: ColumnElement[bool], data: str) -> None:
+    """So that Undo cannot bring back a payload that has since been updated."""
+    offered = sa.select(NoticeRow.id, NoticeRow.undo).where(which, NoticeRow.undo.is_not(None))
+    for notice_id, undo in connection.execute(offered).all():
+        updated = json.dumps(json.loads(undo) | {"data": data})
+        connection.execute(notices.update().where(NoticeRow.id == notice_id).values(undo=updated))
+
+
 def cancel(connection: Connection, *which: ColumnElement[bool]) -> None:
     """Make dismissals final. Callers hold their users' locks."""
     offered = NoticeRow.undo_until.is_not(None)
-    connection.execute(notices.update().where(offered, *which).values(NO_UNDO))
+    connection.execute(notices.update().where(offered, *which).values(NO_UNDO | NO_ACTORS))
 
 
 def erase_lapsed() -> None:

@@ -46,6 +46,10 @@ def summary(connection: Connection, user_id: str, now: datetime) -> Summary:
     return Summary(Stamp.of(version, now), unread, min(filter(None, moments), default=None), zone)
 
 
+def count_in(connection: Connection, user_id: str, category: str, now: datetime) -> int:
+    return int(_count_in(connection, user_id=user_id, category=category, now=now)[0][0])
+
+
 def for_banner(connection: Connection, user_id: str, now: datetime) -> list[Notice]:
     return [Notice.from_row(row) for row in _for_banner(connection, user_id=user_id, now=now)]
 
@@ -72,6 +76,13 @@ def _summary(sql: Dialect) -> sa.Executable:
         sa.select(profiles.c.timezone).where(profiles.c.user_id == USER).scalar_subquery(),
         of_theirs(sa.func.min(NoticeRow.expires_at), NoticeRow.expires_at > NOW),
         of_theirs(sa.func.min(NoticeRow.snoozed_until), SNOOZED),
+    )
+
+
+@Prepared
+def _count_in(sql: Dialect) -> sa.Executable:
+    return sa.select(sa.func.count()).where(
+        _THEIRS, NoticeRow.category == param("category"), WAITING
     )
 
 

@@ -13,6 +13,7 @@ from noticebar.notices.models import (
     EXPIRED,
     GROUP_IS_OPEN,
     HOLDS_KEY,
+    NO_ACTORS,
     NO_UNDO,
     NoticeRow,
     State,
@@ -120,7 +121,10 @@ def _newest(statement: Any, *names: str) -> dict[str, Any]:
     always = ("data", "version", "updated_at", "category", "priority", "settled_at", "may_send")
     # News keeps its first time, so that a steady stream cannot put off what is to be sent.
     news_at = sa.func.coalesce(NoticeRow.news_at, new.news_at)
-    return {name: new[name] for name in (*always, *names)} | {"news_at": news_at}
+    return {name: new[name] for name in (*always, *names)} | {
+        "news_at": news_at,
+        "actor_mark": None,
+    }
 
 
 @Prepared
@@ -138,6 +142,7 @@ def rewrite_key_holder(sql: Dialect) -> Any:
         statement,
         _newest(statement, "kind", "state", "origin", "in_app", "snoozed_until")
         | NO_UNDO
+        | NO_ACTORS
         | {"expires_at": sa.case((keeps_expiry, NoticeRow.expires_at), else_=new.expires_at)},
     )
 
@@ -146,7 +151,8 @@ def rewrite_key_holder(sql: Dialect) -> Any:
 def collapse_into_group(sql: Dialect) -> Any:
     statement = _insert_notice(sql)
     new = statement.excluded
-    displaced = "[" + sa.cast(NoticeRow.updated_at, sa.Text) + "," + NoticeRow.data + "]"
+    mark = sa.func.coalesce("," + sa.cast(NoticeRow.actor_mark, sa.Text), "")
+    displaced = "[" + sa.cast(NoticeRow.updated_at, sa.Text) + "," + NoticeRow.data + mark + "]"
     shifted = [displaced, *(notices.c[name] for name in EARLIER[:-1])]
     both_expire = NoticeRow.expires_at.is_not(None) & new.expires_at.is_not(None)
     return statement.on_conflict_do_update(

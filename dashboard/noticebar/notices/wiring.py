@@ -2,12 +2,22 @@
 
 from noticebar.core.jobs import Job
 from noticebar.core.slices import Slice
-from noticebar.notices import centre, cli, following, pending_work, purge, undo, views
+from noticebar.notices import (
+    centre,
+    cli,
+    following,
+    pending_work,
+    purge,
+    scheduled_work,
+    undo,
+    views,
+)
 
 SLICE = Slice(
     blueprints=[views.bp, following.bp, centre.bp],
     jobs=[
         Job("queue", 2, pending_work.apply_leftovers),
+        Job("scheduled", 1, scheduled_work.send_due),
         Job("purge", 20, purge.purge),
         Job("undo", 10, undo.erase_lapsed),
     ],

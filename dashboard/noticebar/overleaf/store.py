@@ -36,19 +36,23 @@ def _unread(sql: Dialect) -> sa.Executable:
 
 def dismiss_by_id(user_id: str, notice_id: str) -> None:
     catch_up(user_id)
-    _dismiss_oldest((NoticeRow.user_id == user_id) & (NoticeRow.id == notice_id))
+    _dismiss_oldest((NoticeRow.user_id == user_id) & (NoticeRow.id == notice_id), by_key=False)
 
 
 def dismiss_by_key(key: str, user_id: str | None = None) -> None:
     """Without a user, it is one user's all the same: some keys are shared by everybody."""
     catch_up(user_id, key=key)
     holders = HOLDS_KEY & (NoticeRow.key == key)
-    _dismiss_oldest(holders if user_id is None else holders & (NoticeRow.user_id == user_id))
+    _dismiss_oldest(
+        holders if user_id is None else holders & (NoticeRow.user_id == user_id), by_key=True
+    )
 
 
-def _dismiss_oldest(which: ColumnElement[bool]) -> None:
+def _dismiss_oldest(which: ColumnElement[bool], *, by_key: bool) -> None:
     found = (
-        sa.select(NoticeRow.id, NoticeRow.user_id, NoticeRow.state, NoticeRow.undo_until)
+        sa.select(
+            NoticeRow.id, NoticeRow.user_id, NoticeRow.state, NoticeRow.undo_until, NoticeRow.origin
+        )
         .where(which, UNEXPIRED)
         .order_by(*_FIRST_CREATED)
     )
@@ -56,12 +60,14 @@ def _dismiss_oldest(which: ColumnElement[bool]) -> None:
         oldest = connection.execute(found.limit(1), values_for(now=clock.now())).first()
     # Overleaf often dismisses what it never sent, and that should cost no write.
     if oldest and (oldest.state != State.DISMISSED or oldest.undo_until):
-        apply_now(Dismiss(user_id=oldest.user_id, notice_id=oldest.id))
+        # An id comes from the user's click. A key comes from Overleaf's code, which may end its own.
+        its_own = by_key and oldest.origin == "overleaf"
+        apply_now(Dismiss(user_id=oldest.user_id, notice_id=oldest.id, by_its_producer=its_own))
 
 
 def count_unread(key: str) -> int:
     with runtime().database.read() as connection:
-        return Retract(key=key, all_users=True).foresee(connection)
+        return Retract(key=key, all_users=True).count_sent(connection)
 
 
 def check_database() -> None:

@@ -11,7 +11,7 @@ from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import Prepared, among_users, as_rows, as_users, param
 from noticebar.notices import history, transitions, used_kinds
 from noticebar.notices.kinds import Kind, kind_named
-from noticebar.notices.models import EXPIRED, NoticeRow, State, notices
+from noticebar.notices.models import EXPIRED, NoticeRow, Priority, State, notices
 from noticebar.overleaf.importer.plan import Planned, Step, has_a_given_id, holds_a_given_key
 from noticebar.overleaf.importer.staging import Staged
 from noticebar.preferences.effective import effective_preferences
@@ -55,7 +55,7 @@ def _content(staged: Staged, kind: Kind) -> dict[str, Any]:
         "state": State.UNREAD if staged.kind else State.DISMISSED,
         "kind": kind.name,
         "category": kind.category,
-        "priority": kind.priority(staged.data or "null"),
+        "priority": Priority.STICKY if kind.sticky else kind.priority(staged.data or "null"),
         "data": staged.data,
     }
 
