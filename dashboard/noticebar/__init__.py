@@ -1,5 +1,6 @@
 """Noticebar: notices, a notification centre, mail digests and broadcasts for a web app."""
 
+from noticebar.broadcasts.calls import broadcast, end_broadcast
 from noticebar.core.recipient import Recipient
 from noticebar.core.translation import current_locale
 from noticebar.extension.noticebar import Noticebar
@@ -14,6 +15,7 @@ from noticebar.notices.send import (
     retract,
 )
 from noticebar.notices.signals import notice_created, notice_dismissed, notice_read
+from noticebar.outbox.channel import Undeliverable
 
 __all__ = [
     "Noticebar",
@@ -21,8 +23,11 @@ __all__ = [
     "Recipient",
     "Status",
     "Tally",
+    "Undeliverable",
+    "broadcast",
     "current_locale",
     "disconnect",
+    "end_broadcast",
     "erase_user",
     "mark_read",
     "notice_created",
