@@ -10,6 +10,7 @@ import pytest
 import requests
 from markdown_it import MarkdownIt
 
+from scripts import catalogues
 from tests.support.apps import Person, html
 from tests.support.databases import only_on
 from tests.support.docs import code_blocks
@@ -55,18 +56,26 @@ def assert_the_demo_runs(commands, start_server, folder):
     assets = [tag.get("href") or tag["src"] for tag in page.select("link[href], script[src]")]
     assert "Sign in" in page.text
     assert {requests.get(demo.url + asset).status_code for asset in assets} == {200}
+    german = html(requests.get(demo.url, headers={"Accept-Language": "de"}))
+    assert catalogues.read(catalogues.path_of("de"))["Sign in"].string in german.text
+    assert "Sign in" not in german.text
     demo.stop()
 
 
 def test_the_wheel_runs_the_demo_away_from_the_checkout(wheel, start_server, tmp_path):
     names = zipfile.ZipFile(wheel).namelist()
-    assert "noticebar/py.typed" in names
+    assert {"noticebar/py.typed", "noticebar/translations/noticebar.pot"} <= set(names)
+    assert sum(name.endswith("/noticebar.po") for name in names) == len(catalogues.LOCALES)
     assert {name.partition("/")[0] for name in names if ".dist-info/" not in name} == {"noticebar"}
     assert_the_demo_runs(install(tmp_path / "venv", wheel), start_server, tmp_path)
 
 
 def test_an_install_from_git_runs_the_demo(clone, start_server, tmp_path):
     assert_the_demo_runs(install(tmp_path / "venv", f"git+file://{clone}"), start_server, tmp_path)
+
+
+def test_an_editable_install_runs_the_demo(clone, start_server, tmp_path):
+    assert_the_demo_runs(install(tmp_path / "venv", "--editable", clone), start_server, tmp_path)
 
 
 def test_it_resolves_with_the_pins_of_an_older_host(tmp_path):

@@ -3,13 +3,16 @@
 import pytest
 from flask_babel import Babel
 
+from noticebar import notify
 from noticebar.core.rendering import RenderContext, rendering
 from noticebar.core.runtime import runtime
 from noticebar.notices.categories import category_label
 from noticebar.notices.examples import example_of
 from noticebar.notices.kinds import all_kinds, kind_named
 from noticebar.notices.wording import render_kind
+from tests.support.apps import Person
 from tests.support.databases import only_on
+from tests.support.docs import code_blocks
 from tests.support.languages import compile_catalogue
 
 pytestmark = only_on("sqlite")
@@ -143,6 +146,16 @@ def test_a_message_shows_its_closest_translation(app):
         ("Pronto", "Veja"),
         ("Done", "See"),
     ]
+
+
+def test_the_manuals_examples_work(with_kinds):
+    (kind,), (call,) = (code_blocks("docs/languages.md", each) for each in ("jinja", "python"))
+    with_kinds(replies=kind)
+    exec(call, {"notify": notify})
+
+    assert worded("replies", who="Ada").body == "One reply"
+    (message,) = Person(runtime().app, "7").unread()
+    assert worded("message", "de", **message.data).title == "Export fertig"
 
 
 def test_a_kind_can_name_its_category(with_kinds):
