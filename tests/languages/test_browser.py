@@ -84,7 +84,7 @@ def test_arabic_has_its_plural_forms_on_the_server_and_in_the_script(tab_in):
 
 def test_the_arabic_bell_counts_in_each_plural_form(tab_in):
     tab = tab_in("ar")
-    message = catalogues.read(catalogues.path_of("ar"))[BELL]
+    message = catalogues.read(catalogues.path_of("ar"))["Notifications, %(num)s unread"]
     sent = 0
 
     for count, form in {1: 1, 2: 2, 3: 3, 11: 4, 100: 5}.items():

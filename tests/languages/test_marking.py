@@ -35,7 +35,15 @@ from tests.support.site import PASSWORD, csrf_token_in
 _GREEK = "αβψδεφγηιξκλμνοπϙρστθωςχυζ"
 _LATIN = "abcdefghijklmnopqrstuvwxyz"
 TO_GREEK = str.maketrans(_LATIN + _LATIN.upper(), _GREEK + _GREEK.upper())
-SPOKEN = ["aria-label", "aria-description", "aria-valuetext", "title", "placeholder", "alt", "label"]
+SPOKEN = [
+    "aria-label",
+    "aria-description",
+    "aria-valuetext",
+    "title",
+    "placeholder",
+    "alt",
+    "label",
+]
 #: What is the same in every language: addresses, paths, ids, abbreviations, and these tests' users.
 NAMES = re.compile(
     r"\S*[@/_]\S*|\S*\w[.:]\w\S*|[\w-]*\d[\w-]*|\b[A-Z]+\b|\b(Noticebar|Host|admin|ada)\b"
@@ -127,7 +135,9 @@ class Crawler:
         drawn, filled = MultiDict(), MultiDict()
         for control in [*form.select("input[name], select[name], textarea[name]"), button]:
             kind = control.get("type")
-            if not control.get("name") or (kind in ("checkbox", "radio") and not control.has_attr("checked")):
+            if not control.get("name") or (
+                kind in ("checkbox", "radio") and not control.has_attr("checked")
+            ):
                 continue
             chosen = control.select_one("[selected]") or control.option or control
             value = chosen.get("value", "on" if kind == "checkbox" else chosen.text)
@@ -200,7 +210,9 @@ def test_a_hosts_pages_toasts_and_mail_are_all_marked(make_app, in_pseudo, mail_
     assert unmarked_in_mail(mail_server.mails()) == set()
 
 
-def test_the_standalone_apps_pages_toasts_and_mail_are_all_marked(make_site, in_pseudo, mail_server):
+def test_the_standalone_apps_pages_toasts_and_mail_are_all_marked(
+    make_site, in_pseudo, mail_server
+):
     settings = mail_server.settings() | {"public_url": "http://localhost", "background_work": False}
     with make_site(**settings).app(**in_pseudo, TESTING=True) as app:
         people.add("ada@example.org", "Άντα", user_id="ada")
@@ -236,10 +248,14 @@ def test_no_view_shows_a_literal_sentence():
     found = []
     for path in TRANSLATIONS.parent.rglob("*.py"):
         name = str(path.relative_to(TRANSLATIONS.parent))
-        calls = [each for each in ast.walk(ast.parse(path.read_text())) if isinstance(each, ast.Call)]
+        calls = [
+            each for each in ast.walk(ast.parse(path.read_text())) if isinstance(each, ast.Call)
+        ]
         for call in () if name.startswith(for_programs) else calls:
             if ast.unparse(call.func).rpartition(".")[2] in ("abort", "toast", "confirm", "flash"):
-                literals = [each for each in call.args if isinstance(each, ast.Constant | ast.JoinedStr)]
+                literals = [
+                    each for each in call.args if isinstance(each, ast.Constant | ast.JoinedStr)
+                ]
                 found += [f"{name}:{each.lineno}" for each in literals if " " in ast.unparse(each)]
 
     assert found == []

@@ -17,6 +17,7 @@ def _words() -> dict[str, object]:
         "signedOut": _("You are signed out. Sign in, then try again."),
         "offline": _("Offline. Reconnecting…"),
         "notifications": _("Notifications"),
+        "close": _("Close"),
         "loading": _("Loading…"),
         "notLoaded": _("Your notices could not be loaded."),
         "openCentre": _("Open the notifications page"),
