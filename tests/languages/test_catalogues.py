@@ -96,7 +96,7 @@ def test_a_hosts_entry_with_a_wrong_placeholder_is_left_out_and_logged(with_cata
     with_catalogue("nl", 'msgid "Use %(zone)s"\nmsgstr "Gebruik %(zoon)s"\n')
 
     assert said("nl", "Use %(zone)s", zone="UTC") == "Use UTC"
-    assert "placeholders of 'Use %(zone)s'" in caplog.text
+    assert "'Use %(zone)s' is left out" in caplog.text
 
 
 @only_on("sqlite")

@@ -8,9 +8,10 @@ from flask_babel import Babel, refresh
 
 REPLIES = """{% set title = _("%(who)s replied", who=data.who) %}
 {% trans count=notice.count %}One reply{% pluralize %}{{ count }} replies{% endtrans %}"""
+# Spanish has a third plural form, for millions.
 SPANISH = {
     "%(who)s replied": "%(who)s respondió",
-    ("One reply", "%(count)s replies"): ("Una respuesta", "%(count)s respuestas"),
+    ("One reply", "%(count)s replies"): ("Una respuesta", *["%(count)s respuestas"] * 2),
 }
 
 

@@ -64,11 +64,11 @@ def _compiled(path: Path, locale: str) -> bytes:
         log.error("The catalogue %s is left out: %s", path, error)
         catalogue = Catalog(locale)
     for message in list(catalogue)[1:]:
-        if not all(forms_of(message.string)):
+        if not any(forms := forms_of(message.string)):
             catalogue.delete(message.id, message.context)
-        elif not can_be_filled(message):
+        elif not all(forms) or not can_be_filled(message):
             log.error(
-                "In %s, the placeholders of %r are wrong, so it is left out", path, message.id
+                "In %s, %r is left out: check its placeholders and plural forms", path, message.id
             )
             catalogue.delete(message.id, message.context)
     compiled = BytesIO()
