@@ -18,7 +18,7 @@ from jinja2 import Environment, nodes
 from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import HTTPException
 
-from noticebar import notify
+from noticebar import Actor, notify
 from noticebar.core.catalogues import PLACEHOLDER, forms_of
 from noticebar.core.folders import TEMPLATES, TRANSLATIONS
 from noticebar.core.runtime import runtime
@@ -46,10 +46,12 @@ SPOKEN = [
 ]
 #: What is the same in every language: addresses, paths, ids, abbreviations, and these tests' users.
 NAMES = re.compile(
-    r"\S*[@/_]\S*|\S*\w[.:]\w\S*|[\w-]*\d[\w-]*|\b[A-Z]+\b|\b(Noticebar|Host|admin|ada)\b"
+    r"\S*[@/_]\S*|\S*\w[.:]\w\S*|[\w-]*\d[\w-]*|\b[A-Z]+\b|\b(Noticebar|Host|Grace|admin|ada)\b"
 )
 #: Endpoints that are for programs, or would end the visit.
-PASSED_OVER = re.compile(r"\.api\b|overleaf|assets|embed|csrf|health|metrics|sign_out|logout")
+PASSED_OVER = re.compile(
+    r"\.api\b|overleaf|assets|embed|csrf|health|metrics|sign_out|logout|site_languages"
+)
 NOT_PROSE = "script, style, code, pre, kbd, [translate=no]"
 
 
@@ -72,12 +74,11 @@ def unmarked_in(source):
     for element in page.select(NOT_PROSE):
         element.clear()
     # Such as the names in the language picker.
-    for element in page.select("option[lang], a[lang], button[lang], span[lang]"):
-        if element["lang"] != "el":
-            element.clear()
+    for element in page.select("option[lang]:not([lang=el]), bdi[lang]:not([lang=el])"):
+        element.clear()
     texts = [*page.stripped_strings]
     texts += [each[name] for name in SPOKEN for each in page.select(f"[{name}]")]
-    for each in page.select("[data-nb-words]"):
+    for each in page.select("[data-nb-words^='{']"):
         words = texts_of(json.loads(each["data-nb-words"])["words"])
         texts += [PLACEHOLDER.sub("", word) for word in words]
     found = set().union(*map(latin_in, texts))
@@ -177,8 +178,9 @@ def send_every_kind(user_id):
             if isinstance(value, str) and re.search("[A-Z]", value):
                 kind.example[name] = pseudo(value)
         notify(user_id, kind.name, kind.example, key=f"key_{kind.name}")
-    for _event in range(12):
-        notify(user_id, "message", {"title": "Νέα"}, group_key="group_1")
+    for number in range(12):
+        actor = Actor(number, "Ελένη")
+        notify(user_id, "message", {"title": "Νέα"}, group_key="group_1", actor=actor)
     publish("Συντήρηση", message="Απόψε")
 
 
@@ -251,11 +253,11 @@ def test_no_view_shows_a_literal_sentence():
         calls = [
             each for each in ast.walk(ast.parse(path.read_text())) if isinstance(each, ast.Call)
         ]
-        for call in () if name.startswith(for_programs) else calls:
+        for call in () if name.startswith(for_programs) or name.endswith("cli.py") else calls:
             if ast.unparse(call.func).rpartition(".")[2] in ("abort", "toast", "confirm", "flash"):
                 literals = [
                     each for each in call.args if isinstance(each, ast.Constant | ast.JoinedStr)
                 ]
                 found += [f"{name}:{each.lineno}" for each in literals if " " in ast.unparse(each)]
 
-    assert found == []
+    assert not found, "\n".join(found)

@@ -10,6 +10,7 @@ from jinja2 import UndefinedError
 from noticebar.core import clock
 from noticebar.core.rendering import RenderContext, rendering
 from noticebar.core.runtime import runtime
+from noticebar.notices.actor import Actor
 from noticebar.notices.kinds import Kind, all_kinds
 from noticebar.notices.models import Notice, State
 from noticebar.notices.wording import render_kind
@@ -34,6 +35,9 @@ def example_of(kind: Kind, data: dict[str, Any], number: int = 0) -> Notice:
         snoozed_until=None,
         data=data,
         earlier=[],
+        actors=(Actor("grace", "Grace"),) if kind.counts else (),
+        actor_count=int(kind.counts),
+        sticky=kind.sticky,
     )
 
 
