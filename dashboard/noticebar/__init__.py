@@ -4,6 +4,7 @@ from noticebar.broadcasts.calls import broadcast, end_broadcast
 from noticebar.core.recipient import Recipient
 from noticebar.core.translation import current_locale
 from noticebar.extension.noticebar import Noticebar
+from noticebar.notices.actor import Actor
 from noticebar.notices.outcomes import Outcome, Status, Tally
 from noticebar.notices.send import (
     disconnect,
@@ -11,13 +12,17 @@ from noticebar.notices.send import (
     mark_read,
     notify,
     notify_many,
+    remove_devices,
     resolve,
     retract,
+    unread_count,
+    update,
 )
 from noticebar.notices.signals import notice_created, notice_dismissed, notice_read
 from noticebar.outbox.channel import Undeliverable
 
 __all__ = [
+    "Actor",
     "Noticebar",
     "Outcome",
     "Recipient",
@@ -35,6 +40,9 @@ __all__ = [
     "notice_read",
     "notify",
     "notify_many",
+    "remove_devices",
     "resolve",
     "retract",
+    "unread_count",
+    "update",
 ]

@@ -102,7 +102,7 @@ def create_tables(app: Flask) -> None:
 
 
 def run_background_work(app: Flask) -> None:
-    """Send what is scheduled and due, purge, plan digests and send mail, once. Nothing else does so during tests."""
+    """Send the notices and mail that are due, and purge, once. Nothing else does so in tests."""
     with app.app_context():
         for job in jobs_of(app.extensions[EXTENSION_NAME]):
             job.run()

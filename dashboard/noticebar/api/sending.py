@@ -131,8 +131,8 @@ class KeyQuery(Query):
 def send_notice(body: NewNotice) -> tuple[Sent | SentToMany, Literal[201, 202, 200]]:
     """Send a notice to one user, or to many in one transaction.
 
-    The answer comes once the outcome is durable. It is 201 if any notice was created, and 202 if any
-    was scheduled.
+    The answer comes once the outcome is durable. It is 201 if any notice was created, or else
+    202 if any was scheduled.
     """
     fields = vars(body) | {"actor": body.actor and vars(body.actor)}
     user_id = fields.pop("user_id")

@@ -60,7 +60,7 @@ def _dismiss_oldest(which: ColumnElement[bool], *, by_key: bool) -> None:
         oldest = connection.execute(found.limit(1), values_for(now=clock.now())).first()
     # Overleaf often dismisses what it never sent, and that should cost no write.
     if oldest and (oldest.state != State.DISMISSED or oldest.undo_until):
-        # An id comes from the user's click. A key comes from Overleaf's code, which may end its own.
+        # An id comes from a user's click. By key, Overleaf may end a sticky notice of its own.
         its_own = by_key and oldest.origin == "overleaf"
         apply_now(Dismiss(user_id=oldest.user_id, notice_id=oldest.id, by_its_producer=its_own))
 
