@@ -24,6 +24,7 @@ class LogEntry(TypedDict):
     dedupe_key: str | None
     outcome: str
     reason: str | None
+    channel: str | None
 
 
 class LogPage(TypedDict):

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
+from blinker import Signal
 from sqlalchemy import Connection
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -15,6 +16,8 @@ from noticebar.db.prepared import NOW, Prepared, as_rows, param
 from noticebar.db.tables import PUBLIC_ID, SERIAL, Model
 from noticebar.notices.models import NoticeRow
 
+#: Sent before old lines are deleted, so that the log's readers can catch up.
+purging = Signal()
 #: A new notice's count is 1, so the commonest line looks nothing up.
 _WITH_COUNT = ("collapsed", "replaced", "read", "followed", "dismissed", "resolved")
 
@@ -86,10 +89,6 @@ def record_lines(
         _insert(connection, rows=as_rows(rows), now=now, channel=channel)
 
 
-def write(connection: Connection, rows: str, now: datetime) -> None:
-    _insert(connection, rows=rows, now=now, channel=None)
-
-
 @Prepared
 def _insert(sql: Dialect) -> sa.Executable:
     names = ["user_id", "notice_id", "kind", "key", "group_key", "dedupe_key", "outcome", "reason"]
@@ -98,3 +97,9 @@ def _insert(sql: Dialect) -> sa.Executable:
     has_count = rows.c.outcome.in_([sa.literal_column(f"'{each}'") for each in _WITH_COUNT])
     lines = sa.select(rows, NOW, param("channel"), sa.case((has_count, count)))
     return history.insert().from_select([*names, "at", "channel", "count"], lines)
+
+
+def channel_of(line: Any) -> str | None:
+    """Mail has outcomes of its own, and its oldest lines name no channel."""
+    name: str | None = line.channel
+    return name or ("email" if "mail" in line.outcome else None)

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection
 
-from noticebar.notices.history import history
+from noticebar.core.reasons import Reason
+from noticebar.notices.history import channel_of, history
 
 MAX_SERIAL = 2**63 - 1
 _FOLLOWED = 20
@@ -26,7 +27,8 @@ class Entry:
     group_key: str | None
     dedupe_key: str | None
     outcome: str
-    reason: str | None
+    reason: Reason | None
+    channel: str | None
 
 
 class Found(NamedTuple):
@@ -65,7 +67,7 @@ def search(
     # One range of an index for each, merged: an OR would sort every line that matches.
     found = sa.union(*(newest(*match) for match in product(of_users, of_keys))).subquery()
     rows = connection.execute(found.select().order_by(found.c.serial.desc()).limit(size + 1)).all()
-    entries = [Entry(*row) for row in rows[:size]]
+    entries = [Entry(**row._asdict() | {"channel": channel_of(row)}) for row in rows[:size]]
     return Found(entries, entries[-1].serial if len(rows) > size else None)
 
 

@@ -11,6 +11,7 @@ from noticebar.core.settings import SetupError
 from noticebar.db import feed, migrate
 from noticebar.db.database import Database
 from noticebar.db.dialects import dialect_of
+from noticebar.notices import history_readers
 from noticebar.notices.models import unread_counts
 from noticebar.operations.models import NODE_TABLES, counters
 from noticebar.outbox.models import ChannelRow
@@ -25,6 +26,7 @@ _FILLED_BY_STARTING = (
     ChannelRow.__table__,
     AvailableChannelRow.__table__,
     counters,
+    history_readers.readers,
     *NODE_TABLES,
 )
 
@@ -56,6 +58,7 @@ def copy(source: Database, target: Database, schema: Schema, progress: Progress)
             if table not in (unread_counts, *NODE_TABLES):
                 progress(table.name, _copy_rows(reader, writer, table))
         _restart_feed(writer)
+        history_readers.rewind_to_the_last_line(writer)
         target.dialect.after_bulk_load(writer, schema.tables)
 
 

@@ -10,6 +10,7 @@ from noticebar.core.settings import Settings, SetupError
 from noticebar.db import migrate
 from noticebar.db.database import Database
 from noticebar.db.failures import reason_of
+from noticebar.deliveries.log.channels import known_channels, retrying
 from noticebar.notices import pending
 from noticebar.operations import connections, health, secret
 from noticebar.operations.models import ProcessRow
@@ -67,14 +68,29 @@ def _contents(
     with database.read() as connection:
         running = health.running_processes(connection)
         queue, mail = pending.status(connection), channel_status(connection, smtp.EMAIL)
+        others = sorted(known_channels(connection) - {smtp.EMAIL})
+        of_channels = [_channel(connection, name) for name in others]
     yield _background_work(database, is_running=running > 0)
     yield _queue(queue)
     if mail.trouble:
         # A server that takes the sender may still refuse every mail, which `check_mail` misses.
         kept = f"Waiting: {mail.waiting}. {mail.trouble}"
         yield Finding("FAIL" if mail.paused else "note", "Outbox", kept)
+    yield from of_channels
     if shortage := connections.shortage(database, running):
         yield Finding("note", "Connections", shortage)
+
+
+def _channel(connection: sa.Connection, name: str) -> Finding:
+    status, deferred = channel_status(connection, name), retrying(connection, name)
+    subject, undelivered = f"Channel {name}", status.refused + status.failed
+    counts = f"Waiting: {status.waiting}. Undelivered: {undelivered}."
+    if status.trouble:
+        return Finding("FAIL" if status.paused else "note", subject, f"{counts} {status.trouble}")
+    if undelivered or deferred:
+        advice = f"Being tried again: {deferred}. /admin/log has the service's answers."
+        return Finding("note", subject, f"{counts} {advice}")
+    return Finding("ok", subject, counts)
 
 
 def _queue(status: pending.QueueStatus) -> Finding:

@@ -13,6 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from noticebar.core import clock
 from noticebar.core.runtime import Runtime
+from noticebar.deliveries.log.channels import channels_here, known_channels
 from noticebar.notices import pending
 from noticebar.notices.outcomes import Status
 from noticebar.operations import health, report
@@ -22,6 +23,8 @@ from noticebar.outbox.status import channel_status
 
 # Prometheus keeps the label "job" for itself, and would rename ours.
 _JOB = "background_job"
+#: Such a counter's name goes on with a channel's.
+OF_A_CHANNEL = "messages:"
 #: The label and the description of each of `Runtime.counts`.
 COUNTERS = {
     "outcomes": ("status", "Events that producers sent, by what became of them."),
@@ -50,6 +53,7 @@ class _Site(Collector):
         with self._runtime.database.snapshot() as connection:
             yield from _counters(connection)
             yield from _gauges(connection)
+            yield from _channel_gauges(connection)
             jobs = GaugeMetricFamily(
                 "noticebar_job_well", "1 unless the job is failing or has stopped.", labels=[_JOB]
             )
@@ -64,7 +68,20 @@ def _counters(connection: Connection) -> Iterator[Metric]:
     totals["outcomes"] = dict.fromkeys((each.value for each in Status if each != "queued"), 0)
     for row in connection.execute(sa.select(counters)):
         totals[row.metric][row.label] = row.total
+    messages = CounterMetricFamily(
+        "noticebar_channel_messages",
+        "Attempts to send a message, by channel and result.",
+        labels=["channel", "result"],
+    )
+    for metric, by_label in sorted(totals.items()):
+        if metric == "mails" or metric.startswith(OF_A_CHANNEL):
+            channel = smtp.EMAIL if metric == "mails" else metric.removeprefix(OF_A_CHANNEL)
+            for result, total in sorted(by_label.items()):
+                messages.add_metric([channel, result], total)
+    yield messages
     for metric, by_label in totals.items():
+        if metric.startswith(OF_A_CHANNEL):
+            continue
         label, description = COUNTERS.get(metric, ("label", metric))
         family = CounterMetricFamily(f"noticebar_{metric}", description, labels=[label])
         for value, total in sorted(by_label.items()):
@@ -89,3 +106,23 @@ def _gauges(connection: Connection) -> Iterator[Metric]:
         ("mail_blocked", bool(mail.trouble), "1 while the mail server is away or refuses us."),
     ]:
         yield GaugeMetricFamily(f"noticebar_{name}", description, value=value)
+
+
+def _channel_gauges(connection: Connection) -> Iterator[Metric]:
+    families = [
+        GaugeMetricFamily(f"noticebar_channel_{name}", description, labels=["channel"])
+        for name, description in [
+            ("waiting", "Messages in the outbox."),
+            ("oldest_waiting_seconds", "The age of the oldest message in the outbox."),
+            ("undelivered", "Messages that were refused or given up on."),
+            ("blocked", "1 while the channel's service is away or refuses us."),
+        ]
+    ]
+    now = clock.now()
+    for name in sorted(known_channels(connection) | channels_here()):
+        status = channel_status(connection, name)
+        waited = (now - (status.oldest_waiting_at or now)).total_seconds()
+        values = [status.waiting, waited, status.refused + status.failed, bool(status.trouble)]
+        for family, value in zip(families, values, strict=True):
+            family.add_metric([name], value)
+    yield from families

@@ -8,6 +8,7 @@ from noticebar.channels.email.rendering import entry_for
 from noticebar.core.access import admin_required
 from noticebar.core.rendering import render_fragment
 from noticebar.core.runtime import runtime
+from noticebar.core.translation import _
 from noticebar.core.web import pages_blueprint
 from noticebar.notices.examples import example_of
 from noticebar.notices.kinds import all_kinds
@@ -35,7 +36,7 @@ def index() -> str:
 @bp.get("/admin/kinds/mail")
 @admin_required
 def in_mail() -> Response:
-    kind = all_kinds().get(request.args.get("kind", "")) or abort(404, "There is no such kind.")
+    kind = all_kinds().get(request.args.get("kind", "")) or abort(404, _("There is no such kind."))
     entry = entry_for(example_of(kind, kind.example))
     html = render_fragment("noticebar/digests/example.html", entry=entry)
     return preview_response(html, links=False)

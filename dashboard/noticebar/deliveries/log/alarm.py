@@ -3,6 +3,7 @@
 from contextlib import suppress
 from datetime import timedelta
 from hashlib import blake2b
+from typing import Any
 
 import sqlalchemy as sa
 from flask import url_for
@@ -11,10 +12,14 @@ from noticebar.broadcasts import store
 from noticebar.core import clock
 from noticebar.core.rendering import RenderContext, rendering
 from noticebar.core.runtime import runtime
+from noticebar.core.translation import _
+from noticebar.deliveries.log.channels import channels_here, label_of
+from noticebar.notices.history_readers import active_readers
 from noticebar.outbox.models import ChannelRow
 from noticebar.outbox.setup import site_url
 from noticebar.outbox.smtp import EMAIL
 from noticebar.preferences.availability import available_channels
+from noticebar.preferences.languages import offered_locales
 
 #: A server that is out of reach for less is probably being restarted.
 _WORTH_AN_ALARM = timedelta(minutes=30)
@@ -24,7 +29,8 @@ def update() -> None:
     """Have one broadcast for each channel that needs somebody to act, and none for the others."""
     with runtime().database.read() as connection:
         channels = connection.execute(sa.select(ChannelRow)).all()
-        in_use = available_channels(connection)
+        # Webhooks are known to the other processes as a reader of the log.
+        in_use = {*available_channels(connection), *channels_here(), *active_readers(connection)}
     now = clock.now()
     for channel in channels:
         has_lasted = now - (channel.trouble_since or now) >= _WORTH_AN_ALARM
@@ -55,11 +61,21 @@ def _broadcast_id(channel: str) -> str:
 
 
 def _warning(channel: str) -> store.NewBroadcast:
-    with rendering(runtime(), RenderContext(site_url(runtime().settings))):
-        log_url = url_for("noticebar.log.index")
+    translations = {locale: _words(channel, locale) for locale in offered_locales()}
+    # For the readers of a language that has no catalogue.
+    default = _words(channel, runtime().settings.default_locale)
     return store.NewBroadcast(
-        title="No mail is being sent" if channel == EMAIL else f"Nothing is sent by {channel}",
-        message=f"It waits in the outbox, and none is lost. [See why]({log_url}).",
-        level="warning",
-        audience="admins",
+        **default, translations=translations, level="warning", audience="admins"
     )
+
+
+def _words(channel: str, locale: str) -> Any:
+    site = RenderContext(site_url(runtime().settings), locale=locale)
+    with rendering(runtime(), site):
+        title = _("No mail is being sent")
+        if channel != EMAIL:
+            title = _("Nothing is sent by %(channel)s", channel=label_of(channel))
+        # Translators: this is Markdown. Keep the brackets, with nothing between ] and (.
+        message = _("It waits in the outbox, and none is lost. [See why](%(url)s).")
+        # Not as a value, which a right-to-left language would isolate.
+        return {"title": title, "message": message % {"url": url_for("noticebar.log.index")}}

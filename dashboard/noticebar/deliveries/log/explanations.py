@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from noticebar.core.translation import N_, _
 from noticebar.notices.history_search import Entry
 
 
@@ -11,45 +12,90 @@ class Explanation(NamedTuple):
     sentence: str
 
 
-# Each outcome's label, level and sentence, and the words that lead from that to its reason.
+# Each outcome's label, level and sentence.
 OUTCOMES = {
-    "created": ("Created", "info", "A new notice was stored", "; "),
-    "collapsed": ("Collapsed", "info", "It joined an unread notice of its group", "; "),
-    "replaced": ("Replaced", "info", "It was forced, and rewrote the notice with its key", "; "),
-    "duplicate": ("Duplicate", "neutral", "Nothing changed", ", because "),
-    "muted": ("Muted", "warning", "No notice was stored", ", because "),
-    "invalid": ("Invalid", "error", "No notice was stored, since the call was wrong", ": "),
+    "created": (N_("Created"), "info", N_("A new notice was stored.")),
+    "collapsed": (N_("Collapsed"), "info", N_("It joined an unread notice of its group.")),
+    "replaced": (N_("Replaced"), "info", N_("It was forced, and rewrote the notice with its key.")),
+    "duplicate": (N_("Duplicate"), "neutral", N_("Nothing changed.")),
+    "muted": (N_("Muted"), "warning", N_("No notice was stored.")),
+    "invalid": (N_("Invalid"), "error", N_("No notice was stored, since the call was wrong.")),
     "set_aside": (
-        "Set aside",
+        N_("Set aside"),
         "error",
-        "It kept failing, and waits for “noticebar queue --retry”",
-        ": ",
+        N_("It kept failing, and waits for “noticebar queue --retry”."),
     ),
-    "read": ("Read", "success", "It was marked as read", "; "),
-    "unread": ("Unread", "info", "The user marked it as unread", "; "),
-    "snoozed": ("Snoozed", "neutral", "The user snoozed it, which also holds its mail", "; "),
-    "woken": ("Woken", "info", "The user ended its snooze early", "; "),
-    "imported": ("Imported", "info", "It came in an import, so it is never mailed", ": "),
-    "dismissed": ("Dismissed", "neutral", "The user dismissed it", "; "),
-    "restored": ("Restored", "info", "The user undid its dismissal", "; "),
-    "resolved": ("Resolved", "success", "Its producer said that the condition is over", "; "),
-    "retracted": ("Retracted", "neutral", "Its producer took it back while it was unread", "; "),
-    "expired": ("Expired", "neutral", "It reached its expiry time, and was deleted", "; "),
-    "mailed": ("Mailed", "success", "The mail server took it", ", "),
-    "not_mailed": ("Not mailed", "neutral", "It was left out", ", because "),
-    "mail_deferred": ("Deferred", "warning", "The outbox will try again", " with "),
-    "mail_refused": ("Refused", "error", "The mail server refused", " "),
-    "mail_failed": ("Failed", "error", "After three days of attempts, the outbox gave up", " on "),
-    "sent": ("Sent", "success", "It was sent", ", "),
-    "not_sent": ("Not sent", "neutral", "It was left out", ", because "),
-    "send_refused": ("Refused", "error", "The service refused", " "),
+    "scheduled": (N_("Scheduled"), "info", N_("It waits for the time that its producer chose.")),
+    "cancelled": (N_("Cancelled"), "neutral", N_("Its producer took it back before it was due.")),
+    "read": (N_("Read"), "success", N_("It was marked as read.")),
+    "followed": (N_("Followed"), "success", N_("The user followed its link or button.")),
+    "unread": (N_("Unread"), "info", N_("The user marked it as unread.")),
+    "snoozed": (N_("Snoozed"), "neutral", N_("The user snoozed it, which also holds its mail.")),
+    "woken": (N_("Woken"), "info", N_("The user ended its snooze early.")),
+    "imported": (N_("Imported"), "info", N_("It came in an import, so it is never mailed.")),
+    "dismissed": (N_("Dismissed"), "neutral", N_("The user dismissed it.")),
+    "restored": (N_("Restored"), "info", N_("The user undid its dismissal.")),
+    "resolved": (N_("Resolved"), "success", N_("Its producer said that the condition is over.")),
+    "retracted": (N_("Retracted"), "neutral", N_("Its producer took it back while it was unread.")),
+    "actor_retracted": (
+        N_("Retracted"),
+        "neutral",
+        N_("Its producer took back one person's events."),
+    ),
+    "expired": (N_("Expired"), "neutral", N_("It reached its expiry time, and was deleted.")),
+    "mailed": (N_("Mailed"), "success", N_("The mail server took it.")),
+    "not_mailed": (N_("Not mailed"), "neutral", N_("It was left out.")),
+    "mail_deferred": (N_("Deferred"), "warning", N_("The outbox will try again.")),
+    "mail_refused": (N_("Refused"), "error", N_("The mail server refused it.")),
+    "mail_failed": (N_("Failed"), "error", N_("After three days of attempts, the outbox gave up.")),
+    "sent": (N_("Sent"), "success", N_("It was sent.")),
+    "not_sent": (N_("Not sent"), "neutral", N_("It was left out.")),
+    "send_refused": (N_("Refused"), "error", N_("The service refused it.")),
 }
 OUTCOMES |= {"send_deferred": OUTCOMES["mail_deferred"], "send_failed": OUTCOMES["mail_failed"]}
+
+_WITH_A_REASON = {
+    # Translators: in these, the reason is translated on its own. Put it after a colon or a dash.
+    "created": N_("A new notice was stored; %(reason)s."),
+    "collapsed": N_("It joined an unread notice of its group; %(reason)s."),
+    "replaced": N_("It was forced, and rewrote the notice with its key; %(reason)s."),
+    # Translators: the reason is translated on its own, as a main clause. Put it after a colon.
+    "duplicate": N_("Nothing changed, because %(reason)s."),
+    # Translators: the reason is translated on its own, as a main clause. Put it after a colon.
+    "muted": N_("No notice was stored, because %(reason)s."),
+    "invalid": N_("No notice was stored, since the call was wrong: %(reason)s."),
+    "set_aside": N_("It kept failing, and waits for “noticebar queue --retry”: %(reason)s."),
+    "imported": N_("It came in an import, so it is never mailed: %(reason)s."),
+    # Translators: the reason is such as "in the daily digest 1f0c".
+    "mailed": N_("The mail server took it, %(reason)s."),
+    # Translators: the reason is translated on its own, as a main clause. Put it after a colon.
+    "not_mailed": N_("It was left out, because %(reason)s."),
+    # Translators: the reason is such as "the daily digest 1f0c: 451 Later". Put it after a dash.
+    "mail_deferred": N_("The outbox will try again with %(reason)s."),
+    # Translators: the reason is such as "the daily digest 1f0c: 550 No". Put it after a dash.
+    "mail_refused": N_("The mail server refused %(reason)s."),
+    # Translators: the reason is such as "the daily digest 1f0c: 451 Later". Put it after a dash.
+    "mail_failed": N_("After three days of attempts, the outbox gave up on %(reason)s."),
+    # Translators: the reason is such as "in the message 1f0c".
+    "sent": N_("It was sent, %(reason)s."),
+    # Translators: the reason is such as "the message 1f0c: HTTP 410". Put it after a dash.
+    "send_refused": N_("The service refused %(reason)s."),
+}
+_WITH_A_REASON |= {
+    "not_sent": _WITH_A_REASON["not_mailed"],
+    "send_deferred": _WITH_A_REASON["mail_deferred"],
+    "send_failed": _WITH_A_REASON["mail_failed"],
+}
 
 
 def explain(entry: Entry) -> Explanation:
     name = entry.outcome.replace("_", " ").capitalize()
-    label, level, sentence, link = OUTCOMES.get(entry.outcome, (name, "neutral", name, ": "))
-    if entry.reason:
-        sentence += link + entry.reason
-    return Explanation(label, level, sentence.rstrip(".") + ".")
+    label, level, sentence = OUTCOMES.get(entry.outcome, (name, "neutral", f"{name}."))
+    if not entry.reason:
+        sentence = _(sentence)
+    elif entry.outcome in _WITH_A_REASON:
+        reason = entry.reason.translated().rstrip(".")
+        sentence = _(_WITH_A_REASON[entry.outcome], reason=reason)
+    else:
+        sentence = f"{_(sentence)} ({entry.reason.translated()})"
+    return Explanation(_(label), level, sentence)

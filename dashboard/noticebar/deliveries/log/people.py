@@ -2,13 +2,14 @@
 
 import logging
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, time
 from typing import NamedTuple
 
 from sqlalchemy.exc import DataError
 
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import Hooks, runtime
+from noticebar.core.times import clock_words
 from noticebar.deliveries.planning import planned_digests
 from noticebar.preferences.store import Preferences, Profile, preferences_of, profile_of
 
@@ -32,6 +33,9 @@ class Card:
     categories: list[str]
     #: The name and time of each digest that is gathering notices.
     planned: list[tuple[str, datetime]]
+
+    def hour_words(self, hour: int) -> str:
+        return clock_words(time(hour))
 
 
 def person(user_id: str) -> Person:

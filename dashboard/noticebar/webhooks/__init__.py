@@ -1,0 +1,1 @@
+"""Signed webhooks, which tell the operator's own service what happened to notices."""
