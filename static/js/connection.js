@@ -108,9 +108,9 @@ async function reconnect(doubt) {
 }
 
 /** Something has changed, so do not wait for the next attempt or poll. */
-export function tryNow() {
+export function tryNow(doubt = true) {
   stopPolling();
-  reconnect(true);
+  reconnect(doubt);
 }
 
 function start() {
@@ -137,7 +137,7 @@ export function stayLive() {
   start();
   addEventListener("pagehide", stop);
   addEventListener("pageshow", (event) => event.persisted && start());
-  addEventListener("online", tryNow);
+  addEventListener("online", () => tryNow());
   addEventListener("offline", () => socket?.onclose({}));
   addEventListener("focus", checkOnReturn);
   document.addEventListener("nb-signed-out", poll);

@@ -1,44 +1,47 @@
 // The embed's token: given in data-token, or fetched from the page's own server at data-token-url.
+import { page } from "./page.js";
 import { serverTime } from "./times.js";
 
 const MARGIN = 5000;
 const looksSigned = (text) => /^[\w-]+\.[\w-]+\.[\w-]*$/.test(text);
+const isFault = (status) => status >= 500 || status === 408 || status === 429;
+let fetched, fetching, retry, failures = 0;
 
-function isRunningOut(token) {
+/** How long to wait after so many failures in a row. */
+export const backoff = (count) => Math.min(1000 * 2 ** count, 30_000) * (0.5 + Math.random() / 2);
+
+/** Unverified, so only good for knowing when to ask again. */
+export function claimsOf(token) {
   try {
-    const claims = JSON.parse(atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/")));
-    return claims.exp * 1000 < serverTime() + MARGIN;
+    return JSON.parse(atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/"))) ?? {};
   } catch {
-    return false;
+    return {};
   }
 }
 
-/** The function that page.identify is for this script tag. */
-export function identityFrom(script) {
-  let fetched, fetching;
-
-  async function fetchToken() {
-    try {
-      const options = { cache: "no-store", redirect: "manual", signal: AbortSignal.timeout(10_000) };
-      const answer = await fetch(script.dataset.tokenUrl, options);
-      // A refusal or a redirect means a visitor. A fault means nothing, so the old token stays.
-      if (answer.status < 500) fetched = answer.ok ? await answer.text() : "";
-    } catch {
-      // The next attempt to connect or poll asks again.
-    }
-    fetching = undefined;
+async function fetchToken(url, onRecovery) {
+  clearTimeout(retry);
+  try {
+    const answer = await fetch(url, { cache: "no-store", redirect: "manual", signal: AbortSignal.timeout(10_000) });
+    if (isFault(answer.status)) throw new Error(answer.statusText);
+    const before = fetched;
+    // A refusal or a redirect means a visitor.
+    fetched = answer.ok ? await answer.text() : "";
+    if (failures && fetched !== before) setTimeout(onRecovery);
+    failures = 0;
+  } catch {
+    // A fault says nothing of who is signed in, so the old token stays.
+    retry = setTimeout(() => (fetching ??= fetchToken(url, onRecovery)), backoff(failures++));
   }
+  page.isUnsure = failures > 0;
+  fetching = undefined;
+}
 
-  return async (doubt) => {
-    const { token: given, tokenUrl } = script.dataset;
-    if (tokenUrl && (doubt || fetched === undefined || isRunningOut(fetched))) await (fetching ??= fetchToken());
-    const text = ((tokenUrl ? fetched : given) ?? "").trim();
-    if (text && !looksSigned(text)) console.error("Noticebar: the token is not a JWT, so it is left out.");
-    const token = looksSigned(text) ? text : "none";
-    return {
-      headers: { "X-Noticebar-Token": token },
-      protocols: ["noticebar", token],
-      init: { mode: "cors", credentials: "omit" },
-    };
-  };
+/** The token for a script tag's data, or "none". `onRecovery` is called when a late one arrives. */
+export async function tokenFor({ token: given, tokenUrl }, doubt, onRecovery) {
+  const isDue = !failures && (fetched === undefined || claimsOf(fetched).exp * 1000 < serverTime() + MARGIN);
+  if (tokenUrl && (doubt || isDue)) await (fetching ??= fetchToken(tokenUrl, onRecovery));
+  const text = ((tokenUrl ? fetched : given) ?? "").trim();
+  if (text && !looksSigned(text)) console.error("Noticebar: the token is not a JWT, so it is left out.");
+  return looksSigned(text) ? text : "none";
 }

@@ -30,7 +30,7 @@ def url_for_user(user_id: str) -> str:
 
 
 def recipient_or_link_required(view: View) -> View:
-    """As `recipient_required`, but a link's user counts too. The rest of the page sees a visitor."""
+    """As `recipient_required`, but a link's user counts too. All other code sees a visitor."""
     without_a_link = recipient_required(view)
 
     @wraps(view)

@@ -1,0 +1,1 @@
+"""Staff approve the expenses that others claim."""
