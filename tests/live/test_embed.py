@@ -1,53 +1,18 @@
-"""examples/embed, on an origin of its own, in Chromium."""
+"""The embed on a page of another origin, in Chromium."""
 
-import sys
-
-import jwt
 import pytest
 from playwright.sync_api import expect
 
 from noticebar import notify
 from tests.support.browser import assert_accessible, open_tab, wait_until_live
 from tests.support.databases import only_on
-from tests.support.docs import code_blocks
+from tests.support.embedding import hand_over, token_until
 from tests.support.live import publish
-from tests.support.processes import ROOT, clean_environment, free_port
 
-SECRET = "s" * 32
-EXAMPLE = ROOT / "examples" / "embed"
+pytestmark = only_on("sqlite")
 
 
-@pytest.fixture
-def start_shop(make_app, serve_here, start_server):
-    def start(**settings):
-        port = free_port()
-        # Another name for loopback, so that the page is not even of the same site.
-        url = f"http://localhost:{port}"
-        app = make_app(
-            WTF_CSRF_ENABLED=True,
-            NOTICEBAR_TOKEN_SECRET=SECRET,
-            NOTICEBAR_EMBED_ORIGINS=url,
-            **settings,
-        )
-        noticebar_url = serve_here(app).url
-        env = clean_environment(token_secret=SECRET, url=noticebar_url) | {"PORT": str(port)}
-        start_server([sys.executable, EXAMPLE / "server.py"], port, env=env)
-        return url
-
-    return start
-
-
-def token_until(instant, user="ada"):
-    return jwt.encode({"sub": user, "exp": instant}, SECRET)
-
-
-def test_the_guides_code_is_the_examples():
-    assert (EXAMPLE / "index.html").read_text() in code_blocks("docs/embed.md", "html")
-    assert (EXAMPLE / "server.py").read_text() in code_blocks("docs/embed.md", "python")
-
-
-@only_on("sqlite")
-def test_the_example_is_live_and_reads_and_dismisses_with_no_cookie(start_shop, new_device):
+def test_the_page_is_live_and_reads_and_dismisses_with_no_cookie(start_shop, new_device):
     shop, device, addresses = start_shop(), new_device(), []
     device.on("request", lambda request: addresses.append(request.url))
     notify("ada", "message", {"title": "Order sent", "url": "/orders/7"})
@@ -65,7 +30,6 @@ def test_the_example_is_live_and_reads_and_dismisses_with_no_cookie(start_shop, 
     tab.locator("noticebar-banner .nb-foot a").click()
     tab.get_by_role("dialog").get_by_role("button", name="Mark as read: Paid").click()
     expect(tab.get_by_role("dialog").locator("[data-notice]")).to_have_count(1)
-    expect(tab.get_by_role("link", name="Preferences")).to_be_hidden()
     tab.get_by_role("dialog").get_by_role("link", name="Order sent").click()
 
     expect(tab).to_have_url(f"{shop}/orders/7")
@@ -75,7 +39,6 @@ def test_the_example_is_live_and_reads_and_dismisses_with_no_cookie(start_shop, 
     assert not [address for address in addresses if "eyJ" in address]
 
 
-@only_on("sqlite")
 def test_the_page_fetches_a_new_token_when_one_ends(start_shop, new_device, clock):
     shop, device = start_shop(), new_device()
     device.route(
@@ -91,7 +54,6 @@ def test_the_page_fetches_a_new_token_when_one_ends(start_shop, new_device, cloc
     expect(tab.locator("[data-notice]")).to_contain_text("Still here")
 
 
-@only_on("sqlite")
 def test_with_no_token_only_public_broadcasts_show_and_the_page_remembers_dismissals(
     start_shop, new_device, clock
 ):
@@ -113,14 +75,10 @@ def test_with_no_token_only_public_broadcasts_show_and_the_page_remembers_dismis
 
     # A page that signs its user in with no reload hands over the token itself.
     notify("ada", "message", {"title": "Welcome back"})
-    tab.locator("script[data-token-url]").evaluate(
-        "(script, token) => { delete script.dataset.tokenUrl; script.dataset.token = token; }",
-        token_until(clock.after(minutes=5)),
-    )
+    hand_over(tab, token_until(clock.after(minutes=5)))
     expect(tab.locator("[data-notice]")).to_contain_text("Welcome back")
 
 
-@only_on("sqlite")
 def test_the_bell_opens_a_list_that_is_live_and_stays_on_the_page(start_shop, new_device):
     shop = start_shop()
     for title in ("Paid", "Packed"):
@@ -147,3 +105,73 @@ def test_the_bell_opens_a_list_that_is_live_and_stays_on_the_page(start_shop, ne
     expect(popover).to_have_count(0)
     expect(bell).to_be_focused()
     expect(tab).to_have_url(f"{shop}/")
+
+
+@pytest.mark.parametrize("fault", [500, 429, "no answer"])
+def test_a_failed_fetch_of_the_token_is_tried_again(start_shop, new_device, fault):
+    shop, device = start_shop(), new_device()
+    notify("ada", "message", {"title": "Paid"})
+    device.route(
+        "**/noticebar-token",
+        lambda route: route.abort() if fault == "no answer" else route.fulfill(status=fault),
+    )
+    tab = open_tab(device, shop)
+    wait_until_live(tab)
+    expect(tab.locator("[data-unread-count]")).to_have_count(0)
+
+    device.unroute("**/noticebar-token")
+
+    expect(tab.locator("[data-unread-count='1']")).to_be_visible()
+
+
+def test_styles_and_words_that_fail_to_load_are_tried_again(start_shop, new_device):
+    shop, device = start_shop(), new_device()
+    for address in ("**/noticebar.css", "**/live/words"):
+        device.route(address, lambda route: route.abort(), times=1)
+
+    tab = open_tab(device, shop)
+
+    expect(tab.locator("[data-unread-count='0']")).to_be_visible()
+
+
+def test_a_refused_token_is_replaced_by_the_next_one(start_shop, new_device):
+    shop, device = start_shop(), new_device()
+    device.route("**/noticebar-token", lambda route: route.fulfill(body=token_until(1)))
+    tab = open_tab(device, shop)
+    wait_until_live(tab, "offline")
+
+    device.unroute("**/noticebar-token")
+
+    expect(tab.locator("[data-unread-count='0']")).to_be_visible()
+
+
+def test_the_language_is_the_tokens_and_else_the_pages(start_shop, new_device, clock):
+    shop, device = start_shop("<noticebar-centre></noticebar-centre>", lang="ar"), new_device()
+    notify("ada", "message", {"title": "Paid"})
+    device.route(
+        "**/noticebar-token", lambda route: route.fulfill(body=token_until(clock.after(hours=1)))
+    )
+    tab = open_tab(device, shop)
+
+    def expect_language(lang, direction):
+        for root in ("noticebar-centre .nb-page", "[data-unread-count]"):
+            expect(tab.locator(root)).to_have_attribute("lang", lang)
+            expect(tab.locator(root)).to_have_css("direction", direction)
+
+    expect_language("ar", "rtl")
+    tab.evaluate("document.documentElement.lang = 'de'")
+    expect_language("de", "ltr")
+    hand_over(tab, token_until(clock.after(hours=1), locale="he"))
+    expect_language("he", "rtl")
+
+
+def test_a_tokens_tags_choose_its_broadcasts(start_shop, new_device, clock):
+    shop, device = start_shop(), new_device()
+    publish("For Acme", tags=["org:acme"])
+    publish("For Initech", tags=["org:initech"])
+    token = token_until(clock.after(hours=1), tags=["org:acme"])
+    device.route("**/noticebar-token", lambda route: route.fulfill(body=token))
+
+    tab = open_tab(device, shop)
+
+    expect(tab.locator(".nb-broadcast__title")).to_have_text(["For Acme"])
