@@ -2,7 +2,8 @@
 
 import sqlite3
 from contextlib import closing
-from urllib.parse import urlsplit
+from datetime import timedelta
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from werkzeug.routing import Rule
@@ -10,11 +11,14 @@ from werkzeug.routing import Rule
 from noticebar import notify
 from noticebar.api import keys
 from noticebar.api.dispatch import ROUTES as API_ROUTES
+from noticebar.core import clock
 from noticebar.core.ids import new_id
+from noticebar.preferences import signed_link
 from noticebar.site.projects import invites, projects
-from tests.support.apps import HELLO, html
+from tests.support.apps import html
 from tests.support.broadcasts import fields_of, publish
 from tests.support.databases import only_on
+from tests.support.embedding import SECRET, token_until
 from tests.support.site import csrf_token_in
 from tests.support.site_visitors import Visitor
 
@@ -25,6 +29,11 @@ KEYS = {"send key", "full key"}
 EVERYONE = USERS | KEYS | {"visitor", "revoked key"}
 #: Only the holder of a one-time or signed link, whose token none of these has.
 NOBODY = set()
+# The embed's tokens, and the signed link in the owner's mail. They come with no cookie.
+OWNERS_TOKEN, LINK = {"owner's token"}, {"owner's link"}
+TOKENS = OWNERS_TOKEN | {"admin's token"}
+SIGNED = TOKENS | LINK | {"expired token", "expired link"}
+PRIVATE = "Only for the owner"
 
 ACCESS = {
     "GET /assets/<version>/<name>": EVERYONE,
@@ -38,6 +47,7 @@ ACCESS = {
     "GET /live/words": EVERYONE,
     "GET POST /login": EVERYONE,
     "POST /logout": EVERYONE,
+    "POST /language": EVERYONE,
     "GET POST /setup": NOBODY,
     "GET POST /reset": NOBODY,
     "GET POST /unsubscribe/<token>": NOBODY,
@@ -55,22 +65,22 @@ ACCESS = {
     "POST /invites/<token>/accept": OWNER,
     "POST /invites/<token>/decline": OWNER,
     # Notices
-    "GET /notifications": USERS,
-    "GET /notifications/list": USERS,
-    "GET /notifications/popover": USERS,
-    "GET POST /notifications/preferences": USERS,
-    "POST /notifications/preferences/unmute": USERS,
-    "POST /notices/read-all": USERS,
-    "POST /notices/<notice_id>/read": OWNER,
-    "POST /notices/<notice_id>/unread": OWNER,
+    "GET /notifications": USERS | TOKENS,
+    "GET /notifications/list": USERS | TOKENS,
+    "GET /notifications/popover": USERS | TOKENS,
+    "GET POST /notifications/preferences": USERS | TOKENS | LINK,
+    "POST /notifications/preferences/unmute": USERS | TOKENS | LINK,
+    "POST /notices/read-all": USERS | TOKENS,
+    "POST /notices/<notice_id>/read": OWNER | OWNERS_TOKEN,
+    "POST /notices/<notice_id>/unread": OWNER | OWNERS_TOKEN,
     "POST /notices/<notice_id>/followed": OWNER,
-    "POST /notices/<notice_id>/dismiss": OWNER,
-    "POST /notices/<notice_id>/restore": OWNER,
-    "POST /notices/<notice_id>/snooze": OWNER,
-    "POST /notices/<notice_id>/wake": OWNER,
-    "POST /notices/<notice_id>/mute": OWNER,
-    "POST /notices/<notice_id>/unmute": OWNER,
-    "POST /broadcasts/<broadcast_id>/dismiss": USERS,
+    "POST /notices/<notice_id>/dismiss": OWNER | OWNERS_TOKEN,
+    "POST /notices/<notice_id>/restore": OWNER | OWNERS_TOKEN,
+    "POST /notices/<notice_id>/snooze": OWNER | OWNERS_TOKEN,
+    "POST /notices/<notice_id>/wake": OWNER | OWNERS_TOKEN,
+    "POST /notices/<notice_id>/mute": OWNER | OWNERS_TOKEN,
+    "POST /notices/<notice_id>/unmute": OWNER | OWNERS_TOKEN,
+    "POST /broadcasts/<broadcast_id>/dismiss": USERS | TOKENS,
     # Administration
     "GET POST /admin/broadcasts": ADMIN,
     "GET /admin/broadcasts/<state>": ADMIN,
@@ -90,6 +100,7 @@ ACCESS = {
     "GET POST /admin/people": ADMIN,
     "POST /admin/people/link": ADMIN,
     "POST /admin/people/role": ADMIN,
+    "GET POST /admin/people/tags": ADMIN,
     "GET POST /admin/people/remove": ADMIN,
     # The API
     "GET /api/v1/openapi.json": EVERYONE,
@@ -160,7 +171,7 @@ class World:
             self.ids = {
                 "project_id": project,
                 "invite_id": invites.send("ada", project, "new@example.org").id,
-                "notice_id": notify("ada", "message", HELLO, group_key="g").id,
+                "notice_id": notify("ada", "message", {"title": PRIVATE}, group_key="g").id,
                 "broadcast_id": publish().id,
                 "key_id": keys.active()[0].id,
                 "mail_id": new_id(),
@@ -181,6 +192,18 @@ class World:
             if name in secrets:
                 headers["Authorization"] = f"Bearer {secrets[name]}"
             self.callers[name] = headers, token
+        soon, past = clock.now() + timedelta(hours=1), clock.now() - signed_link.LIFETIME
+        for name, token in {
+            "owner's token": token_until(soon),
+            "admin's token": token_until(soon, "admin"),
+            "expired token": token_until(past),
+        }.items():
+            self.callers[name] = {"X-Noticebar-Token": token, "Origin": "https://a.example"}, ""
+        self.links = {}
+        for name, sent_at in {"owner's link": clock.now(), "expired link": past}.items():
+            with app.test_request_context(), clock.read_from(lambda at=sent_at: at):
+                self.links[name] = dict(parse_qsl(urlsplit(signed_link.url_for_user("ada")).query))
+            self.callers[name] = {}, ""
         self.start = sqlite3.connect(":memory:")
         with closing(sqlite3.connect(file)) as live:
             live.backup(self.start)
@@ -198,6 +221,7 @@ class World:
             form |= self.showing if path.startswith("/broadcasts") else {}
             options = {"data": form | {"csrf_token": csrf_token}} if method != "GET" else {}
             options["query_string"] = {"user": "lin", "kind": "message", "token": "guess"}
+        options["query_string"] = options.get("query_string", {}) | self.links.get(caller, {})
         if path == "/live/socket":
             headers = headers | {"Connection": "Upgrade", "Upgrade": "websocket"}
         if path.endswith("/followed"):
@@ -228,7 +252,7 @@ def is_let_in(response, has_changed, path):
 
 @pytest.fixture
 def site_app(make_site_app):
-    embedding = {"NOTICEBAR_TOKEN_SECRET": "s" * 32, "NOTICEBAR_EMBED_ORIGINS": "https://a.example"}
+    embedding = {"NOTICEBAR_TOKEN_SECRET": SECRET, "NOTICEBAR_EMBED_ORIGINS": "https://a.example"}
     return make_site_app(**embedding)
 
 
@@ -246,5 +270,24 @@ def test_each_route_lets_in_those_of_the_table_and_no_others(site_app, join, tmp
             # With no background work in this process, the health check fails as it should.
             if response.status_code >= 500 and path != "/healthz":
                 faults.append(about)
+
+    assert not faults, "\n".join(faults)
+
+
+def test_a_token_or_a_signed_link_opens_what_the_table_says_and_no_more(site_app, join, tmp_path):
+    world = World(site_app, join, tmp_path / "noticebar.db")
+    faults = []
+    for (method, path), allowed in ALLOWED.items():
+        for caller in sorted(SIGNED):
+            response, has_changed = world.request(caller, method, path)
+            about = f"{method} {path} as {caller}: {response.status}"
+            # A form that needs a cookie turns them away for its CSRF token first.
+            is_in = is_let_in(response, has_changed, path) and "out of date" not in response.text
+            if "visitor" not in allowed and is_in != (caller in allowed):
+                faults.append(about)
+            if has_changed and method == "POST" and caller not in allowed:
+                faults.append(f"{about}, and it changed the database")
+            if PRIVATE in response.text and caller not in OWNERS_TOKEN:
+                faults.append(f"{about}, and it shows the owner's notice")
 
     assert not faults, "\n".join(faults)

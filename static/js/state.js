@@ -48,10 +48,21 @@ function catchUp() {
   reconcile();
 }
 
+// Only a browser that has web push on loads its script.
+function loadPush() {
+  try {
+    if (localStorage[`noticebar-push ${page.poll}`]) import("./push.js");
+  } catch {
+    // Storage is blocked, so push cannot be on.
+  }
+}
+
 export function watchThePage() {
   const followZone = () => setZone(latest.bell?.dataset.nbSavedZone);
   watchers.push(keepLiveRegions, followZone, countInTitle, announceNotices, announceBroadcasts, tellLists);
   catchUp();
+  loadPush();
+  addEventListener("storage", loadPush);
   // A host may change the title, or swap in another page, without loading this script again.
   let due;
   new MutationObserver(() => {

@@ -6,7 +6,8 @@ import pytest
 from noticebar import notify
 from noticebar.core import assets
 from noticebar.core.settings import SetupError
-from tests.support.apps import HELLO
+from noticebar.preferences import store
+from tests.support.apps import HELLO, html
 from tests.support.databases import only_on
 from tests.support.live import Frame, publish
 
@@ -103,6 +104,7 @@ def test_a_bad_token_gets_nothing_even_beside_a_good_cookie(ada, live_site):
         (token(nbf="soon"), "nbf: "),
         (token(exp=1_900_000_000_000), "exp: must be in seconds"),
         (token(exp=1), "expired"),
+        (token(tags="org:acme"), "tags: "),
     ],
 )
 def test_a_refusal_names_what_is_wrong_with_the_token(app, bad, cause):
@@ -116,6 +118,25 @@ def test_another_users_token_gets_nothing_of_this_one(ada):
 
     assert Frame(ada.client.get("/live", headers=graces).text).unread == 0
     assert dismiss(ada.client, notice, headers=graces).status_code == 404
+
+
+def test_a_token_saves_its_own_users_preferences_even_beside_a_cookie(ada):
+    graces, path = headers(token("grace")), "/notifications/preferences"
+    page = html(ada.client.get(path, headers=graces))
+    form = {"shown": page.select_one("[name=shown]")["value"], "timezone": "Asia/Tokyo"}
+
+    answers = [
+        ada.client.post(path, data=form, headers=graces),
+        ada.client.post(f"{path}/unmute", data={"group": "g"}, headers=graces),
+        ada.client.get("/notifications?zone=Europe/Vienna", headers=graces),
+    ]
+
+    assert page.html is None
+    assert store.preferences_of("grace").timezone == "Asia/Tokyo"
+    assert store.preferences_of("ada").timezone != "Asia/Tokyo"
+    assert [(each.status_code, "Set-Cookie" in each.headers) for each in answers] == [
+        (200, False)
+    ] * 3
 
 
 def test_a_foreign_origin_gets_nothing(app, live_site):
