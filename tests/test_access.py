@@ -11,6 +11,7 @@ from werkzeug.routing import Rule
 from noticebar import notify
 from noticebar.api import keys
 from noticebar.api.dispatch import ROUTES as API_ROUTES
+from noticebar.broadcasts import user_tags
 from noticebar.core import clock
 from noticebar.core.ids import new_id
 from noticebar.preferences import signed_link
@@ -33,7 +34,7 @@ NOBODY = set()
 OWNERS_TOKEN, LINK = {"owner's token"}, {"owner's link"}
 TOKENS = OWNERS_TOKEN | {"admin's token"}
 SIGNED = TOKENS | LINK | {"expired token", "expired link"}
-PRIVATE = "Only for the owner"
+PRIVATE, TAGGED = "Only for the owner", "Only for Acme"
 
 ACCESS = {
     "GET /assets/<version>/<name>": EVERYONE,
@@ -94,6 +95,8 @@ ACCESS = {
     "GET /admin/kinds": ADMIN,
     "GET /admin/kinds/mail": ADMIN,
     "GET /admin/log": ADMIN,
+    "GET /admin/insights": ADMIN,
+    "POST /admin/log/test": ADMIN,
     "POST /admin/log/retry": ADMIN,
     "POST /admin/log/retry/<mail_id>": ADMIN,
     "POST /admin/log/test-mail": ADMIN,
@@ -123,6 +126,7 @@ ACCESS = {
     "GET PATCH DELETE /api/v1/broadcasts/<broadcast_id>": FULL_KEY,
     "POST /api/v1/broadcasts/<broadcast_id>/end": FULL_KEY,
     "GET /api/v1/log": FULL_KEY,
+    "GET /api/v1/stats": FULL_KEY,
 }
 ALLOWED = {
     (method, entry.split()[-1]): callers
@@ -165,6 +169,7 @@ class World:
             project = projects.create("ada", "Thesis").id
             invitation = invites.send("lin", projects.create("lin", "Notes").id, "ada@example.org")
             self.token = invitation.token
+            user_tags.save("ada", ["org:acme"])
             secrets = {name: keys.add(name, name.split()[0]) for name in KEYS}
             secrets["revoked key"] = keys.add("revoked")
             keys.revoke(keys.matching("revoked")[0].id)
@@ -183,6 +188,8 @@ class World:
         self.showing = fields_of(
             html(browsers["owner"].get("/")).select_one("[data-broadcast] form")
         )
+        with app.app_context():
+            publish(TAGGED, tags=["org:acme"], audience="everyone")
         self.callers = {}
         for name in EVERYONE:
             browser = browsers.get(name) or Visitor(app)
@@ -267,6 +274,9 @@ def test_each_route_lets_in_those_of_the_table_and_no_others(site_app, join, tmp
                 faults.append(about)
             if has_changed and (method == "GET" or caller not in allowed):
                 faults.append(f"{about}, and it changed the database")
+            is_in_charge = caller in allowed and allowed <= ADMIN | FULL_KEY
+            if TAGGED in response.text and caller not in OWNER and not is_in_charge:
+                faults.append(f"{about}, and it shows a broadcast for others")
             # With no background work in this process, the health check fails as it should.
             if response.status_code >= 500 and path != "/healthz":
                 faults.append(about)
@@ -287,7 +297,7 @@ def test_a_token_or_a_signed_link_opens_what_the_table_says_and_no_more(site_app
                 faults.append(about)
             if has_changed and method == "POST" and caller not in allowed:
                 faults.append(f"{about}, and it changed the database")
-            if PRIVATE in response.text and caller not in OWNERS_TOKEN:
-                faults.append(f"{about}, and it shows the owner's notice")
+            if (PRIVATE in response.text or TAGGED in response.text) and caller not in OWNERS_TOKEN:
+                faults.append(f"{about}, and it shows what is the owner's")
 
     assert not faults, "\n".join(faults)

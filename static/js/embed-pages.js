@@ -123,9 +123,8 @@ function follow(event) {
   const link = event.target.closest?.("a[data-nb-opens]:not([hx-get])");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   const url = link.dataset.nbOpens, name = nameOf(url), element = onThisPage(name);
-  const isReadMore = link.matches("[data-nb-centre]");
-  const isOurs = new URL(url, location).pathname === page.paths[name];
-  if (!element && isOurs && !isReadMore && link.getAttribute("href")) return;
+  // The site's own page would not know which notice "Read more" is about.
+  if (!element && link.getAttribute("href") && !link.matches("[data-nb-centre]")) return;
   // While capturing, so that a single-page app's router does not follow it as well.
   event.preventDefault();
   event.stopPropagation();

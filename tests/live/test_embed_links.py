@@ -129,5 +129,5 @@ def test_the_link_ends(site_app, link, clock, end):
 def test_a_broken_link_opens_nothing_even_beside_a_good_cookie(join, link):
     ada = join("ada")
 
-    for broken in (link[:-3], link.partition("=")[0] + "=", link + "é"):
+    for broken in (link[:-3], link.partition("=")[0] + "=", link.replace("=W", "=X")):
         assert ada.get(broken).status_code == ada.client.post(broken).status_code == 404

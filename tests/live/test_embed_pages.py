@@ -67,8 +67,10 @@ def test_with_no_centre_the_bells_list_pages_on(start_shop, new_device):
     rows = tab.get_by_role("dialog").locator("[data-notice]")
 
     for shown in (10, 20):
-        rows.nth(shown - 1).evaluate("row => row.closest('.nb-popover__list').scrollTo(0, 1e6)")
+        expect(rows).to_have_count(shown)
+        tab.locator(".nb-popover__list").evaluate("list => list.scrollTo(0, 1e6)")
         expect(rows.nth(shown)).to_be_attached()
+        expect(rows.nth(shown - 1)).to_be_in_viewport()
 
     expect(rows).to_have_count(23)
 
@@ -104,18 +106,6 @@ def test_a_bell_alone_reaches_both_pages_in_a_dialog(start_shop, new_device):
     expect(dialog).to_have_count(0)
     expect(bell).to_be_focused()
     expect(tab).to_have_url(f"{shop}/")
-
-
-def test_all_announcements_are_the_users_own(start_shop, new_device):
-    shop = start_shop()
-    for number in range(13):
-        publish(f"News {number}", audience="users")
-    tab = open_tab(new_device(), shop)
-
-    tab.locator("noticebar-bar").get_by_text("more").first.click()
-    tab.get_by_role("link", name="All announcements").click()
-
-    expect(tab.locator("dialog .nb-broadcast__title")).to_have_count(13)
 
 
 def test_a_page_that_fails_to_load_says_so_and_is_tried_again(start_shop, new_device):
