@@ -69,6 +69,18 @@ def test_two_tabs_of_one_user_each_keep_their_language(tab_in):
     expect(spanish.locator(".nb-popover")).to_contain_text("Grace respondió")
 
 
+def test_a_tab_follows_a_page_that_its_host_swaps_in(tab_in):
+    tab = tab_in("en")
+    with tab.expect_response("**/live/words"):
+        tab.evaluate(
+            """fetch("/?lang=es").then((answer) => answer.text()).then((text) =>
+                document.body.replaceWith(new DOMParser().parseFromString(text, "text/html").body))"""
+        )
+    notify("ada", "replies", {"who": "Grace"})
+
+    expect(tab.locator(TITLES)).to_have_text("Grace respondió")
+
+
 def test_arabic_has_its_plural_forms_on_the_server_and_in_the_script(tab_in):
     message = catalogues.read(catalogues.path_of("ar"))["%(num)s new notice. Latest: %(title)s"]
     tab = tab_in("ar")

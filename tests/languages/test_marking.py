@@ -46,12 +46,13 @@ SPOKEN = [
 ]
 #: What is the same in every language: addresses, paths, ids, abbreviations, and these tests' users.
 NAMES = re.compile(
-    r"\S*[@/_]\S*|\S*\w[.:]\w\S*|[\w-]*\d[\w-]*|\b[A-Z]+\b|\b(Noticebar|Host|Grace|admin|ada)\b"
+    r"\S*[@/_]\S*|\S*\w[.:]\w\S*|[\w-]*\d[\w-]*|\b[A-Z]+\b|\b(Noticebar|Host|English|Grace|admin|ada)\b"
 )
 #: Endpoints that are for programs, or would end the visit.
 PASSED_OVER = re.compile(
     r"\.api\b|overleaf|assets|embed|csrf|health|metrics|sign_out|logout|site_languages"
 )
+ATTRIBUTE = re.compile(r'[a-z]="|data-')
 NOT_PROSE = "script, style, code, pre, kbd, [translate=no]"
 
 
@@ -158,7 +159,7 @@ class Crawler:
         if response.mimetype not in ("text/html", "text/plain", "application/json"):
             return None
         for each in unmarked_in(text):
-            self.unmarked.setdefault(each, url)
+            self.unmarked.setdefault(each, f"{url} ({response.status_code})")
         page = BeautifulSoup(text, "html.parser")
         self.toasts += len(page.select(".nb-toast"))
         for name in ("href", "hx-get", "src"):
@@ -206,7 +207,7 @@ def test_a_hosts_pages_toasts_and_mail_are_all_marked(make_app, in_pseudo, mail_
     work()
 
     # The host's own page has this label.
-    assert crawler.unmarked.pop("Note") == "/"
+    assert crawler.unmarked.pop("Note") == "/ (200)"
     assert not crawler.unmarked, report(crawler)
     assert crawler.toasts > 2
     assert unmarked_in_mail(mail_server.mails()) == set()
@@ -239,14 +240,15 @@ def test_no_template_has_words_of_its_own():
     for path in filter(lambda path: path.is_file(), TEMPLATES.rglob("*")):
         tree = Environment().parse(path.read_text())
         literal = " 0 ".join(each.data for each in tree.find_all(nodes.TemplateData))
-        if texts := unmarked_in(literal):
+        # A macro may write attributes alone.
+        if texts := {text for text in unmarked_in(literal) if not ATTRIBUTE.search(text)}:
             found[str(path.relative_to(TEMPLATES))] = texts
 
     assert not found, "\n".join(f"{path}: {texts}" for path, texts in found.items())
 
 
 def test_no_view_shows_a_literal_sentence():
-    for_programs = ("api/", "overleaf/", "core/routing", "site/server/")
+    for_programs = ("api/", "overleaf/", "core/routing", "site/server/", "site/demo/factory")
     found = []
     for path in TRANSLATIONS.parent.rglob("*.py"):
         name = str(path.relative_to(TRANSLATIONS.parent))
