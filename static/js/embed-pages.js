@@ -71,7 +71,8 @@ export class PageElement extends HTMLElement {
     this.append(root);
     this.url = url;
     htmx.process(root);
-    for (const src of scripts) import(page.resolve(src));
+    // As under a host's hx-boost, the hash makes a script run again for this copy of its page.
+    for (const src of scripts) import(page.resolve(src) + new URL(src, location).hash);
     // A push may have come while this was on its way.
     if (all("[hx-get][data-nb-stamp]", root).some((list) => stampOf(list)[0] < stampOf(latest.bell)[0])) fire("nb-notices");
     if (!isWanted) return;
@@ -135,11 +136,12 @@ function follow(event) {
   else showInDialog(name, url);
 }
 
-/** In place of the redirect that answers a page's form. */
+/** In place of a redirect, or of a whole page as an answer, whose links and files would lead astray. */
 export function showAgain(form, url, answer) {
   const confirmation = answer.headers.get("X-Noticebar-Confirmation");
   if (confirmation) toast(decodeURIComponent(confirmation), "success");
-  form.closest(PAGES)?.show(url, true);
+  const element = form.closest(PAGES);
+  element?.show(url ?? element.url, true);
 }
 
 addEventListener("click", follow, true);

@@ -103,6 +103,10 @@ export const requests = {
       fail(element, ctx, reasonFor(answer, ctx.text));
       return false;
     }
+    if (isPage && page.redirect) {
+      page.redirect(element, undefined, answer);
+      return false;
+    }
     // A push may have removed the form already. Its answer, and the toast in that, still counts.
     if (ctx.swap === "none") ctx.target = document.body;
     return ctx.reader === page.reader || Boolean(isPage);

@@ -31,7 +31,6 @@ from tests.support.processes import (
     wait_until,
 )
 
-pytestmark = only_on("sqlite")
 EXAMPLES = ROOT / "examples"
 _BLOCK_THIRD_PARTY_COOKIES = {"profile": {"cookie_controls_mode": 1}}
 
@@ -103,6 +102,7 @@ def submit(tab, label, text):
         tab.keyboard.press("Enter")
 
 
+@only_on("sqlite")
 def test_django_asks_for_approval_and_the_button_gives_it(start_example, strict_device, new_device):
     site = start_example("django")
     probe = {"name": "probe", "value": "1", "sameSite": "None", "secure": True}
@@ -137,6 +137,7 @@ def test_django_asks_for_approval_and_the_button_gives_it(start_example, strict_
     assert_accessible(grace)
 
 
+@only_on("sqlite")
 def test_fastapi_groups_posts_and_a_mute_is_undone(start_example, strict_device, new_device):
     site = start_example("fastapi")
     grace = sign_in(strict_device, site.url, "grace")
@@ -160,6 +161,7 @@ def test_fastapi_groups_posts_and_a_mute_is_undone(start_example, strict_device,
     expect(grace.locator("[data-notice], [data-broadcast]")).to_have_count(0)
 
 
+@only_on("sqlite")
 def test_every_link_in_a_digest_works_for_a_user_with_no_account(
     start_example, strict_device, new_device, mail_server
 ):
