@@ -9,12 +9,16 @@ from typing_extensions import TypedDict
 from noticebar.api import export
 from noticebar.api.access import Access
 from noticebar.api.fields import Body
+from noticebar.broadcasts import user_tags
 from noticebar.core.fields import MAX_NAME_LENGTH, storable
+from noticebar.core.locales import locale_named
+from noticebar.core.recipient import Tags
 from noticebar.core.runtime import runtime
+from noticebar.deliveries.channel import NAME as CHANNEL_NAME
 from noticebar.notices.commands import EraseUser
 from noticebar.notices.send import apply_now
 from noticebar.outbox.addresses import deliverable
-from noticebar.preferences import store
+from noticebar.preferences import addresses, languages, store
 from noticebar.preferences.store import Preferences, PreferencesPatch
 from noticebar.preferences.zones import ZoneName
 
@@ -27,6 +31,26 @@ def _address(typed: str) -> str:
     raise ValueError("must be one e-mail address, such as ada@example.org")
 
 
+def _locale(typed: str) -> str:
+    if locale := locale_named(typed):
+        return locale
+    raise ValueError("must be a language, such as de or pt-BR")
+
+
+def _chat_address(typed: str) -> str:
+    if address := addresses.chat_address(typed):
+        return address
+    raise ValueError("must be one address, such as @ada or +15555550100, and no URL")
+
+
+Locale = Annotated[str, StringConstraints(max_length=64), AfterValidator(_locale)]
+Addresses = Annotated[
+    dict[
+        Annotated[str, StringConstraints(pattern=f"^{CHANNEL_NAME.pattern}$")],
+        Annotated[str, AfterValidator(_chat_address)] | None,
+    ],
+    Field(max_length=50),
+]
 Address = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=254), AfterValidator(_address)
 ]
@@ -43,6 +67,13 @@ class UserChanges(Body):
     email: Address | None = Field(None, examples=["ada@example.org"])
     name: FullName | None = None
     timezone: ZoneName | None = Field(None, examples=["Europe/Paris"])
+    locale: Locale | None = Field(None, examples=["de"], description="For mail and channels.")
+    tags: Annotated[Tags, Field(strict=False)] | None = Field(None, examples=[["org:acme"]])
+    addresses: Addresses | None = Field(
+        None,
+        examples=[{"slack": "@ada"}],
+        description="By channel. One that is left out stays, and null clears one.",
+    )
 
 
 class User(TypedDict):
@@ -50,6 +81,9 @@ class User(TypedDict):
     email: str | None
     name: str | None
     timezone: str | None
+    locale: str | None
+    tags: list[str]
+    addresses: dict[str, str]
 
 
 class UserExport(User):
@@ -60,8 +94,17 @@ class UserExport(User):
 
 @bp.put("/users/<user_id>")
 def put_user(user_id: str, body: UserChanges) -> User:
-    """Set a user's mail address, name and time zone."""
-    store.save_profile(user_id, **body.model_dump(exclude_unset=True))
+    """Set a user's addresses, name, time zone, language and tags."""
+    given = body.model_fields_set
+    with store.changing(user_id) as connection:
+        if "tags" in given:
+            user_tags.replace(connection, user_id, body.tags)
+        if "locale" in given:
+            languages.choose_locale(connection, user_id, body.locale)
+        if "addresses" in given:
+            addresses.change(connection, user_id, body.addresses)
+        profile = body.model_dump(include=given & {"email", "name", "timezone"})
+        store.change_profile(connection, user_id, profile)
     return _user(user_id)
 
 
@@ -99,5 +142,12 @@ def update_preferences(
 def _user(user_id: str) -> User:
     with runtime().database.snapshot() as connection:
         profile = store.profile_of(connection, user_id)
-        timezone = store.saved_timezone(connection, user_id)
-    return User(id=user_id, email=profile.email, name=profile.name, timezone=timezone)
+        return User(
+            id=user_id,
+            email=profile.email,
+            name=profile.name,
+            timezone=store.saved_timezone(connection, user_id),
+            locale=languages.chosen_locale(connection, user_id),
+            tags=sorted(user_tags.of_users(connection, [user_id])[user_id]),
+            addresses=addresses.addresses_of(connection, user_id),
+        )

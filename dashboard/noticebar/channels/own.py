@@ -1,7 +1,6 @@
 """A host's own channels: the functions that it gives to `@noticebar.channel`."""
 
 import inspect
-import logging
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -10,10 +9,9 @@ from noticebar.core.rendering import RenderContext, rendering
 from noticebar.core.runtime import Runtime, runtime
 from noticebar.deliveries.channel import check_name, register
 from noticebar.deliveries.instant import InstantChannel, Message
-from noticebar.outbox.setup import site_url
+from noticebar.outbox.setup import site_url, warn_of_local_links
 from noticebar.preferences.columns import label_for
 
-log = logging.getLogger("noticebar")
 Sender = TypeVar("Sender", bound=Callable[[Recipient, Message], object])
 
 
@@ -59,9 +57,4 @@ class OwnChannels:
 
 def _register(current: Runtime, channel: OwnChannel) -> None:
     register(current, channel)
-    if current.settings.enabled and not current.settings.public_url:
-        log.warning(
-            "Set NOTICEBAR_PUBLIC_URL: the links of the channel %r lead to %s",
-            channel.name,
-            site_url(current.settings),
-        )
+    warn_of_local_links(current.settings, channel.name)

@@ -1,9 +1,10 @@
 """Every channel, and the pages that they bring."""
 
+from noticebar.channels import chat
 from noticebar.channels.email import gallery, unsubscribe
 from noticebar.channels.email.channel import Email
 from noticebar.deliveries.wiring import slice_for
 
 CHANNELS = [Email()]
 
-SLICE = slice_for(CHANNELS, blueprints=[unsubscribe.bp, gallery.bp])
+SLICE = slice_for(CHANNELS, blueprints=[unsubscribe.bp, gallery.bp], also=chat.set_up)

@@ -144,19 +144,19 @@ class Deliveries:
         subjects = (
             [getattr(each.notice, column.name) for column in history.SUBJECT] for each in candidates
         )
-        history.record(self.connection, subjects, outcome, reason)
+        history.record(self.connection, subjects, outcome, reason, self.channel.name)
 
     def _why_never(self, candidate: Candidate, now: datetime, set_up_at: datetime) -> str | None:
-        notice, noun = candidate.notice, self.channel.noun
+        notice, causes = candidate.notice, self.channel.too_late
         if notice.state is not State.UNREAD:
-            return f"it was {notice.state} before the {noun} was sent"
+            return causes._asdict()[notice.state]()  # type: ignore[no-any-return]
         if notice.expires_at and notice.expires_at <= now:
-            return f"it expired before the {noun} was sent"
+            return causes.expired()
         if notice.updated_at < set_up_at:
-            return self.channel.too_early
+            return causes.backlog()
         if candidate.sent_fingerprint and candidate.sent_fingerprint == candidate.fingerprint():
-            return f"it was {self.channel.outcomes.sent} before, and has not changed since"
-        return None if candidate.may_send else f"the user had seen it before the {noun} was sent"
+            return causes.unchanged()
+        return None if candidate.may_send else causes.seen()
 
     def _set_each(
         self, column: str, values: Iterable[tuple[Candidate, Any]], shared: dict[str, Any]

@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import Runtime, runtime
 from noticebar.core.settings import SetupError
-from noticebar.deliveries import digest
+from noticebar.deliveries import causes, digest
 from noticebar.deliveries.candidates import Candidate, Deliveries, Sendable
 from noticebar.outbox import sending
 from noticebar.outbox.channel import Channel, Item, M
@@ -45,10 +45,9 @@ class Outcomes(NamedTuple):
 class DigestChannel(Channel[M]):
     """What mail and the instant channels have in common."""
 
-    #: For the delivery log: "<label> is off for…", "it was read before the <noun> was sent".
+    #: Its name in preferences and the delivery log. It is translated where it is shown.
     label: str
-    noun = "message"
-    too_early = "it is from before the channel was set up"
+    too_late = causes.FOR_A_MESSAGE
     outcomes = Outcomes()
 
     def among(self, connection: Connection, user_ids: Collection[str]) -> Collection[str]:
@@ -74,8 +73,8 @@ class DigestChannel(Channel[M]):
         return None
 
     @abstractmethod
-    def address_of(self, user_id: str, profile: Profile) -> str | None:
-        """Where the user is reached, as it was given."""
+    def address_for(self, recipient: Recipient) -> str | None:
+        """Where they are reached, as it was given. None if the channel cannot reach them."""
 
     @abstractmethod
     def compose(self, contents: digest.Contents) -> M:
@@ -84,9 +83,9 @@ class DigestChannel(Channel[M]):
     def valid_address(self, given: str) -> str | None:
         return given
 
+    @abstractmethod
     def purpose(self, cadence: str) -> str:
         """What admins see such a digest called."""
-        return f"{self.label} {self.noun}"
 
     def next_slot(self, cadence: str, since: datetime, profile: Profile, last: Slot | None) -> Slot:
         """When to send what has waited `since` then. It may be in the past."""

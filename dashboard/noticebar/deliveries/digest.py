@@ -14,6 +14,7 @@ from noticebar.core import clock, jobs
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.db.database import after_commit
+from noticebar.deliveries import causes
 from noticebar.deliveries.candidates import Candidate, Deliveries, Sendable
 from noticebar.deliveries.models import (
     IS_OPEN,
@@ -23,9 +24,11 @@ from noticebar.deliveries.models import (
     Stage,
     digests,
 )
+from noticebar.deliveries.recipients import Known, look_up
 from noticebar.outbox.channel import Item
 from noticebar.outbox.models import State
-from noticebar.preferences.store import Profile, profile_of
+from noticebar.preferences.effective import CHANNEL_OFF, GROUP_MUTED
+from noticebar.preferences.store import profile_of
 
 if TYPE_CHECKING:
     from noticebar.deliveries.channel import DigestChannel
@@ -38,9 +41,8 @@ class Contents:
     """What a channel composes its message from."""
 
     id: str
-    user_id: str
+    known: Known
     address: str
-    profile: Profile
     cadence: str
     listed: list[Candidate] = field(default_factory=list)
     total: int = 0
@@ -65,13 +67,9 @@ def fill(channel: "DigestChannel[Any]", item: Item) -> Contents | datetime | Non
         hold = partial(Deliveries.move, state=DeliveryState.HELD, digest_id=item.id)
         _for_each_batch(channel, item.user_id, item.id, hold, DeliveryState.UNDELIVERED)
 
-    given = channel.address_of(item.user_id, profile)
-    address = channel.valid_address(given) if given else None
-    obstacle = None if address else no_address(channel)
-    if given and not address:
-        obstacle = "the user's address is not valid"
-
-    contents = Contents(item.id, item.user_id, address or "", profile, digest.cadence)
+    known = look_up(item.user_id)
+    address, obstacle = address_or_obstacle(channel, known)
+    contents = Contents(item.id, known, address, digest.cadence)
 
     def add(batch: Deliveries, held: list[Candidate]) -> None:
         wanted = still_wanted(batch, batch.filter_sendable(held), digest.cadence, obstacle)
@@ -87,8 +85,11 @@ def fill(channel: "DigestChannel[Any]", item: Item) -> Contents | datetime | Non
     return contents if contents.total else None
 
 
-def no_address(channel: "DigestChannel[Any]") -> str:
-    return f"the user has no {channel.label} address"
+def address_or_obstacle(channel: "DigestChannel[Any]", known: Known) -> tuple[str, str | None]:
+    if not (given := channel.address_for(known.recipient)):
+        return "", causes.NO_ADDRESS(label=str(channel.label))
+    address = channel.valid_address(given)
+    return (address, None) if address else ("", causes.BAD_ADDRESS())
 
 
 def still_wanted(
@@ -101,9 +102,9 @@ def still_wanted(
         if choice.cadence != cadence:
             moved.append((candidate, clock.now()))
         elif preferences.group_muted:
-            skipped.append((candidate, "the user muted its group"))
+            skipped.append((candidate, GROUP_MUTED()))
         elif not choice.enabled:
-            skipped.append((candidate, f"{channel.label} is off for the category {category}"))
+            skipped.append((candidate, CHANNEL_OFF(label=str(channel.label), category=category)))
         elif obstacle:
             skipped.append((candidate, obstacle))
         else:
@@ -139,8 +140,10 @@ def record(
 
 
 def report_on(item: Item, state: State | None, answer: str) -> str:
-    name = f"the {item.purpose} {item.id}"
-    return f"in {name}" if state is State.SENT else f"{name}: {answer}"
+    which = {"purpose": item.purpose, "id": item.id}
+    if state is State.SENT:
+        return causes.SENT_IN(**which)
+    return causes.NOT_TAKEN(**which, answer=answer)
 
 
 def dropped(now: datetime) -> dict[str, Any]:

@@ -15,8 +15,9 @@ from sqlalchemy import Connection
 from noticebar.core import clock
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
+from noticebar.core.translation import N_
 from noticebar.db import feed
-from noticebar.deliveries import digest, message
+from noticebar.deliveries import causes, digest, message
 from noticebar.deliveries.candidates import Candidate, Deliveries, Sendable
 from noticebar.deliveries.channel import DigestChannel
 from noticebar.deliveries.message import Message
@@ -25,13 +26,13 @@ from noticebar.deliveries.recipients import Known, look_up
 from noticebar.outbox import store as outbox
 from noticebar.outbox.channel import Item, Rendered, attempt
 from noticebar.outbox.models import State
-from noticebar.preferences.store import Profile, profile_of
+from noticebar.preferences.store import profile_of
 
 __all__ = ["InstantChannel", "Message"]
 
 MAX_AN_HOUR = 10
 #: The purpose of an outbox item that carries one notice.
-SINGLE = "message"
+SINGLE = N_("message")
 _HOUR, _CADENCE = timedelta(hours=1), "immediate"
 
 
@@ -46,7 +47,6 @@ class InstantChannel(DigestChannel[Message]):
         """Give the service's answer. `Undeliverable` is final; any other exception is retried."""
 
     def address_for(self, recipient: Recipient) -> str | None:
-        """None if the channel cannot reach them."""
         return recipient.id
 
     def connect(self) -> AbstractContextManager[Callable[[Item, Message], str]]:
@@ -55,15 +55,17 @@ class InstantChannel(DigestChannel[Message]):
     def reaches(self, recipient: Recipient) -> bool:
         with runtime().database.read() as connection:
             is_among = recipient.id in self.among(connection, [recipient.id])
-        return is_among and bool(self.address_for(recipient))
+        given = self.address_for(recipient)
+        return is_among and bool(given and self.valid_address(given))
 
     def queue_test(self, admin: Recipient) -> bool:
         """False if the channel cannot reach them."""
-        recipient = look_up(admin.id).recipient
-        if not self.reaches(recipient):
+        known = look_up(admin.id)
+        if not self.reaches(known.recipient):
             return False
+        address, _obstacle = digest.address_or_obstacle(self, known)
         with runtime().database.write() as connection:
-            outbox.queue_test(connection, self.name, admin.id, self.address_for(recipient) or "")
+            outbox.queue_test(connection, self.name, admin.id, address)
         return True
 
     def test_message(self, item: Item) -> Message:
@@ -72,15 +74,11 @@ class InstantChannel(DigestChannel[Message]):
     # The summary is a digest.
 
     def purpose(self, cadence: str) -> str:
-        return "summary"
-
-    def address_of(self, user_id: str, profile: Profile) -> str | None:
-        return self.address_for(look_up(user_id).recipient)
+        return N_("summary")
 
     def compose(self, contents: digest.Contents) -> Message:
-        known = look_up(contents.user_id)
         return message.of_notices(
-            contents.id, known, contents.address, contents.listed, contents.total
+            contents.id, contents.known, contents.address, contents.listed, contents.total
         )
 
     def not_before(self, connection: Connection, user_id: str, digest_id: str) -> datetime | None:
@@ -128,31 +126,29 @@ class InstantChannel(DigestChannel[Message]):
                 results[item] = morning
             else:
                 ready[item] = found
-        carried = self._decide({item: to for item, (_, to) in ready.items()}) if ready else {}
-        for item, (known, to) in ready.items():
-            if (candidate := carried.get(item.id)) and to:
+        obstacles = {item: obstacle for item, (_, _, obstacle) in ready.items()}
+        carried = self._decide(obstacles) if ready else {}
+        for item, (known, to, _) in ready.items():
+            if candidate := carried.get(item.id):
                 results[item] = attempt(message.of_notices, item.id, known, to, [candidate], 1)
         return [results.get(item) for item in items]
 
-    def _find(self, user_id: str) -> tuple[Known, str | None]:
+    def _find(self, user_id: str) -> tuple[Known, str, str | None]:
         known = look_up(user_id)
-        return known, self.address_for(known.recipient)
+        return known, *digest.address_or_obstacle(self, known)
 
-    def _decide(self, addresses: dict[Item, str | None]) -> dict[str | None, Candidate]:
+    def _decide(self, obstacles: dict[Item, str | None]) -> dict[str | None, Candidate]:
         """What each item is still to carry, by its id."""
+        by_user = {item.user_id: obstacle for item, obstacle in obstacles.items()}
         with runtime().database.write() as connection:
-            feed.lock_users(connection, [item.user_id for item in addresses])
+            feed.lock_users(connection, by_user)
+            for user_id in by_user.keys() - self.among(connection, list(by_user)):
+                by_user[user_id] = causes.NO_ADDRESS(label=str(self.label))
             batch = Deliveries(connection, self)
-            found, _ = batch.load(DeliveryRow.digest_id.in_([item.id for item in addresses]))
-            reached = {item.user_id for item, address in addresses.items() if address}
-            reached = set(self.among(connection, reached))
+            found, _ = batch.load(DeliveryRow.digest_id.in_([item.id for item in obstacles]))
             sendable, kept = batch.filter_sendable(found), []
-            for obstacle in (None, digest.no_address(self)):
-                alike = [
-                    each
-                    for each in sendable
-                    if (each.candidate.notice.user_id in reached) == (obstacle is None)
-                ]
+            for obstacle in set(by_user.values()):
+                alike = [e for e in sendable if by_user[e.candidate.notice.user_id] == obstacle]
                 kept += digest.still_wanted(batch, alike, _CADENCE, obstacle)
             batch.note_rendering([each.candidate for each in kept])
         return {each.candidate.digest_id: each.candidate for each in kept}

@@ -1,21 +1,18 @@
 """What an instant channel sends: plain text, in its recipient's language."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from flask import request, url_for
+from flask import request
 
 from noticebar.core.recipient import Recipient
-from noticebar.core.rendering import RenderContext, rendering
-from noticebar.core.runtime import runtime
-from noticebar.core.translation import _, isolated, ngettext
+from noticebar.core.translation import _, ngettext
 from noticebar.deliveries.candidates import Candidate
-from noticebar.deliveries.markup import absolute, as_text, for_mail, with_line_breaks
-from noticebar.deliveries.recipients import Known
-from noticebar.notices.wording import Wording, wording_of
-from noticebar.outbox.setup import site_url
+from noticebar.deliveries.markup import absolute, as_text, body_of, for_mail, links_for
+from noticebar.deliveries.recipients import Known, rendering_for
+from noticebar.notices.wording import wording_of
+from noticebar.preferences.destinations import Destinations
 
 _MAX_TITLE, _MAX_BODY, _MAX_LINE = 200, 2_000, 100
 
@@ -33,6 +30,8 @@ class Message:
     data: dict[str, Any] = field(default_factory=dict)
     #: The notice's events, or a summary's notices.
     count: int = 1
+    #: Such as "5 times", unless the title says it or there is one.
+    count_words: str = ""
     recipient: Recipient
     #: The address that the channel gave for the recipient.
     to: str
@@ -42,20 +41,12 @@ class Message:
     version: int | None = None
 
 
-@contextmanager
-def rendering_for(known: Known) -> Iterator[None]:
-    # Links come from the settings, never from somebody's request.
-    base_url, settings = site_url(runtime().settings), runtime().settings
-    locale = known.recipient.locale or settings.default_locale
-    with rendering(runtime(), RenderContext(base_url, known.profile.zone, locale)):
-        yield
-
-
 def of_notices(
     message_id: str, known: Known, to: str, listed: Sequence[Candidate], total: int
 ) -> Message:
     with rendering_for(known):
-        fields = _one(listed[0]) if total == 1 else _summary(listed, total)
+        links = links_for(known.recipient.id)
+        fields = _one(listed[0], links) if total == 1 else _summary(listed, total, links)
         return Message(id=message_id, recipient=known.recipient, to=to, **fields)
 
 
@@ -68,43 +59,40 @@ def for_a_test(message_id: str, known: Known, to: str) -> Message:
             kind="test",
             recipient=known.recipient,
             to=to,
-            **_links(None, in_app=True),
+            **_links(None, True, links_for(known.recipient.id)),
         )
 
 
-def _one(candidate: Candidate) -> dict[str, Any]:
+def _one(candidate: Candidate, to: Destinations) -> dict[str, Any]:
     notice = candidate.notice
-    wording = wording_of(notice)
-    # A message's body is plain text. In any other kind, a line break is only the template's.
-    body = with_line_breaks(wording.body) if notice.kind == "message" else wording.body
-    return _links(wording.url, candidate.in_app) | {
-        "title": _title(wording, _MAX_TITLE),
-        "body": as_text(for_mail(body, _MAX_BODY)),
+    wording, count = wording_of(notice), notice.count
+    says_it = count == 1 or wording.counts
+    return _links(wording.url, candidate.in_app, to) | {
+        "title": for_mail(wording.title, _MAX_TITLE, to.site).striptags(),
+        "body": as_text(for_mail(body_of(notice, wording), _MAX_BODY, to.site)),
         "level": wording.level,
         "kind": notice.kind,
         "data": notice.data or {},
-        "count": notice.count,
+        "count": count,
+        "count_words": "" if says_it else ngettext("%(num)s time", "%(num)s times", count),
         "notice_id": notice.id,
         "version": notice.version,
     }
 
 
-def _summary(listed: Sequence[Candidate], total: int) -> dict[str, Any]:
+def _summary(listed: Sequence[Candidate], total: int, to: Destinations) -> dict[str, Any]:
     wordings = [wording_of(each.notice) for each in listed]
-    return _links(None, any(each.in_app for each in listed)) | {
+    titles = (for_mail(each.title, _MAX_LINE, to.site).striptags() for each in wordings)
+    return _links(None, any(each.in_app for each in listed), to) | {
         "title": ngettext("%(num)s more notification", "%(num)s more notifications", total),
-        "body": "\n".join(isolated(_title(each, _MAX_LINE)) for each in wordings),
+        "body": "\n".join(titles),
         "level": wordings[0].level,
         "kind": "summary",
         "count": total,
     }
 
 
-def _title(wording: Wording, max_length: int) -> str:
-    return for_mail(wording.title, max_length).striptags()
-
-
-def _links(own: str | None, in_app: bool) -> dict[str, Any]:
-    way_in = url_for("noticebar.centre.index") if in_app else f"{request.script_root}/"
-    link = own if own and absolute(own) else way_in
-    return {"link": link, "url": absolute(link)}
+def _links(own: str | None, in_app: bool, to: Destinations) -> dict[str, Any]:
+    url = (own and absolute(own, to.site)) or (in_app and to.centre) or to.site
+    origin = absolute("/", request.host_url) or request.host_url
+    return {"url": url, "link": "/" + url.removeprefix(origin) if url.startswith(origin) else url}

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
 
 from noticebar.db.tables import PUBLIC_ID, Model
+from noticebar.notices.history import ReasonText
 
 _CHANNEL, _WORD, _FINGERPRINT = sa.String(64), sa.String(16), sa.String(64)
 
@@ -69,7 +70,7 @@ class DigestRow(Model):
     #: When the job next acts: to queue it, or to update its deliveries once it is closed.
     due_at: Mapped[datetime | None]
     #: What the delivery log is to say of its notices.
-    report: Mapped[str | None] = mapped_column(sa.Text)
+    report: Mapped[str | None] = mapped_column(ReasonText)
     changed_at: Mapped[datetime]
 
 

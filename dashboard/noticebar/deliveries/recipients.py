@@ -1,11 +1,14 @@
 """All that is known of a user who is not looking: what is stored, and what the host says."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from noticebar.broadcasts import user_tags
 from noticebar.core.recipient import Recipient
+from noticebar.core.rendering import RenderContext, rendering
 from noticebar.core.runtime import runtime
+from noticebar.outbox.setup import site_url
 from noticebar.preferences.addresses import addresses_of
 from noticebar.preferences.languages import locale_of
 from noticebar.preferences.store import Profile, profile_of
@@ -34,3 +37,12 @@ def look_up(user_id: str) -> Known:
             addresses=addresses,
         )
     return Known(recipient, profile)
+
+
+@contextmanager
+def rendering_for(known: Known) -> Iterator[None]:
+    """In their language and zone. Links come from the settings, never from somebody's request."""
+    settings = runtime().settings
+    locale = known.recipient.locale or settings.default_locale
+    with rendering(runtime(), RenderContext(site_url(settings), known.profile.zone, locale)):
+        yield

@@ -1,6 +1,6 @@
 """What this slice adds to an app, for the channels that it is given."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from flask import Blueprint
@@ -22,13 +22,16 @@ def sending_jobs(current: Runtime) -> list[Job]:
 
 
 def slice_for(
-    channels: Sequence[DigestChannel[Any]], blueprints: Sequence[Blueprint] = ()
+    channels: Sequence[DigestChannel[Any]],
+    blueprints: Sequence[Blueprint],
+    also: Callable[[Runtime], None],
 ) -> Slice:
     def set_up(current: Runtime) -> None:
         store.changed.connect(planning.replan_user)
         transitions.snooze_changed.connect(planning.replan_notices)
         for channel in channels:
             register(current, channel)
+        also(current)
 
     jobs = [Job("digests", 2, planning.queue_digests), Job("digests-purge", 600, upkeep.purge)]
     return Slice(blueprints=[*blueprints, views.bp], jobs=jobs, set_up=set_up)

@@ -11,10 +11,11 @@ from typing import Generic, ParamSpec, Protocol, TypeAlias, TypeVar
 from sqlalchemy import Connection
 
 from noticebar.core.runtime import runtime
+from noticebar.core.translation import N_
 from noticebar.outbox.models import State
 
 #: The purpose of a message that an admin sends to see that a channel works.
-TEST = "test mail"
+TEST = N_("test mail")
 
 
 class Addressed(Protocol):

@@ -24,6 +24,7 @@ class Message:
     html: str | None = None
     #: Takes the one-click POST of RFC 8058.
     unsubscribe_url: str | None = None
+    language: str | None = None
 
 
 def as_bytes(message: Message, mail_id: str, setup: MailSetup) -> bytes:
@@ -46,6 +47,8 @@ def as_bytes(message: Message, mail_id: str, setup: MailSetup) -> bytes:
     mime.set_content(_encodable(message.text), cte="quoted-printable")
     if message.html is not None:
         mime.add_alternative(_encodable(message.html), subtype="html", cte="quoted-printable")
+    if message.language:
+        mime["Content-Language"] = message.language
     return mime.as_bytes()
 
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 
 from noticebar.core.runtime import runtime
 from noticebar.core.settings import Settings
+from noticebar.core.translation import _
 from noticebar.outbox.channel import (
     Channel,
     ChannelError,
@@ -54,12 +55,14 @@ class SmtpChannel(Channel[Message]):
         return runtime().settings.mails_per_minute
 
     def test_message(self, item: Item) -> Message:
-        text = (
-            "An admin sent this from the delivery log, and it arrived: mail works.\n\n"
-            f"Links in mail lead to {site_url(runtime().settings)}/\n"
-            "If that is not the site, correct NOTICEBAR_PUBLIC_URL.\n"
-        )
-        return Message(item.address or "", "Test mail from Noticebar", text)
+        site = f"{site_url(runtime().settings)}/"
+        lines = [
+            _("An admin sent this from the delivery log, and it arrived: mail works."),
+            "",
+            _("Links in mail lead to %(url)s", url=site),
+            _("If that is not the site, correct NOTICEBAR_PUBLIC_URL."),
+        ]
+        return Message(item.address or "", _("Test mail from Noticebar"), "\n".join(lines) + "\n")
 
     @contextmanager
     def connect(self) -> Iterator[Callable[[Item, Message], str]]:

@@ -1,5 +1,6 @@
 """Where chat channels reach each user, as the API was told."""
 
+import re
 from collections.abc import Mapping
 
 import sqlalchemy as sa
@@ -8,6 +9,18 @@ from sqlalchemy import Connection
 from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import USER, Prepared
 from noticebar.preferences.models import addresses
+
+# One recipient: nothing that a URL or a list of several is made of.
+_ADDRESS = re.compile(r"(?=.*[^\W_])[\w@#+!:.~-]{1,255}")
+_PHONE_NUMBER = re.compile(r"\+?[0-9 ().-]*[ ()][0-9 ().-]*")
+
+
+def chat_address(typed: str) -> str | None:
+    """Such as "@ada", "U024BE7LH" or "+15555550100". None if it is not one address."""
+    address = typed.strip()[:256]
+    if _PHONE_NUMBER.fullmatch(address):
+        address = re.sub(r"[ ().-]", "", address)
+    return address if _ADDRESS.fullmatch(address) else None
 
 
 def addresses_of(connection: Connection, user_id: str) -> dict[str, str]:

@@ -42,7 +42,7 @@ def columns_for(recipient: Recipient) -> dict[str, str]:
     known = {**recipient.addresses, **(found.addresses if found else {}), **stored}
     recipient, here = replace(recipient, addresses=known), current.service(_columns)
     return {
-        name: _(here[name].label) if name in here else label_for(name)
+        name: _(str(here[name].label)) if name in here else label_for(name)
         for name in names
         # If only another process has the channel, the address is all there is to go by.
         if (here[name].reaches(recipient) if name in here else known.get(name))

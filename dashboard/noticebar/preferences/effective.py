@@ -8,10 +8,24 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from sqlalchemy import Connection
 
+from noticebar.core.reasons import Cause
 from noticebar.core.runtime import runtime
+from noticebar.core.translation import N_
 from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import Prepared, among_users, as_users, param
 from noticebar.preferences.models import EMAIL, EVERY_CATEGORY, IN_APP, ChoiceRow, MutedGroupRow
+
+EMAIL_LABEL = N_("e-mail")
+GROUP_MUTED = Cause("group_muted", N_("the user muted its group"))
+# Translators: label is a channel's name, such as e-mail or Slack.
+CHANNEL_OFF = Cause("category_off", N_("%(label)s is off for the category %(category)s"))
+_NOT_SHOWN = Cause(
+    "in_app_off", N_("in-app is off for the category %(category)s, so it is not shown")
+)
+_NO_MAIL = Cause(
+    "in_app_off_no_mail", N_("in-app is off for the category %(category)s, and no e-mail is sent")
+)
+_BOTH_OFF = Cause("all_off", N_("in-app and e-mail are off for the category %(category)s"))
 
 
 class Choice(NamedTuple):
@@ -45,14 +59,12 @@ class EffectivePreferences:
     def explain(self, category: str, needs_a_channel: bool) -> str | None:
         """For the delivery log: what these preferences keep a new notice from."""
         if self.group_muted:
-            return "the user muted its group"
+            return GROUP_MUTED()
         if self.in_app:
-            return None if self.wants(EMAIL) else f"e-mail is off for the category {category}"
+            return None if self.wants(EMAIL) else CHANNEL_OFF(label=EMAIL_LABEL, category=category)
         if needs_a_channel:
-            return f"in-app is off for the category {category}, so it is not shown"
-        if self.wants(EMAIL):
-            return f"in-app is off for the category {category}, and no e-mail is sent"
-        return f"in-app and e-mail are off for the category {category}"
+            return _NOT_SHOWN(category=category)
+        return (_NO_MAIL if self.wants(EMAIL) else _BOTH_OFF)(category=category)
 
 
 def is_required(category: str) -> bool:

@@ -5,6 +5,7 @@ from sqlalchemy import Connection
 
 from noticebar.core.fields import MAX_NAME_LENGTH
 from noticebar.core.text import cut
+from noticebar.core.translation import _
 from noticebar.db.dialects import dialect_of
 from noticebar.preferences.effective import is_required
 from noticebar.preferences.models import muted_groups
@@ -23,13 +24,15 @@ def can_mute(group_key: str | None, category: str) -> bool:
 def mute(user_id: str, group_key: str | None, category: str, label: str) -> None:
     """The label says in words which group this is, since its key is the producer's."""
     if not can_mute(group_key, category):
-        raise CannotMute("This notice cannot be muted.")
+        raise CannotMute(_("This notice cannot be muted."))
     row = {"user_id": user_id, "group_key": group_key, "label": cut(label, MAX_NAME_LENGTH)}
     with changing(user_id) as connection:
         insert = dialect_of(connection).insert(muted_groups).values(row)
         connection.execute(insert.on_conflict_do_nothing())
         if len(muted_by(connection, user_id)) > MAX_MUTED_GROUPS:
-            raise CannotMute(f"At most {MAX_MUTED_GROUPS:,} groups can be muted. Unmute one first.")
+            raise CannotMute(
+                _("At most %(most)s groups can be muted. Unmute one first.", most=MAX_MUTED_GROUPS)
+            )
 
 
 def unmute(user_id: str, group_key: str) -> None:

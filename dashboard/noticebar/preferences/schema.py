@@ -15,6 +15,7 @@ from pydantic import (
 from noticebar.core.fields import Name, folded
 from noticebar.core.runtime import runtime
 from noticebar.core.settings import MailChoice
+from noticebar.core.translation import _
 from noticebar.preferences.columns import instant_channels
 from noticebar.preferences.effective import is_required
 from noticebar.preferences.zones import ZoneName
@@ -37,7 +38,7 @@ class QuietHours(_Model):
     @model_validator(mode="after")
     def _leave_time_for_mail(self) -> Self:
         if self.start == self.end:
-            raise ValueError("quiet hours must start and end at different hours")
+            raise ValueError(_("quiet hours must start and end at different hours"))
         return self
 
 
@@ -66,8 +67,7 @@ class ChannelsPatch(_Model):
         with runtime().database.read() as connection:
             known = instant_channels(connection)
         for name in sorted(chosen.keys() - known):
-            others = f", only {', '.join(known)}" if known else ""
-            raise ValueError(f"there is no channel {name!r}{others}")
+            raise ValueError(_("no channel called %(name)s is set up", name=repr(name)))
         return chosen
 
 
@@ -88,7 +88,10 @@ class PreferencesPatch(_Model):
         known = runtime().categories()
         for category, channels in categories.items():
             if category not in known:
-                raise ValueError(f"there is no category {category!r}, only {', '.join(known)}")
+                names = {"name": repr(category), "names": ", ".join(known)}
+                raise ValueError(_("there is no category %(name)s, only %(names)s", **names))
             if channels.in_app is False and is_required(category):
-                raise ValueError(f"{category} is required, so it cannot be turned off in the app")
+                raise ValueError(
+                    _("%(name)s is required, so it cannot be turned off in the app", name=category)
+                )
         return categories

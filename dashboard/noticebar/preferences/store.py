@@ -80,7 +80,7 @@ def update(user_id: str, patch: PreferencesPatch) -> Preferences:
             others = channels.pop("channels", {})
             for channel, value in (channels | others).items():
                 choose(connection, user_id, category, channel, value)
-        _upsert(connection, profiles, profile, user_id=user_id)
+        change_profile(connection, user_id, profile)
         if "muted_groups" in given:
             _replace_muted_groups(connection, user_id, set(patch.muted_groups or ()))
         return _preferences(connection, user_id)
@@ -123,7 +123,11 @@ def resubscribe(user_id: str, channel: str) -> None:
 def save_profile(user_id: str, **fields: Any) -> None:
     """Store some of Profile's fields, which the caller has checked. None is the default."""
     with changing(user_id) as connection:
-        _upsert(connection, profiles, fields, user_id=user_id)
+        change_profile(connection, user_id, fields)
+
+
+def change_profile(connection: Connection, user_id: str, fields: dict[str, Any]) -> None:
+    _upsert(connection, profiles, fields, user_id=user_id)
 
 
 @contextmanager

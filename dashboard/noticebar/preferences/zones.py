@@ -6,6 +6,8 @@ from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, StringConstraints
 
+from noticebar.core.translation import _
+
 _REGIONS = "Africa America Antarctica Arctic Asia Atlantic Australia Europe Indian Pacific"
 
 
@@ -29,7 +31,7 @@ def zones_to_offer() -> list[str]:
 def _known(typed: str) -> str:
     if name := zone_named(typed):
         return name
-    raise ValueError("must be the name of a time zone, such as Europe/Paris")
+    raise ValueError(_("must be the name of a time zone, such as Europe/Paris"))
 
 
 ZoneName = Annotated[str, StringConstraints(max_length=64), AfterValidator(_known)]

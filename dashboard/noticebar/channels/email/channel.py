@@ -5,39 +5,49 @@ from datetime import date, datetime, timedelta
 from itertools import accumulate
 
 from noticebar.channels.email.rendering import render_digest
-from noticebar.core.runtime import runtime
+from noticebar.core.recipient import Recipient
+from noticebar.core.translation import N_
+from noticebar.deliveries import causes
 from noticebar.deliveries.candidates import Candidate
 from noticebar.deliveries.channel import MAX_LISTED, DigestChannel, Outcomes, Slot
 from noticebar.deliveries.digest import Contents
+from noticebar.deliveries.recipients import look_up, rendering_for
 from noticebar.outbox.addresses import deliverable
+from noticebar.outbox.channel import Item
 from noticebar.outbox.message import Message
 from noticebar.outbox.smtp import SmtpChannel
+from noticebar.preferences.effective import EMAIL_LABEL
 from noticebar.preferences.store import Profile
 
 #: What only mail can show is all listed, up to a size that mail servers take. The rest waits.
 MAX_MAIL_ONLY, MAX_MAIL_ONLY_BYTES = 1_000, 256 * 1024
 _DAY = timedelta(days=1)
 _MONDAY = 0
+_PURPOSES = {
+    "immediate": N_("immediate mail"),
+    "daily": N_("daily digest"),
+    "weekly": N_("weekly digest"),
+}
 # A change of zone or hour can bring tomorrow's digest within hours of today's.
 _SHORTEST_GAP = timedelta(hours=12)
 
 
 class Email(SmtpChannel, DigestChannel[Message]):
-    label, noun = "e-mail", "mail"
+    label = EMAIL_LABEL
     outcomes = Outcomes("mailed", "not_mailed", "mail_deferred", "mail_refused", "mail_failed")
-    too_early = "it is from before mail was set up"
+    too_late = causes.FOR_MAIL
     #: Immediate mail gathers notices for this long.
     delay = timedelta(minutes=2)
 
     def first_wait(self) -> timedelta:
         return timedelta(0)
 
-    def address_of(self, user_id: str, profile: Profile) -> str | None:
-        """The one that was given for the user, or else the host's."""
-        if profile.email:
-            return profile.email
-        recipient = runtime().hooks.find_recipient(user_id)
-        return recipient.email if recipient else None
+    def address_for(self, recipient: Recipient) -> str | None:
+        return recipient.email
+
+    def test_message(self, item: Item) -> Message:
+        with rendering_for(look_up(item.user_id)):
+            return super().test_message(item)
 
     def valid_address(self, given: str) -> str | None:
         return deliverable(given)
@@ -46,7 +56,7 @@ class Email(SmtpChannel, DigestChannel[Message]):
         return render_digest(contents)
 
     def purpose(self, cadence: str) -> str:
-        return "immediate mail" if cadence == "immediate" else f"{cadence} digest"
+        return _PURPOSES[cadence]
 
     def next_slot(self, cadence: str, since: datetime, profile: Profile, last: Slot | None) -> Slot:
         if cadence == "immediate":

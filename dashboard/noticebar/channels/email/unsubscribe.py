@@ -7,8 +7,12 @@ from flask import Blueprint, Response, abort, current_app, render_template, requ
 from flask.typing import ResponseReturnValue
 from itsdangerous import BadData, URLSafeSerializer
 
+from noticebar.core.rendering import in_locale
 from noticebar.core.runtime import runtime
+from noticebar.core.translation import _, current_locale
+from noticebar.deliveries.recipients import look_up
 from noticebar.preferences import store
+from noticebar.preferences.destinations import destinations_of
 from noticebar.preferences.models import EMAIL
 
 bp = Blueprint("unsubscribe", __name__, url_prefix="/unsubscribe/<token>")
@@ -29,7 +33,7 @@ def _serializer() -> URLSafeSerializer:
 @bp.before_request
 def guard() -> ResponseReturnValue | None:
     if not runtime().settings.enabled:
-        abort(404, "Notifications are switched off on this site.")
+        abort(404, _("Notifications are switched off on this site."))
     return None if _user_id() else (_page("invalid"), 404)
 
 
@@ -67,5 +71,12 @@ def _user_id() -> str:
 
 
 def _page(state: str) -> str:
-    token = (request.view_args or {})["token"]
-    return render_template("noticebar/digests/unsubscribe.html", state=state, token=token)
+    token, locale, has_account = (request.view_args or {})["token"], current_locale(), True
+    if user_id := _user_id():
+        # Nobody need be signed in, so the page follows the mail that led to it.
+        locale = look_up(user_id).recipient.locale or locale
+        has_account = destinations_of(user_id).has_account
+    with in_locale(locale):
+        return render_template(
+            "noticebar/digests/unsubscribe.html", state=state, token=token, has_account=has_account
+        )
