@@ -15,12 +15,13 @@ from tests.support.apps import connections_in_use, rows
 from tests.support.databases import only_on
 
 ADA = {"email": "ada@example.org", "name": "Ada", "timezone": "Europe/London"}
+NOBODY = {"id": "ada", "locale": None, "tags": [], "addresses": {}}
 
 
 def test_a_profile_is_stored_for_a_user_who_did_not_exist(api):
     typed = {"email": " ada@Example.ORG ", "name": " Ada ", "timezone": "europe/london"}
 
-    assert api.put("/users/ada", typed).json == {"id": "ada"} | ADA
+    assert api.put("/users/ada", typed).json == NOBODY | ADA
     with runtime().database.read() as connection:
         assert store.profile_of(connection, "ada")[:3] == tuple(ADA.values())
 
@@ -28,7 +29,7 @@ def test_a_profile_is_stored_for_a_user_who_did_not_exist(api):
 def test_a_field_that_is_left_out_stays_and_null_clears(api):
     api.put("/users/ada", ADA)
 
-    assert api.put("/users/ada", {"name": None}).json == {"id": "ada"} | ADA | {"name": None}
+    assert api.put("/users/ada", {"name": None}).json == NOBODY | ADA | {"name": None}
 
 
 @only_on("sqlite")
@@ -39,7 +40,32 @@ def test_a_wrong_address_or_zone_is_named_and_nothing_is_saved(api):
     assert api.get("/users/ada").json["name"] is None
 
 
+def test_a_language_tags_and_addresses_are_stored_changed_and_cleared(api):
+    addresses = {"slack": " @ada ", "sms": "+1 (555) 555-0100"}
+    api.put("/users/ada", {"locale": "de-at", "tags": ["b", " a"], "addresses": addresses})
+
+    changed = api.put("/users/ada", {"addresses": {"slack": None, "ntfy": "ada"}}).json
+    cleared = api.put("/users/ada", {"locale": None, "tags": None, "addresses": None}).json
+
+    assert (changed["locale"], changed["tags"]) == ("de_AT", ["a", "b"])
+    assert changed["addresses"] == {"sms": "+15555550100", "ntfy": "ada"}
+    assert cleared.items() >= NOBODY.items()
+
+
+@only_on("sqlite")
+def test_a_wrong_language_tag_or_chat_address_is_named_and_nothing_is_saved(api):
+    wrong = [("locale", "no such"), ("tags", "org:acme"), ("tags", list(map(str, range(101))))]
+    wrong += [("addresses", {"Slack!": "ada"})]
+    wrong += [("addresses", {"slack": each}) for each in ("", "a,b", "a/b", "..", "a?b=c", 7)]
+
+    for field, value in wrong:
+        (named,) = wrong_fields(api.put("/users/ada", ADA | {field: value}))
+        assert named.startswith(field)
+    assert api.get("/users/ada").json["name"] is None
+
+
 def fill(api, user_id):
+    api.put(f"/users/{user_id}", {"locale": "de", "tags": ["a"], "addresses": {"slack": user_id}})
     api.put(f"/users/{user_id}", ADA | {"email": f"{user_id}@example.org", "name": user_id})
     api.patch(f"/users/{user_id}/preferences", {"muted_groups": ["noise"]})
     for number in (1, 2):
@@ -135,9 +161,11 @@ def test_a_patch_changes_only_the_preferences_that_it_names(api, ada):
 
     patched = api.patch("/users/ada/preferences", {"categories": {"general": {"in_app": False}}})
 
-    assert defaults["categories"]["general"] == {"in_app": True, "email": "daily"}
+    assert defaults["categories"]["general"].items() >= {"in_app": True, "email": "daily"}.items()
     assert patched.json == api.get("/users/ada/preferences").json
-    assert patched.json["categories"]["general"] == {"in_app": False, "email": "daily"}
+    assert (
+        patched.json["categories"]["general"].items() >= {"in_app": False, "email": "daily"}.items()
+    )
     assert patched.json["digest_hour"] == 6
     api.send()
     assert ada.unread() == []

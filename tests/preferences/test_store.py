@@ -31,7 +31,8 @@ def mail(person, category):
 def test_the_default_is_in_app_with_a_daily_digest_and_no_quiet_hours(ada):
     preferences = store.preferences_of(ada.id).model_dump()
 
-    assert preferences.pop("categories")["general"] == {"in_app": True, "email": "daily"}
+    general = preferences.pop("categories")["general"]
+    assert (general["in_app"], general["email"]) == (True, "daily")
     assert preferences == {
         "timezone": None,
         "digest_hour": 8,
@@ -46,7 +47,10 @@ def test_a_patch_changes_what_it_names_for_one_user_and_null_restores_the_defaul
     choose(ada, quiet_hours={"start": 22, "end": 0}, muted_groups=["b", "a", "b"])
     chosen = choose(ada, categories={"general": {"in_app": False}}, digest_hour=0)
 
-    assert chosen.categories["general"].model_dump() == {"in_app": False, "email": "weekly"}
+    assert (chosen.categories["general"].in_app, chosen.categories["general"].email) == (
+        False,
+        "weekly",
+    )
     assert chosen.model_dump(exclude={"categories"}) == {
         "timezone": "America/New_York",
         "digest_hour": 0,
@@ -137,7 +141,7 @@ def test_the_manuals_patch_is_stored_as_written(ada):
     patch = json.loads(code_blocks("docs/preferences.md", "json")[0])
     saved = choose(ada, **patch).model_dump()
 
-    assert saved["categories"]["general"] == patch.pop("categories")["general"]
+    assert saved["categories"]["general"].items() >= patch.pop("categories")["general"].items()
     assert patch.items() <= saved.items()
 
 

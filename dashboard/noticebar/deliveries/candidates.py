@@ -182,7 +182,11 @@ def _entering(state: DeliveryState) -> dict[str, Any]:
 def _with_preferences(
     connection: Connection, candidates: Iterable[Candidate]
 ) -> Iterable[tuple[Candidate, EffectivePreferences]]:
-    asked = ((each, (each.notice.category, each.notice.group_key)) for each in candidates)
+    # A sticky notice's group cannot be muted.
+    asked = (
+        (each, (each.notice.category, None if each.notice.sticky else each.notice.group_key))
+        for each in candidates
+    )
     for (category, group_key), alike in _grouped(asked).items():
         users = {each.notice.user_id for each in alike}
         found = effective_preferences(connection, users, category, group_key)
