@@ -79,7 +79,7 @@ def test_the_export_has_every_row_of_the_user_and_nobody_elses(api):
     response = api.get("/users/ada")
 
     records = response.json["records"]
-    assert response.json["email"] == "ada@example.org"
+    assert (response.json["email"], records.pop("as_actor")) == ("ada@example.org", [])
     assert {f"noticebar_{name}": len(found) for name, found in records.items()} == {
         table.name: sum(row.user_id == "ada" for row in rows(table)) for table in personal_tables()
     }

@@ -27,7 +27,8 @@ msgstr "Afmelden"
 
 @pytest.fixture
 def app(make_app, mail_server, clock, tmp_path):
-    (tmp_path / "nl.po").write_text(CATALOGUE)
+    (tmp_path / "nl/LC_MESSAGES").mkdir(parents=True)
+    (tmp_path / "nl/LC_MESSAGES/noticebar.po").write_text(CATALOGUE)
     return make_app(NOTICEBAR_TRANSLATIONS_DIR=tmp_path, **mail_server.config())
 
 

@@ -205,7 +205,7 @@ def test_a_process_that_only_notifies_needs_no_channel(pager, let_pass, app, mak
 
 @only_on("sqlite")
 def test_a_sticky_notice_passes_a_mute_but_not_the_choice_of_channel(
-    make_app, mail_server, let_pass, tmp_path
+    make_app, mail_server, let_pass, tmp_path, clock
 ):
     (tmp_path / "noticebar/kinds").mkdir(parents=True)
     (tmp_path / "noticebar/kinds/terms.html").write_text("{% set sticky = true %}Accept the terms")
@@ -213,7 +213,7 @@ def test_a_sticky_notice_passes_a_mute_but_not_the_choice_of_channel(
     pager = add_pager()
     prefer("ada", muted_groups=["legal"]), prefer("grace", email="off"), choose("grace", False)
     for user_id in ("ada", "grace"):
-        notify(user_id, "terms", group_key="legal", key="terms")
+        notify(user_id, "terms", group_key="legal", expires_at=clock.after(days=9))
     let_pass(days=1)
 
     assert pager.users() == ["ada"]

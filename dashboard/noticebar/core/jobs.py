@@ -29,6 +29,8 @@ class Job:
     run: Callable[[], object]
     #: It also runs in a serving process that leaves the background work to others.
     in_every_process: bool = False
+    #: `work --once` runs it after the others, since it looks at what they did.
+    comes_last: bool = False
 
 
 @dataclass

@@ -12,7 +12,7 @@ from noticebar.extension.slices import JOBS
 
 def jobs_of(current: Runtime) -> list[jobs.Job]:
     """In the order in which `work --once` runs them."""
-    return [*JOBS, *sending_jobs(current)]
+    return sorted([*JOBS, *sending_jobs(current)], key=lambda job: job.comes_last)
 
 
 class _Work:

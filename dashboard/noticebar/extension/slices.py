@@ -3,12 +3,14 @@
 from noticebar.api import wiring as api
 from noticebar.broadcasts import wiring as broadcasts
 from noticebar.channels import wiring as channels
+from noticebar.insights import wiring as insights
 from noticebar.live import wiring as live
 from noticebar.notices import wiring as notices
 from noticebar.operations import wiring as operations
 from noticebar.outbox import wiring as outbox
 from noticebar.overleaf import wiring as overleaf
 from noticebar.preferences import wiring as preferences
+from noticebar.webhooks import wiring as webhooks
 
 # `work --once` runs the jobs in this order: what a channel queues, the outbox then sends.
 SLICES = [
@@ -19,7 +21,9 @@ SLICES = [
         broadcasts,
         live,
         channels,
+        webhooks,
         outbox,
+        insights,
         api,
         overleaf,
         operations,

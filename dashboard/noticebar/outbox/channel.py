@@ -58,11 +58,14 @@ class Channel(ABC, Generic[M]):
     """A way to reach people, whose messages are of the type `M`."""
 
     name: str
-    #: The counter of its attempts, by result.
-    metric = "messages"
     #: With a timeout each send has a thread, and `at_once` may run, each for another user.
     timeout_seconds: float | None = None
     at_once = 1
+
+    @property
+    def metric(self) -> str:
+        """The counter of its attempts, by result."""
+        return f"messages:{self.name}"
 
     def is_set_up(self) -> bool:
         """A process that lacks the channel's settings leaves its messages to one that has them."""
