@@ -1,6 +1,7 @@
 import pytest
 
-from noticebar import Actor, notify, notify_many
+from noticebar import notify, notify_many
+from noticebar.notices.actor import Actor
 from noticebar.core.runtime import runtime
 from noticebar.insights.counting import add_up
 from noticebar.notices import history, inbox
