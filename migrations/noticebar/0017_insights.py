@@ -22,7 +22,7 @@ def upgrade() -> None:
         "noticebar_history_readers",
         sa.Column("name", sa.String(64), primary_key=True),
         sa.Column("position", sa.BigInteger(), nullable=False),
-        sa.Column("gaps", sa.JSON(), nullable=False),
+        sa.Column("gaps", sa.Text(), nullable=False),
         sa.Column("read_at", sa.BigInteger(), nullable=False),
     )
     op.create_table(

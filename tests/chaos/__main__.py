@@ -1,16 +1,19 @@
 """`make chaos`."""
 
 import math
+import multiprocessing
 import secrets
 import shutil
 import signal
 import sys
 import tempfile
+import traceback
 from pathlib import Path
 
 import click
 
 from tests.chaos.checks import violations
+from tests.chaos.figures import figures
 from tests.chaos.installation import LAYOUTS
 from tests.chaos.report import blow_line, report
 from tests.chaos.run import run_faults
@@ -24,7 +27,7 @@ from tests.chaos.run import run_faults
     "--database",
     type=click.Choice([*LAYOUTS, "both"], case_sensitive=False),
     default="both",
-    help="With both, each gets half of the events and faults.",
+    help="Both run at once, each with half of the events and faults.",
 )
 def main(seed, events, faults, database):
     """Send events through real servers while breaking them, then check that nothing was lost."""
@@ -33,19 +36,40 @@ def main(seed, events, faults, database):
     databases = list(LAYOUTS) if database == "both" else [database]
     share = {"events": events, "faults": faults}
     share = {name: math.ceil(total / len(databases)) for name, total in share.items()}
-    has_failed = False
-    for each in databases:
-        folder = Path(tempfile.mkdtemp(prefix="noticebar-chaos-"))
-        click.echo(f"Seed {seed} on {each}. If it fails, the logs stay in {folder}")
-        result = run_faults(
-            each, folder, seed=seed, **share, on_blow=lambda blow: click.echo(blow_line(blow))
-        )
-        click.echo(f"\n{report(result)}\n")
-        if violations(result):
-            has_failed = True
-        else:
-            shutil.rmtree(folder)
+    # Processes, since a run has an app and keeps a core busy. Leaving the block ends them.
+    with multiprocessing.get_context("spawn").Pool(len(databases), _end_with_the_parent) as pool:
+        runs = [pool.apply_async(_run, [each, seed], share) for each in databases]
+        pool.close()
+        pool.join()
+    results = [run.get() for run in runs]
+    click.echo(figures(results, seed))
+    has_failed = any(map(violations, results))
+    click.echo("\nA check failed: see above." if has_failed else "\nEvery check passed.")
     sys.exit(has_failed)
+
+
+def _end_with_the_parent():
+    # Ctrl-C reaches them too, and a second interruption would cut their tidying short.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+
+
+def _run(database, seed, **size):
+    def on_blow(blow):
+        click.echo(f"{database}: {blow_line(blow)}")
+
+    folder = Path(tempfile.mkdtemp(prefix="noticebar-chaos-"))
+    click.echo(f"Seed {seed} on {database}. If it fails, the logs stay in {folder}")
+    try:
+        result = run_faults(database, folder, seed=seed, **size, on_blow=on_blow)
+    except Exception:
+        # At once, since the other run may go on for minutes.
+        traceback.print_exc()
+        raise
+    click.echo(f"\n{report(result)}\n")
+    if not violations(result):
+        shutil.rmtree(folder)
+    return result
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 
 from tests.chaos.host_process import METER_PREFIX, ORDER_PREFIX
-from tests.chaos.ledger import METER, READERS, STEADY
+from tests.chaos.ledger import CHATTER, METER, READERS, STEADY
 
 _BANNER_PLACES, _BAR_PLACES = 3, 12
 # Far beyond a slow machine: this is to catch a worker that is frozen.
@@ -192,6 +192,31 @@ def no_mail_is_stuck(result):
         yield f"the outbox still reports: {result.mail_trouble}"
 
 
+def a_broken_channel_loses_nothing(result):
+    for outage in result.ledger.chat_outages:
+        if not outage.has_mail_gone_on:
+            yield f"mail stood still while chat was made to {outage.trouble}"
+    events = [each for each in result.ledger.acknowledged if each.user_id.startswith(CHATTER)]
+    owed = {(each.user_id, each.title) for each in events}
+    for user_id, title in owed - set(result.chat_messages):
+        yield f"{user_id} never got {title!r} by chat"
+    for address, title in set(result.chat_messages) - owed:
+        yield f"{address} got {title!r}, which was not for them"
+    for message in result.chat_outbox:
+        if message.state != "sent":
+            yield f"the chat message {message.id} is {message.state}"
+    if len(result.chat_outbox) > len(owed):
+        yield f"the outbox has {len(result.chat_outbox)} chat messages for {len(owed)} notices"
+
+
+def insights_equal_the_log(result):
+    logged = result.logged
+    sent = logged["created"] + logged["collapsed"] + logged["replaced"]
+    for figure, lines in {"sent": sent, "dismissed": logged["dismissed"]}.items():
+        if result.insights[figure] != lines:
+            yield f"the insights count {result.insights[figure]} {figure} for {lines} lines"
+
+
 def the_service_is_well(result):
     for status, text in set(result.health):
         if status != 200:
@@ -221,6 +246,8 @@ CHECKS = [
     every_notice_is_mailed_once,
     no_mail_is_stuck,
     a_refused_account_raises_the_alarm,
+    a_broken_channel_loses_nothing,
+    insights_equal_the_log,
     the_steady_user_is_always_answered,
     the_service_is_well,
     every_failure_was_a_503,

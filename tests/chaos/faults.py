@@ -5,7 +5,7 @@ import sqlite3
 import subprocess
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from datetime import timedelta
 from functools import partial
 from typing import NamedTuple
@@ -17,10 +17,12 @@ from noticebar.core import clock
 from noticebar.db import feed
 from noticebar.notices.models import NoticeRow
 from noticebar.outbox.status import channel_status
+from noticebar.preferences import addresses
+from tests.chaos.chat_service import CHANNEL
 from tests.chaos.crew import PATIENCE
-from tests.chaos.ledger import CROWD, STUCK, Event, Refusal
+from tests.chaos.ledger import CHATTER, CROWD, READERS, STUCK, ChatOutage, Event, Refusal
 from tests.chaos.people import race_a_sign_out
-from tests.chaos.result import alarms
+from tests.chaos.result import alarms, mailed
 from tests.support.processes import program
 
 # A listener that hears nothing for a while tests its connection. A pool's test is never left last.
@@ -37,7 +39,9 @@ _REFUSALS = [
     "DATA 554 Message rejected: Email address is not verified",
 ]
 _SECONDS_TO_RAISE_THE_ALARM = 60
+_SECONDS_TO_MAIL = 60
 _STUCK_SENDS = 40
+_CHATTERS = 20
 
 
 def kill_a_worker(run):
@@ -178,6 +182,34 @@ def _mail(run):
         return channel_status(connection, "email")
 
 
+def break_a_channel(trouble, run):
+    chat, database = run.installation.chat, run.installation.database
+    # New users each time, since ten messages an hour is all that one gets.
+    users = [f"{CHATTER}{len(run.blows)}-{each}" for each in range(_CHATTERS)]
+    with database.write() as connection:
+        for user_id in users:
+            addresses.change(connection, user_id, {CHANNEL: user_id})
+    by_mail = Event(f"beside-chat-{len(run.blows)}", run.dice.choice(READERS))
+
+    def is_mailed():
+        run.rests(0.2)
+        with database.read() as connection:
+            return run.ledger.acknowledged[by_mail] in mailed(connection, by_mail.user_id)
+
+    with ExitStack() as outage:
+        with run.rush():
+            with run.blow():
+                outage.enter_context(chat.broken(trouble))
+            for user_id in users:
+                run.traffic.send(Event(f"for-{user_id}", user_id))
+        run.wait(lambda: chat.spoilt, "a message to meet the trouble")
+        run.traffic.send(by_mail)
+        run.ledger.chat_outages.append(
+            ChatOutage(trouble, run.comes_true(is_mailed, _SECONDS_TO_MAIL))
+        )
+    return len(chat.spoilt)
+
+
 def sign_out_during_handshakes(run):
     with run.rush(), run.blow():
         return sum(race_a_sign_out(run) for _ in range(3))
@@ -188,7 +220,8 @@ def expire_a_mass(run):
     database, expiring = run.installation.database, NoticeRow.expires_at.is_not(None)
     # Stored as expiring tomorrow and then brought forward, since storing takes an unknown time.
     tomorrow = clock.now() + timedelta(days=1)
-    for _ in range(0, run.mass, len(CROWD)):
+    # One of full size is enough, and each takes a minute of the long form.
+    for _ in range(0, run.mass // 10 if run.ledger.expired else run.mass, len(CROWD)):
         notify_many(CROWD, "message", {"title": "Expiring"}, expires_at=tomorrow)
         run.rests(0.02)
     with database.write() as connection:
@@ -231,8 +264,11 @@ class Fault(NamedTuple):
     only_on: str | None = None
     #: Nodes and database stay up, so the steady user must be answered throughout.
     spares_others: bool = False
+    #: It lasts until the test has seen what it waits for.
+    is_kept_up: bool = False
 
 
+_KEPT_UP = {"spares_others": True, "is_kept_up": True}
 FAULTS = {
     "kill a worker": Fault(kill_a_worker, "requests cut off"),
     "kill a node": Fault(kill_a_node, "requests cut off"),
@@ -247,14 +283,14 @@ FAULTS = {
     "lock SQLite": Fault(lock_sqlite, "requests refused", "sqlite"),
     "limit file size": Fault(limit_file_size, "requests refused"),
     "kill the mail server": Fault(kill_the_mail_server, "transfers cut off", spares_others=True),
-    "refuse the account": Fault(refuse_the_account, "mails refused", spares_others=True),
+    "refuse the account": Fault(refuse_the_account, "mails refused", **_KEPT_UP),
+    "hang a channel": Fault(partial(break_a_channel, "hang"), "sends left hanging", **_KEPT_UP),
+    "fail a channel": Fault(partial(break_a_channel, "fail"), "sends failed", **_KEPT_UP),
     "sign out during handshakes": Fault(
-        sign_out_during_handshakes, "sockets of ended sessions", spares_others=True
+        sign_out_during_handshakes, "sockets of ended sessions", **_KEPT_UP
     ),
-    "expire a mass": Fault(expire_a_mass, "notices purged", spares_others=True),
-    "lock a user's row": Fault(
-        lock_a_users_row, "requests refused", "postgres", spares_others=True
-    ),
+    "expire a mass": Fault(expire_a_mass, "notices purged", **_KEPT_UP),
+    "lock a user's row": Fault(lock_a_users_row, "requests refused", "postgres", **_KEPT_UP),
 }
 
 

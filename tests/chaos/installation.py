@@ -10,6 +10,7 @@ from noticebar.api import keys
 from noticebar.core.runtime import runtime
 from noticebar.preferences import store
 from tests.chaos import host_process
+from tests.chaos.chat_service import running_chat_service
 from tests.chaos.crew import PATIENCE
 from tests.chaos.ledger import BUSY, LEAVER, QUIET, READERS, STEADY
 from tests.support.databases import running_postgres
@@ -35,6 +36,8 @@ class Installation:
         command = [sys.executable, "-m", "tests.chaos.smtp_process", self.maildir, port]
         self.mail_server = self._start_server(command, port)
 
+        self.chat = stack.enter_context(running_chat_service())
+
         node_count, self.workers_per_node = LAYOUTS[kind]
         self.workers = node_count * self.workers_per_node
         self.nodes = [self._node(f"node-{number}") for number in range(node_count)]
@@ -55,6 +58,8 @@ class Installation:
             smtp_url=f"smtp://127.0.0.1:{self.mail_server.port}",
             mail_from="notices@example.org",
             mails_per_minute=10_000,
+            channels=self.chat.setting,
+            channel_delay_seconds=0,
         )
 
     def _start_server(self, command, port, **options):

@@ -19,6 +19,8 @@ STEADY = "steady"
 STUCK = "stuck"
 #: Gets the host's forced rewrites.
 METER = "meter"
+#: Starts the id of each user who is reached by chat. Each gets one notice, and never reads it.
+CHATTER = "chatter-"
 CROWD = [f"user-{number}" for number in range(200)]
 
 
@@ -86,6 +88,13 @@ class Refusal:
 
 
 @dataclass
+class ChatOutage:
+    trouble: str
+    #: A notice that was sent while chat was in trouble was mailed while it still was.
+    has_mail_gone_on: bool
+
+
+@dataclass
 class Ledger:
     #: The notice that the API named for each event.
     acknowledged: dict[Event, str] = field(default_factory=dict)
@@ -103,6 +112,7 @@ class Ledger:
     ended_sockets: list[EndedSocket] = field(default_factory=list)
     steady_requests: list[Request] = field(default_factory=list)
     refusals: list[Refusal] = field(default_factory=list)
+    chat_outages: list[ChatOutage] = field(default_factory=list)
     expired: int = 0
     #: Answers that were neither a success nor a 503, and errors thrown in a tab.
     surprises: list[str] = field(default_factory=list)

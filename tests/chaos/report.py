@@ -18,7 +18,6 @@ def blow_line(blow):
 
 def report(result):
     lines = [f"{result.database}, {result.seconds:.0f} s"]
-    lines += [f"{count:>9,}  {what}" for what, count in _counts(result).items()]
     for fault in faults_on(result.database):
         if hits := [blow for blow in result.blows if blow.fault == fault and blow.has_hit]:
             seconds = [blow.seconds_to_recover for blow in hits]
@@ -35,24 +34,3 @@ def report(result):
         if len(wrong) > _EXAMPLES:
             lines.append(f"{'':>13}and {len(wrong) - _EXAMPLES:,} more")
     return "\n".join(lines)
-
-
-def _counts(result):
-    ledger, mails = result.ledger, len({mail.id for mail in result.mails})
-    return {
-        "events acknowledged by the API": len(ledger.acknowledged),
-        "of them stored by a request whose answer was lost": len(ledger.stored_unanswered),
-        "of them sent again on purpose": len(ledger.repeated),
-        "orders committed with notify()": len(result.orders),
-        "orders never committed": len(ledger.abandoned),
-        "forced rewrites committed": sum(result.meters.values()),
-        "requests of the steady user": len(ledger.steady_requests),
-        "ms that the slowest of them took": round(
-            1000 * max((each.seconds for each in ledger.steady_requests), default=0)
-        ),
-        "dismissals acknowledged": len(ledger.dismissals_acknowledged),
-        "dismissals clicked in a tab": ledger.dismissed_in_tabs,
-        "mails received": mails,
-        "second copies, with the same Message-ID": len(result.mails) - mails,
-        "blows that missed, and were struck again": sum(not each.has_hit for each in result.blows),
-    }

@@ -3,6 +3,7 @@
 import email
 import email.policy
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from types import SimpleNamespace
 
@@ -11,10 +12,13 @@ import sqlalchemy as sa
 from noticebar.broadcasts.models import Broadcast, Dismissal
 from noticebar.core import clock
 from noticebar.deliveries.models import DeliveryRow
+from noticebar.insights.counting import TotalRow
+from noticebar.notices.history import HistoryRow
 from noticebar.notices.models import NoticeRow, events, notices, unread_counts
 from noticebar.notices.pending_tables import QueuedCommand
 from noticebar.outbox.models import OutboxRow
 from noticebar.outbox.status import channel_status
+from tests.chaos.chat_service import CHANNEL
 from tests.chaos.host_process import meters, orders
 from tests.chaos.ledger import Ledger
 from tests.chaos.tabs import View
@@ -60,6 +64,8 @@ class Result:
     running_workers: int
     seconds: float = 0
     mails: list[Mail] = field(default_factory=list)
+    #: As (address, title).
+    chat_messages: list[tuple] = field(default_factory=list)
     # The rest is one snapshot of the database.
     notices: dict = field(default_factory=dict)
     #: The notice for each (user, dedupe key).
@@ -72,6 +78,10 @@ class Result:
     broadcasts: list = field(default_factory=list)
     broadcast_dismissals: set = field(default_factory=set)
     outbox: dict = field(default_factory=dict)
+    chat_outbox: list = field(default_factory=list)
+    #: Lines of the delivery log by outcome, and the totals of the insights by figure.
+    logged: Counter = field(default_factory=Counter)
+    insights: Counter = field(default_factory=Counter)
     mail_trouble: str | None = None
     alarms: set = field(default_factory=set)
     #: The ids of the notices that should be in a digest by now, and of those that count as mailed.
@@ -96,9 +106,16 @@ def read_database(result, database):
         result.meters, result.alarms = dict(rows(meters)), alarms(connection)
         result.unplanned = ids(NoticeRow.id, NoticeRow.news_at.is_not(None))
         result.unplanned |= ids(DeliveryRow.notice_id, DeliveryRow.due_at <= clock.now())
-        result.mailed = ids(DeliveryRow.notice_id, DeliveryRow.sent_at.is_not(None))
+        result.mailed = mailed(connection)
         result.notices, result.orders = by_first(*_NOTICE), by_first(orders)
-        result.outbox = by_first(OutboxRow.id, OutboxRow.state)
+        messages = by_first(OutboxRow.id, OutboxRow.state, OutboxRow.channel).values()
+        result.outbox = {each.id: each for each in messages if each.channel == "email"}
+        result.chat_outbox = [each for each in messages if each.channel == CHANNEL]
+        result.logged = _sums(connection, HistoryRow.outcome, sa.func.count())
+        of_notices = TotalRow.channel == ""
+        result.insights = _sums(
+            connection, TotalRow.figure, sa.func.sum(TotalRow.total), of_notices
+        )
         result.remembered = {(row.user_id, row.dedupe_key): row.notice_id for row in rows(events)}
         result.counters = dict(rows(unread_counts))
         result.queued_commands = len(rows(QueuedCommand.id))
@@ -109,6 +126,18 @@ def read_database(result, database):
         if result.database == "sqlite":
             findings = connection.exec_driver_sql("PRAGMA integrity_check").scalars()
             result.corruption = [each for each in findings if each != "ok"]
+
+
+def _sums(connection, name, total, *which):
+    rows = connection.execute(sa.select(name, total).where(*which).group_by(name))
+    return Counter({each: int(total) for each, total in rows})
+
+
+def mailed(connection, user_id=None):
+    sent = sa.select(DeliveryRow.notice_id).where(
+        DeliveryRow.channel == "email", DeliveryRow.sent_at.is_not(None)
+    )
+    return set(connection.scalars(sent.filter_by(user_id=user_id) if user_id else sent))
 
 
 def alarms(connection):

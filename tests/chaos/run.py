@@ -151,4 +151,5 @@ class Run:
         )
         read_database(result, installation.database)
         result.mails = [self._read_mail(path) for path in (installation.maildir / "new").iterdir()]
+        result.chat_messages = list(installation.chat.taken)
         return result

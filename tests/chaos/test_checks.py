@@ -311,6 +311,36 @@ def the_outbox_does_not_recover(result):
     result.mail_trouble = "The mail server cannot be reached."
 
 
+@found_by(checks.a_broken_channel_loses_nothing, "stood still")
+def mail_waits_for_chat(result):
+    result.ledger.chat_outages[0].has_mail_gone_on = False
+
+
+@found_by(checks.a_broken_channel_loses_nothing, "never got")
+def a_chat_message_is_lost(result):
+    result.chat_messages = list(set(result.chat_messages))[1:]
+
+
+@found_by(checks.a_broken_channel_loses_nothing, "not for them")
+def a_chat_message_goes_astray(result):
+    result.chat_messages.append((BUSY, result.chat_messages[0][1]))
+
+
+@found_by(checks.a_broken_channel_loses_nothing, "is waiting")
+def a_chat_message_stays_in_the_outbox(result):
+    result.chat_outbox[0].state = "waiting"
+
+
+@found_by(checks.a_broken_channel_loses_nothing, "chat messages for")
+def a_chat_message_is_queued_twice(result):
+    result.chat_outbox.append(result.chat_outbox[0])
+
+
+@found_by(checks.insights_equal_the_log, "the insights count")
+def a_line_is_counted_twice(result):
+    result.insights["sent"] += 1
+
+
 @found_by(checks.the_service_is_well, "answers 503")
 def one_worker_stays_unwell(result):
     result.health[-1] = 503, "The background job 'queue' is failing or has stopped."

@@ -1,15 +1,23 @@
+import json
 import subprocess
 import sys
 from contextlib import ExitStack
 
+import sqlalchemy as sa
+
 from noticebar import erase_user, notify, notify_many
 from noticebar.core.runtime import runtime
+from noticebar.db import migrate
+from noticebar.db.database import opened
+from noticebar.db.tables import metadata
 from noticebar.insights.counting import add_up, totals
 from noticebar.notices import history
 from noticebar.notices.history_readers import readers
 from noticebar.notices.purge import purge
+from noticebar.operations.copying import Schema, copy
 from tests.support.apps import HELLO, recorded_statements, rows
 from tests.support.databases import only_on
+from tests.support.host import close_host, create_host
 from tests.support.processes import ROOT, clean_environment, wait_until
 
 LINE = ("ada", None, "message", None, None)
@@ -70,9 +78,9 @@ def test_lines_that_are_committed_out_of_order_count_once(clock, app):
         add_up(), writers[0].commit()
         assert (sent_after_adding_up(), sent_after_adding_up()) == (1_511, 1_511)
 
-    assert [gap[:2] for gap in rows(readers)[0].gaps] == [[1_511, 1_610]]
+    assert [gap[:2] for gap in json.loads(rows(readers)[0].gaps)] == [[1_511, 1_610]]
     clock.advance(days=1)
-    assert (sent_after_adding_up(), rows(readers)[0].gaps) == (1_511, [])
+    assert (sent_after_adding_up(), rows(readers)[0].gaps) == (1_511, "[]")
 
 
 def test_racing_workers_count_each_line_once(app, database_url):
@@ -100,3 +108,16 @@ def test_an_idle_site_takes_no_write_lock(app):
         add_up()
 
     assert {text.split()[0] for text, _ in statements} == {"SELECT"}
+
+
+@only_on("postgres")
+def test_a_copy_counts_the_lines_that_come_after_it(app, sqlite_url):
+    notify("grace", "message", HELLO), notify("ada", "message", HELLO), add_up()
+    erase_user("ada")
+    with opened(sa.make_url(sqlite_url), 60) as target:
+        copy(runtime().database, target, Schema([migrate.NOTICEBAR], [metadata]), lambda *_: None)
+
+    with create_host(sqlite_url).app_context() as context:
+        notify("grace", "message", HELLO)
+        assert sent_after_adding_up() == 3
+    close_host(context.app)

@@ -1,15 +1,18 @@
+import json
+
 import pytest
 
 from noticebar import notify, notify_many
-from noticebar.notices.actor import Actor
 from noticebar.core.runtime import runtime
 from noticebar.insights.counting import add_up
 from noticebar.notices import history, inbox
+from noticebar.notices.actor import Actor
 from noticebar.notices.follows import follow
 from tests.support.api import wrong_fields
 from tests.support.apps import HELLO
 from tests.support.browser import assert_accessible, open_tab
 from tests.support.databases import only_on
+from tests.support.docs import code_blocks
 from tests.support.mail import prefer, work_after
 
 NOTHING = {"sent": 0, "read": 0, "followed": 0, "dismissed": 0, "muted": 0, "channels": {}}
@@ -122,3 +125,10 @@ def test_the_page_is_accessible(app, serve_here, new_device):
     tab.get_by_text("Figures by day").click()
 
     assert_accessible(tab)
+
+
+@only_on("sqlite")
+def test_the_manuals_example_is_true(api):
+    notify("ada", "message", HELLO), add_up()
+
+    assert api.get("/stats").json == json.loads(code_blocks("docs/insights.md", "json")[0])

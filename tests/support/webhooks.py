@@ -13,7 +13,7 @@ SECRET = "whsec_" + b64encode(b"the receiver and the nodes share this").decode()
 
 
 class Received(NamedTuple):
-    path: str
+    body: bytes
     headers: dict
     event: dict
 
@@ -28,7 +28,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         receiver, headers = self.server, {name.lower(): v for name, v in self.headers.items()}
         body = self.rfile.read(int(headers["content-length"]))
-        received = Received(self.path, headers, Webhook(SECRET).verify(body, headers))
+        received = Received(body, headers, Webhook(SECRET).verify(body, headers))
         receiver.offered.append(received)
         while receiver.answer == "hang" and not receiver.is_closed.wait(0.02):
             pass

@@ -1,3 +1,4 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -18,6 +19,7 @@ from noticebar.webhooks import endpoint
 from noticebar.webhooks.events import queue_webhooks
 from tests.support.apps import HELLO, Person, recorded_statements, rows
 from tests.support.databases import only_on
+from tests.support.docs import code_blocks
 from tests.support.mail import prefer
 from tests.support.processes import free_port, wait_until
 from tests.support.webhooks import SECRET, receiving
@@ -266,3 +268,21 @@ def test_an_erasure_waits_for_the_webhooks_that_are_being_queued(app, monkeypatc
 def test_a_wrong_setting_stops_the_start(url, secret, named, make_app):
     with pytest.raises(SetupError, match=named):
         make_app(NOTICEBAR_WEBHOOK_URL=url, NOTICEBAR_WEBHOOK_SECRET=secret)
+
+
+@only_on("sqlite")
+def test_the_manuals_examples_are_true(app, receiver):
+    notify("ada", "message", HELLO, group_key="thread-7")
+    notice = notify("ada", "message", HELLO, group_key="thread-7", dedupe_key="comment-91")
+    work()
+    (sent,) = [each for each in receiver.taken if each.event["type"] == "notice.collapsed"]
+
+    shown, example = json.loads(code_blocks("docs/webhooks.md", "json")[0]), {}
+    shown["data"]["id"] = notice.id
+    exec(code_blocks("docs/webhooks.md", "python")[0], example)
+    assert sent.event == shown
+    assert example["receive"](SECRET, sent.body, sent.headers) == (
+        sent.id,
+        "notice.collapsed",
+        "ada",
+    )

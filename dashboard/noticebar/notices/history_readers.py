@@ -4,6 +4,7 @@ A reader remembers the last serial that it has read. On PostgreSQL a lower one m
 later, so it also remembers the gaps that it has passed, and looks into them again.
 """
 
+import json
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -32,7 +33,8 @@ class ReaderRow(Model):
     name: Mapped[str] = mapped_column(sa.String(64), primary_key=True)
     #: SQLite reuses the serials of the newest lines if they are deleted, so a trigger lowers this.
     position: Mapped[int]
-    gaps: Mapped[list[list[int]]] = mapped_column(sa.JSON)
+    #: A list of `_Gap`, as JSON.
+    gaps: Mapped[str] = mapped_column(sa.Text)
     read_at: Mapped[datetime]
 
 
@@ -112,7 +114,7 @@ class Reader:
 
     def _add(self, connection: Connection) -> bool:
         insert = dialect_of(connection).insert(readers)
-        first = insert.values(name=self.name, position=0, gaps=[], read_at=clock.now())
+        first = insert.values(name=self.name, position=0, gaps="[]", read_at=clock.now())
         return bool(connection.scalar(first.on_conflict_do_nothing().returning(readers.c.name)))
 
     def _state(self) -> sa.Select[Any]:
@@ -123,7 +125,9 @@ class Reader:
 
     def _save(self, connection: Connection, position: int, gaps: list[_Gap]) -> None:
         update = readers.update().where(ReaderRow.name == self.name)
-        connection.execute(update.values(position=position, gaps=gaps, read_at=clock.now()))
+        connection.execute(
+            update.values(position=position, gaps=as_rows(gaps), read_at=clock.now())
+        )
 
 
 def active_readers(connection: Connection) -> Sequence[str]:
@@ -140,7 +144,7 @@ def rewind_to_the_last_line(connection: Connection) -> None:
 
 def _gaps_of(state: Row[Any]) -> list[_Gap]:
     # The position may have been lowered past some of them.
-    return [_Gap(*gap) for gap in state.gaps if gap[1] < state.position]
+    return [_Gap(*gap) for gap in json.loads(state.gaps) if gap[1] < state.position]
 
 
 def _lines_in(connection: Connection, gaps: list[_Gap]) -> sa.Select[Any]:
