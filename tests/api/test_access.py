@@ -1,5 +1,7 @@
 """Who may call each route, and how often."""
 
+from collections import defaultdict
+
 import pytest
 
 from noticebar.api import keys
@@ -9,7 +11,7 @@ from tests.support.databases import only_on
 
 pytestmark = only_on("sqlite")
 OPEN = {"GET /openapi.json"}
-SENDING = {"POST /notices", "POST /notices/resolve", "POST /notices/retract", "POST /notices/read"}
+SENDING = {f"POST /notices{end}" for end in ("", "/resolve", "/retract", "/read", "/update")}
 EVERY_ROUTE = {f"{route.method} {route.path}" for route in ROUTES}
 
 
@@ -18,7 +20,7 @@ def refused(client, status, key=None):
 
     def answer(route):
         method, path = route.split()
-        path = path.format(user_id="admin", notice_id="0" * 24, broadcast_id="0" * 24)
+        path = path.format_map(defaultdict(lambda: "0" * 24, user_id="admin"))
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         return client.open(f"/api/v1{path}", method=method, headers=headers, json={})
 

@@ -16,7 +16,17 @@ from pydantic_core import to_json
 from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.routing import BaseConverter
 
-from noticebar.api import broadcasts, delivery_log, inbox, openapi, problems, sending, users
+from noticebar.api import (
+    broadcasts,
+    delivery_log,
+    inbox,
+    openapi,
+    problems,
+    push,
+    sending,
+    stats,
+    users,
+)
 from noticebar.api.access import Access
 from noticebar.api.problems import Problem, wrong_field
 from noticebar.core import routing
@@ -44,7 +54,9 @@ def get_openapi() -> dict[str, Any]:
     return openapi.describe(ROUTES) | {"servers": [{"url": url_for("noticebar.api.dispatch")}]}
 
 
-_router = Router(sending.bp, inbox.bp, users.bp, broadcasts.bp, delivery_log.bp, _about)
+_router = Router(
+    sending.bp, inbox.bp, users.bp, push.bp, broadcasts.bp, delivery_log.bp, stats.bp, _about
+)
 ROUTES = openapi.routes_of(_router)
 
 

@@ -3,6 +3,7 @@
 from noticebar.api import wiring as api
 from noticebar.broadcasts import wiring as broadcasts
 from noticebar.channels import wiring as channels
+from noticebar.channels.push import wiring as push
 from noticebar.insights import wiring as insights
 from noticebar.live import wiring as live
 from noticebar.notices import wiring as notices
@@ -21,6 +22,7 @@ SLICES = [
         broadcasts,
         live,
         channels,
+        push,
         webhooks,
         outbox,
         insights,
