@@ -44,7 +44,7 @@ def test_a_reason_is_stored_as_a_code_and_read_in_each_language(admin, api):
     assert stored == '["key_held",{}]'
     assert sentence(admin) == "Nichts geändert: ihr Schlüssel ist vergeben."
     assert api.get("/log").json["items"][0]["reason"] == "a notice already holds its key"
-    assert "a notice already holds its key" in api.get("/users/ada/export").text
+    assert "a notice already holds its key" in api.get("/users/ada").text
 
 
 @only_on("sqlite")

@@ -69,6 +69,7 @@ def test_lines_that_are_committed_out_of_order_count_once(clock, app):
     with ExitStack() as stack:
         writers = [stack.enter_context(runtime().database.engine.connect()) for _ in range(4)]
         for writer, size in zip(writers, [1_500, 10, 100, 1], strict=True):
+            writer.exec_driver_sql("BEGIN")
             history.record(writer, [LINE] * size, "created")
         writers[3].commit()
         assert sent_after_adding_up() == 1

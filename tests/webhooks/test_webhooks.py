@@ -224,9 +224,10 @@ def test_they_go_with_an_erased_user(app, receiver):
 def test_an_erasure_under_way_gets_none_unless_it_is_rolled_back(end, left, app):
     notify("ada", "message", HELLO), notify("grace", "message", HELLO)
     with runtime().database.engine.connect() as eraser:
+        eraser.exec_driver_sql("BEGIN")
         eraser.execute(history.delete().where(history.c.user_id == "ada"))
         queue_webhooks()
-        getattr(eraser, end)()
+        eraser.exec_driver_sql(end)
     queue_webhooks()
 
     assert sorted(row.user_id for row in rows(outbox)) == ["ada"] * left + ["grace"]
