@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from noticebar.broadcasts import store, suggestions, user_tags
 from tests.support.apps import html
-from tests.support.broadcasts import edit, fields_of, publish, submit
+from tests.support.broadcasts import announce_work, edit, fields_of, publish, submit
 from tests.support.browser import assert_accessible
 from tests.support.databases import only_on
 
@@ -129,3 +129,13 @@ def test_an_admin_targets_translates_and_previews(app, visit, has_script):
 
     expect(tab.locator("#nb-all-broadcasts")).to_contain_text("Tags: org:acme")
     assert (latest().paths, list(latest().translations)) == (["/billing"], ["he"])
+
+
+@only_on("sqlite")
+def test_a_translations_preview_keeps_its_times_in_its_language(admin, clock):
+    made = announce_work(clock, translations=GERMAN)
+
+    sample = form_at(admin, f"/{made.id}").select_one(".nb-preview__page[lang=de]")
+
+    assert "in 3 Stunden" in sample.text
+    assert sample.select("[data-nb-time]") == []

@@ -6,7 +6,15 @@ from itertools import permutations
 from typing import Annotated, Any, NotRequired
 
 import regex
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    with_config,
+)
 from pydantic_core import PydanticCustomError
 from typing_extensions import TypedDict
 
@@ -86,10 +94,9 @@ def _targets(given: list[str]) -> list[str]:
     return sorted(set(given))
 
 
+@with_config(ConfigDict(extra="forbid"))
 class Translation(TypedDict):
     """With no `message`, its readers get the broadcast's own."""
-
-    __pydantic_config__ = ConfigDict(extra="forbid")  # type: ignore[misc]
 
     title: Annotated[Title, AfterValidator(_visible)]
     message: NotRequired[Message]

@@ -91,7 +91,7 @@ def _with_versions(sql: Dialect) -> sa.Executable:
     """One query gives a page the user's dismissals and tags, and if the schedule is current."""
 
     def rows(what: str, name: Any, number: Any) -> sa.Select[Any]:
-        kind = sa.literal_column(f"'{what}'").label("what")
+        kind = sa.literal_column(f"'{what}'", sa.Text).label("what")
         return sa.select(kind, sa.cast(name, NAME).label("name"), number.label("number"))
 
     # A look-up for each dismissal. A join might start from the live broadcasts, which can be many.

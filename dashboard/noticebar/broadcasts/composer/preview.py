@@ -1,5 +1,6 @@
 """How a broadcast that is being written will look, and what will happen to it."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -66,7 +67,9 @@ def preview_of(form: ComposerForm) -> Preview:
 def _in(locale: str, revisions: list[Revision]) -> Markup:
     translated = [each.translated(locale) for each in revisions]
     with in_locale(locale):
-        return render_fragment("noticebar/broadcasts/composer/sample.html", revisions=translated)
+        sample = render_fragment("noticebar/broadcasts/composer/sample.html", revisions=translated)
+    # The script would rewrite its times in the admin's language.
+    return Markup(re.sub(r'\sdata-nb-time="\w+"', "", sample))
 
 
 def _timeline(broadcast: Broadcast, now: datetime) -> list[Stretch]:

@@ -17,7 +17,7 @@ class TranslatedForm(Form):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         for field in self:
-            field.label.text = _(field.label.text)
+            field.label.text = _(str(field.label.text))
 
 
 class TranslationRow(TranslatedForm):
@@ -41,9 +41,9 @@ def as_rows(translations: Mapping[str, Mapping[str, str]] | None) -> list[dict[s
 def languages_to_offer(in_use: Iterable[str | None]) -> list[dict[str, str]]:
     """Names by locale: first those that have a catalogue or are in use, and then the others."""
     first = offered_locales() | {each: own_name(each) for each in in_use if each}
-    names = cldr(current_locale()).languages
+    names = {str(code): name for code, name in cldr(current_locale()).languages.items()}
     others = (each for each in names if len(each) == 2 and localedata.exists(each))
     return [
         first,
-        {each: names[each] for each in sorted(others, key=names.get) if each not in first},
+        {each: names[each] for each in sorted(others, key=names.__getitem__) if each not in first},
     ]
