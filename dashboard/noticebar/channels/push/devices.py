@@ -45,7 +45,8 @@ def add(
         values |= {"endpoint": endpoint, "endpoint_hash": _hash(endpoint)}
         # A browser has one user at a time, so the device passes from any other to this one.
         insert = dialect_of(connection).insert(DeviceRow.__table__).values(values)
-        connection.execute(insert.on_conflict_do_update(["endpoint_hash"], set_=values))
+        upsert = insert.on_conflict_do_update(index_elements=["endpoint_hash"], set_=values)
+        connection.execute(upsert)
         others = sa.select(DeviceRow.id).where(theirs, ~_at(endpoint))
         surplus = others.order_by(DeviceRow.seen_at.desc()).offset(MAX_DEVICES - 1)
         connection.execute(sa.delete(DeviceRow).where(DeviceRow.id.in_(surplus)))
