@@ -8,6 +8,7 @@ import signal
 import sys
 import tempfile
 import traceback
+from concurrent.futures import ProcessPoolExecutor, wait
 from pathlib import Path
 
 import click
@@ -36,12 +37,17 @@ def main(seed, events, faults, database):
     databases = list(LAYOUTS) if database == "both" else [database]
     share = {"events": events, "faults": faults}
     share = {name: math.ceil(total / len(databases)) for name, total in share.items()}
-    # Processes, since a run has an app and keeps a core busy. Leaving the block ends them.
-    with multiprocessing.get_context("spawn").Pool(len(databases), _end_with_the_parent) as pool:
-        runs = [pool.apply_async(_run, [each, seed], share) for each in databases]
-        pool.close()
-        pool.join()
-    results = [run.get() for run in runs]
+    # Processes, since each run has an app of its own and keeps a core busy.
+    forked = multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(len(databases), forked, _end_with_the_parent) as pool:
+        runs = [pool.submit(_run, each, seed, **share) for each in databases]
+        try:
+            wait(runs)
+        except KeyboardInterrupt:
+            for child in multiprocessing.active_children():
+                child.terminate()
+            raise
+    results = [run.result() for run in runs]
     click.echo(figures(results, seed))
     has_failed = any(map(violations, results))
     click.echo("\nA check failed: see above." if has_failed else "\nEvery check passed.")

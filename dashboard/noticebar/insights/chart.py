@@ -24,7 +24,7 @@ class Chart:
 def chart_of(days: Sequence[Figures]) -> Chart:
     highest = max(getattr(day, figure) for day in days for figure in ("sent", *LINES))
     steps = (digit * 10**power for power in count() for digit in (1, 2, 3, 4, 5, 6, 8))
-    step = next(each for each in steps if 2 * each >= highest)
+    step: int = next(each for each in steps if 2 * each >= highest)
 
     def y(value: int) -> float:
         return round(HEIGHT * (1 - value / (2 * step)), 2)

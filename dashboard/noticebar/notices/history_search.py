@@ -1,7 +1,7 @@
 """Looks up the delivery log by user or by key, newest first, a page at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from itertools import product
 from typing import Any, NamedTuple
@@ -67,7 +67,7 @@ def search(
     # One range of an index for each, merged: an OR would sort every line that matches.
     found = sa.union(*(newest(*match) for match in product(of_users, of_keys))).subquery()
     rows = connection.execute(found.select().order_by(found.c.serial.desc()).limit(size + 1)).all()
-    entries = [Entry(**row._asdict() | {"channel": channel_of(row)}) for row in rows[:size]]
+    entries = [replace(Entry(*row), channel=channel_of(row)) for row in rows[:size]]
     return Found(entries, entries[-1].serial if len(rows) > size else None)
 
 

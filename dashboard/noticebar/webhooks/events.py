@@ -27,7 +27,8 @@ def _queue(connection: Connection, lines: Sequence[Row[Any]]) -> None:
                 name: getattr(line, name)
                 for name in ("user_id", "kind", "key", "group_key", "dedupe_key")
             }
-            body = body_of(f"notice.{line.outcome}", line.at, data | {"count": line.count or 1})
+            data["count"] = line._asdict()["count"] or 1
+            body = body_of(f"notice.{line.outcome}", line.at, data)
             due_at = min(line.at, clock.now())
             store.queue(connection, NAME, line.user_id, _PURPOSE, content=body, due_at=due_at)
 
