@@ -1,19 +1,22 @@
 """Speed without a clock: each hot path's number of queries, and plans with no scan."""
 
 import re
+from datetime import timedelta
 
 import pytest
 import sqlalchemy as sa
 from werkzeug.test import Client
 
-from noticebar import mark_read, notify, notify_many, resolve, retract
+from noticebar import Actor, mark_read, notify, notify_many, resolve, retract, unread_count, update
 from noticebar.api import keys
+from noticebar.core import clock
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.live import state
 from noticebar.notices import inbox
 from noticebar.notices.models import NoticeRow, notices
 from noticebar.notices.purge import purge
+from noticebar.notices.scheduled_work import send_due
 from noticebar.overleaf.listener import overleaf_app
 from noticebar.site.accounts.people import find_recipient
 from tests.support.apps import HELLO, recorded_statements
@@ -23,7 +26,8 @@ from tests.support.databases import only_on
 OVERLEAF_USER = "a" * 24
 CROWD = [f"user-{number}" for number in range(5_000)]
 #: The tables that grow with the number of notices or users, and are filled here.
-LARGE = "noticebar_(notices|history|events|feed|unread_counts)"
+LARGE = "noticebar_(notices|history|events|feed|unread_counts|scheduled|actors)"
+GRACE = Actor("grace", "Grace")
 
 
 def read_the_feed():
@@ -42,6 +46,11 @@ def paths(site_app, join):
         for number in range(3):
             users = [*CROWD, "ada", OVERLEAF_USER]
             notify_many(users, "message", HELLO, key=f"k{number}", dedupe_key=f"e{number}")
+        tomorrow = clock.now() + timedelta(days=1)
+        for number in range(50):
+            some, actor = [*CROWD[number::50], "ada"], Actor(number, "Al")
+            notify_many(some, "message", HELLO, key=f"later{number}", actor=actor, send_at=tomorrow)
+            notify_many(some, "message", HELLO, group_key="crowded", actor=actor)
         publish()
         recipient = find_recipient("ada")
         with runtime().database.read() as connection:
@@ -70,9 +79,9 @@ def paths(site_app, join):
     body = {"user_id": "ada", "data": HELLO}
     return {
         "unchanged poll": (2, http(ada.get, "/live", headers=etag)),
-        "dashboard": (7, http(ada.get, "/")),
-        "centre": (6, http(ada.get, "/notifications/list")),
-        "centre, one category": (5, http(ada.get, "/notifications/list?category=invitations")),
+        "dashboard": (9, http(ada.get, "/")),
+        "centre": (7, http(ada.get, "/notifications/list")),
+        "centre, one category": (6, http(ada.get, "/notifications/list?category=invitations")),
         "push": (4, call(state.own_regions, recipient)),
         "notify, then the feed": (5 + 3, call(read_the_feed)),
         "Overleaf list": (1, http(overleaf.get, f"/user/{OVERLEAF_USER}", **local)),
@@ -86,6 +95,20 @@ def paths(site_app, join):
         "mark_read": (5, call(mark_read, "ada", group_key="g")),
         "resolve": (8, call(resolve, "k1", user_id="ada")),
         "retract": (6, call(retract, "k0", user_id="ada")),
+        "group, with an actor": (
+            10,
+            call(notify, "ada", "message", HELLO, group_key="a", actor=GRACE),
+        ),
+        "retract an actor": (8, call(retract, group_key="crowded", actor_id=49, user_id="ada")),
+        "schedule": (4, call(notify, "ada", "message", HELLO, key="soon", send_at=tomorrow)),
+        "move": (
+            5,
+            call(notify, "ada", "message", HELLO, key="soon", send_at=tomorrow, force=True),
+        ),
+        "cancel": (9, call(resolve, "soon", user_id="ada")),
+        "nothing is due": (1, call(send_due)),
+        "update": (5, call(update, "k2", HELLO, user_id="ada")),
+        "unread_count": (1, call(unread_count, "ada")),
         "read all": (3, call(inbox.read_all, "ada")),
         "idle purge": (4, call(purge)),
     }

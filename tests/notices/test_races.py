@@ -2,13 +2,15 @@
 
 import multiprocessing
 from collections import Counter
+from datetime import UTC, datetime
 
-from noticebar import notify, notify_many, resolve
+from noticebar import Actor, notify, notify_many, resolve
 from noticebar.notices.models import notices
 from tests.support.apps import HELLO, rows
 from tests.support.host import create_host
 
 PROCESSES, ROUNDS = 8, 10
+FAR_OFF = datetime(2999, 1, 1, tzinfo=UTC)
 TEAM = [f"user-{number}" for number in range(20)]
 
 
@@ -23,6 +25,11 @@ def racer(database_url, number, start, results):
             for name in ("key", "dedupe_key", "group_key"):
                 seen[name, notify(name, "message", HELLO, **{name: "one"}).status.value] += 1
             notify("retried", "message", HELLO, group_key="one", dedupe_key=str(round_))
+            # Each of these people acts in two processes.
+            actor = Actor(f"{number // 2}-{round_}", "Al")
+            notify("followed", "message", HELLO, group_key="one", actor=actor)
+            later = notify("later", "message", HELLO, key="one", send_at=FAR_OFF)
+            seen["send_at", later.status.value] += 1
 
             # Opposite orders would deadlock if rows were locked in the order given.
             team = TEAM if number % 2 else TEAM[::-1]
@@ -57,9 +64,13 @@ def test_racing_processes_make_one_row_for_each_key_and_an_exact_count(database_
         ("dedupe_key", "duplicate"): calls - 1,
         ("group_key", "created"): 1,
         ("group_key", "collapsed"): calls - 1,
+        ("send_at", "scheduled"): 1,
+        ("send_at", "duplicate"): calls - 1,
     }
+    assert [row.actor_count for row in rows(notices) if row.user_id == "followed"] == [calls // 2]
     assert sorted((row.user_id, row.count) for row in rows(notices) if row.key != "k") == [
         ("dedupe_key", 1),
+        ("followed", calls),
         ("group_key", calls),
         ("key", 1),
         ("retried", ROUNDS),

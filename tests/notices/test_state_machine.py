@@ -5,6 +5,7 @@ import re
 from contextlib import contextmanager, nullcontext
 from email import message_from_bytes
 from email.policy import default
+from functools import partial
 from itertools import count
 
 from hypothesis import HealthCheck, Phase, settings
@@ -18,11 +19,13 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from noticebar import erase_user, mark_read, notify, notify_many, resolve, retract
+from noticebar import Actor, erase_user, mark_read, notify, notify_many, resolve, retract, update
 from noticebar.notices import inbox
 from noticebar.notices.models import notices
 from noticebar.notices.pending_work import apply_leftovers
 from noticebar.notices.purge import purge
+from noticebar.notices.scheduled import scheduled
+from noticebar.notices.scheduled_work import send_due
 from noticebar.preferences.store import resubscribe, unsubscribe
 from tests.notices.callers import committed_by_a_caller_that_dies, write
 from tests.notices.model import ModelInbox, ModelMailbox
@@ -37,6 +40,8 @@ ways = st.one_of(
     st.fixed_dictionaries({"key": names, "force": st.booleans()}),
     st.fixed_dictionaries({"group_key": names}),
 )
+ACTORS = ["al", "bo", "cy", "di"]
+actors = st.sampled_from(ACTORS)
 callers = st.sampled_from(["direct", "direct", "commits", "dies", "dies"])
 
 
@@ -47,7 +52,7 @@ class Store(RuleBasedStateMachine):
         super().__init__()
         self.app, self.clock, self.numbers = app, clock, count()
         self.people = {user: Person(app, user) for user in USERS}
-        self.models = {user: ModelInbox(clock) for user in USERS}
+        self.models = {user: ModelInbox(clock, user) for user in USERS}
         for user in USERS:
             erase_user(user)
         #: The users for whom a dead caller may have left something in the queue.
@@ -74,7 +79,7 @@ class Store(RuleBasedStateMachine):
     @initialize()
     def reply(self):
         """At the start and after a wait, since chance alone seldom tries a group's window."""
-        self.send("direct", USERS, "message", {"group_key": "a"}, None, None, 1)
+        self.send("direct", USERS, "message", {"group_key": "a"}, None, None, None, ["al", "bo"])
 
     def change(self, caller, to, call, expected):
         with self.calling(caller, to) as check:
@@ -86,6 +91,13 @@ class Store(RuleBasedStateMachine):
         apply_leftovers()
         self.behind.clear()
 
+    @rule()
+    def send_what_is_due(self):
+        self.background_work()
+        send_due()
+        for model in self.models.values():
+            model.send_due()
+
     @rule(user=users)
     def roll_back(self, user):
         write(self.app)
@@ -94,26 +106,57 @@ class Store(RuleBasedStateMachine):
 
     @rule(caller=callers, user=users)
     def erase(self, caller, user):
-        self.change(caller, [user], lambda: erase_user(user), len(self.models[user].present()))
-        self.models[user] = ModelInbox(self.clock)
+        held = self.models[user].present() + self.models[user].scheduled
+        self.change(caller, [user], lambda: erase_user(user), len(held))
+        self.models[user] = ModelInbox(self.clock, user)
+
+    @rule(actor=actors)
+    def erase_an_actor(self, actor):
+        self.background_work()
+        erase_user(actor)
+        for model in self.models.values():
+            model.erase_actor(actor)
+
+    @rule(caller=callers, user=users, group=names, actor=actors)
+    def retract_an_actor(self, caller, user, group, actor):
+        expected = self.models[user].retract_actor(group, actor)
+        call = partial(retract, group_key=group, actor_id=actor, user_id=user)
+        self.change(caller, [user], call, expected)
+
+    @rule(caller=callers, key=names, user=st.none() | users)
+    def update_quietly(self, caller, key, user):
+        data = {"title": next(self.numbers)}
+        expected = sum(self.models[each].update(key, data) for each in ([user] if user else USERS))
+        call = partial(update, key, data, user_id=user, all_users=not user)
+        self.change(caller, [user] if user else None, call, expected)
 
     @rule(
         caller=callers,
         to=st.lists(users, min_size=1, unique=True),
-        kind=st.sampled_from(["message", "message", "other"]),
+        kind=st.sampled_from(["message", "message", "other", "terms"]),
         way=ways,
         dedupe_key=st.none() | names,
         lasts=st.none() | hours,
-        times=st.sampled_from([1, 1, 6]),
+        waits=st.sampled_from([None, None, 0, 1, 24]),
+        doers=st.lists(st.sampled_from([None, "self", *ACTORS]), min_size=1, max_size=7),
     )
-    def send(self, caller, to, kind, way, dedupe_key, lasts, times):
-        expires_at = lasts and self.clock.after(hours=lasts)
-        options = way | {"dedupe_key": dedupe_key, "expires_at": expires_at}
+    def send(self, caller, to, kind, way, dedupe_key, lasts, waits, doers):
+        if kind == "terms" and "key" not in way:
+            lasts = lasts or 24
+        options = way | {
+            "kind": kind,
+            "dedupe_key": dedupe_key,
+            "send_at": None if waits is None else self.clock.after(hours=waits),
+            "expires_at": lasts and self.clock.after(hours=(waits or 0) + lasts),
+        }
         with self.calling(caller, to) as check:
-            for _ in range(times if "group_key" in way else 1):
-                data = {"title": next(self.numbers)}
-                for user, outcome in zip(to, notify_many(to, kind, data, **options), strict=True):
-                    check(outcome.status, self.models[user].notify(kind, data, **options))
+            for doer in doers if "group_key" in way else doers[:1]:
+                if doer == "self":
+                    doer = to[0] if len(to) == 1 else None
+                options["data"] = {"title": next(self.numbers)}
+                outcomes = notify_many(to, actor=doer and Actor(doer, doer.title()), **options)
+                for user, outcome in zip(to, outcomes, strict=True):
+                    check(outcome.status, self.models[user].notify(actor=doer, **options))
                     if outcome.status == "created":
                         self.models[user].oldest_first[-1].id = outcome.id
 
@@ -130,13 +173,17 @@ class Store(RuleBasedStateMachine):
             # Each snooze ends at a moment of its own, so that the list has one right order.
             end = self.clock.after(hours=22, seconds=next(self.numbers))
             until = [end] if action == "snooze" else []
-            getattr(inbox, action)(user, notice.id, *until)
+            changed = getattr(inbox, action)(user, notice.id, *until)
+            if notice.must_be_answered():
+                assert not changed
+                continue
             getattr(model, action)([notice] if action == "read" else notice, *until)
 
     @rule(user=users)
     def read_all(self, user):
         self.background_work()
-        assert inbox.read_all(user) == self.models[user].read(self.models[user].listed())
+        free = [each for each in self.models[user].listed() if not each.sticky]
+        assert inbox.read_all(user) == self.models[user].read(free)
 
     @rule(caller=callers, user=users, name=names, by=st.sampled_from(["key", "group_key"]))
     def host_marks_read(self, caller, user, name, by):
@@ -154,10 +201,12 @@ class Store(RuleBasedStateMachine):
         to = [user] if user else None
         self.change(caller, to, lambda: call(key, user_id=user, all_users=not user), expected)
 
-    @rule(span=hours, then_purge=st.booleans(), then_reply=st.booleans())
-    def wait(self, span, then_purge, then_reply):
+    @rule(span=hours, then_purge=st.booleans(), then_reply=st.booleans(), then_send=st.booleans())
+    def wait(self, span, then_purge, then_reply, then_send):
         self.background_work()
         self.clock.advance(hours=span)
+        if then_send:
+            self.send_what_is_due()
         if then_purge:
             purge()
             for model in self.models.values():
@@ -184,6 +233,12 @@ class Store(RuleBasedStateMachine):
                 (n.id, n.state, n.count, [n.data, *(data for _, data in n.earlier)], n.expires_at)
                 for n in self.people[user].notices()
             ] == expected
+            assert [
+                ([actor.id for actor in n.actors], n.actor_count, n.sticky)
+                for n in self.people[user].notices()
+            ] == [(n.actors()[:3], len(n.actors()), n.must_be_answered()) for n in model.listed()]
+            waiting = [row for row in rows(scheduled) if row.user_id == user]
+            assert len(waiting) == len(model.scheduled)
             assert self.people[user].unread_count() == sum(n[1] == "unread" for n in expected)
 
 
@@ -254,9 +309,9 @@ def play(machine, histories):
     run_state_machine_as_test(machine, settings=settings(stateful_step_count=40, **options))
 
 
-def test_the_store_follows_the_model(make_app, clock):
-    app = make_app(TESTING=False)
-    play(lambda: Store(app, clock), histories=30)
+def test_the_store_follows_the_model(make_app, kinds, clock):
+    app = make_app(TESTING=False, **kinds)
+    play(lambda: Store(app, clock), histories=40)
 
 
 def test_mail_follows_the_model(mailing_app, clock, mail_server):

@@ -25,6 +25,7 @@ def purge() -> None:
     # `deliveries` knows when an unread notice that only a channel can show has had its chance.
     forget((NoticeRow.settled_at <= too_old) & ~UNREAD)
     _purge_events(too_old)
+    history.purging.send()
     _purge_history(too_old, now)
 
 
