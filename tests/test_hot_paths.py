@@ -60,7 +60,9 @@ def paths(site_app, join):
     local = {"environ_base": {"REMOTE_ADDR": "127.0.0.1"}}
     # The first visits put a CSRF token in the cookie, and record the key's use.
     ada.page(), ada.page(), ada.get("/api/v1/log", headers=bearer)
-    etag = {"If-None-Match": ada.get("/live").headers["ETag"]}
+    # A tab says which language its page has.
+    tab = {"X-Noticebar-Locale": "en"}
+    etag = tab | {"If-None-Match": ada.get("/live", headers=tab).headers["ETag"]}
     notice = ada.notices()[0]
 
     def http(send, path, **options):
@@ -125,6 +127,9 @@ def scans(connection, statement, parameters):
 def test_each_hot_path_makes_few_queries_and_scans_no_large_table(site_app, paths):
     counts, scanning = {}, {}
     for name, (_, run) in paths.items():
+        if name == "idle purge":
+            # The first one has the insights catch up on the log.
+            run()
         with recorded_statements() as statements:
             run()
         queries = [

@@ -5,8 +5,9 @@ import pytest
 from sqlalchemy.exc import OperationalError
 
 from noticebar.core.runtime import runtime
-from noticebar.notices.commands import Notify, Resolve
+from noticebar.notices.commands import Notify
 from noticebar.notices.history import history
+from noticebar.notices.key_commands import Resolve
 from noticebar.notices.models import notices
 from noticebar.notices.send import apply_now
 from noticebar.notices.shared_commit import SharedCommit

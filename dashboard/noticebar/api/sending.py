@@ -12,7 +12,8 @@ from noticebar.api.fields import Body, ExpiryTime, Query, Time, UserIdOrNumber, 
 from noticebar.core.fields import Name
 from noticebar.core.runtime import runtime
 from noticebar.notices.actor import ActorName
-from noticebar.notices.commands import MarkRead, Notify, Resolve, Retract, Update, retraction
+from noticebar.notices.commands import MarkRead, Notify
+from noticebar.notices.key_commands import Resolve, Retract, Update, retraction
 from noticebar.notices.send import apply_now
 
 MAX_USERS = 10_000

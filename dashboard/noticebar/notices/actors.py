@@ -68,10 +68,15 @@ def has_acted(actor_id: str) -> ColumnElement[bool]:
 
 def retract(connection: Connection, actor_id: str, which: ColumnElement[bool]) -> int:
     """Take an actor's events out of some notices, and say how many notices had any."""
+    # Subqueries, since a join might start from all the notices that this actor is in.
     theirs = (ActorRow.notice_id == NoticeRow.id) & (ActorRow.actor_id == actor_id)
-    query = sa.select(notices, ActorRow.events, ActorRow.first_version).join(ActorRow, theirs)
-    found = connection.execute(query.where(which, UNEXPIRED), values_for(now=clock.now()))
-    rows = found.mappings().all()
+    shares = (
+        sa.select(each).where(theirs).label(each.name)
+        for each in actors.c["events", "first_version"]
+    )
+    query = sa.select(notices, *shares).where(which, UNEXPIRED)
+    found = connection.execute(query, values_for(now=clock.now())).mappings()
+    rows = [row for row in found if row["events"]]
     for row in rows:
         this = NoticeRow.id == row["id"]
         if changes := _without_their_events(dict(row)):

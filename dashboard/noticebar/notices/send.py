@@ -25,10 +25,8 @@ from noticebar.notices.commands import (
     MarkRead,
     Notify,
     RemoveDevices,
-    Resolve,
-    Update,
-    retraction,
 )
+from noticebar.notices.key_commands import Resolve, Update, retraction
 from noticebar.notices.outcomes import Outcome, Status, Tally
 from noticebar.notices.submit import Answer
 

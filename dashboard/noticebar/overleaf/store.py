@@ -10,7 +10,8 @@ from noticebar.core import clock
 from noticebar.core.runtime import runtime
 from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import USER, Prepared, values_for
-from noticebar.notices.commands import Dismiss, Retract
+from noticebar.notices.commands import Dismiss
+from noticebar.notices.key_commands import Retract
 from noticebar.notices.models import HOLDS_KEY, UNEXPIRED, UNREAD, NoticeRow, State
 from noticebar.notices.send import apply_now, catch_up
 

@@ -12,7 +12,8 @@ from werkzeug.routing import BaseConverter
 from noticebar.core import routing
 from noticebar.core.fields import Name
 from noticebar.core.routing import View
-from noticebar.notices.commands import Notify, Retract
+from noticebar.notices.commands import Notify
+from noticebar.notices.key_commands import Retract
 from noticebar.notices.payload import MAX_DEPTH, encode_payload
 from noticebar.notices.send import apply_now
 from noticebar.overleaf import store
