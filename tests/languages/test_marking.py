@@ -46,7 +46,7 @@ SPOKEN = [
 ]
 #: What is the same in every language: addresses, paths, ids, abbreviations, and these tests' users.
 NAMES = re.compile(
-    r"\S*[@/_]\S*|\S*\w[.:]\w\S*|[\w-]*\d[\w-]*|\b[A-Z]+\b|\b(Noticebar|Host|English|Grace|admin|ada)\b"
+    r"\S*[@/_]\S*|\S*\w[.:]\w\S*|[\w-]*\d[\w-]*|\b[A-Z]+\b|\b(Noticebar|Host|English|Grace|admin|ada|message)\b"
 )
 #: Endpoints that are for programs, or would end the visit.
 PASSED_OVER = re.compile(
@@ -158,6 +158,9 @@ class Crawler:
         text = response.json.get("html", "") if response.is_json else response.text
         if response.mimetype not in ("text/html", "text/plain", "application/json"):
             return None
+        if text.startswith("<!doctype html>\n<html lang=en>"):
+            # The host's error page, with our reason.
+            text = text.partition("</h1>")[2]
         for each in unmarked_in(text):
             self.unmarked.setdefault(each, f"{url} ({response.status_code})")
         page = BeautifulSoup(text, "html.parser")
@@ -167,6 +170,9 @@ class Crawler:
         for button in page.select("form[method=post] button:not([type=button])"):
             form = button.find_parent("form")
             action = urljoin(url, button.get("formaction") or form.get("action", ""))
+            # The admin must stay one.
+            if "/people/admin" in action or form.select("[name=user][value=admin]"):
+                continue
             if self._is_new("POST", action, button.get("name"), button.text.strip()):
                 self._buttons.append((action, form, button))
         return None
