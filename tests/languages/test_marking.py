@@ -171,7 +171,7 @@ class Crawler:
             form = button.find_parent("form")
             action = urljoin(url, button.get("formaction") or form.get("action", ""))
             # The admin must stay one.
-            if "/people/admin" in action or form.select("[name=user][value=admin]"):
+            if "user=admin" in action:
                 continue
             if self._is_new("POST", action, button.get("name"), button.text.strip()):
                 self._buttons.append((action, form, button))

@@ -99,7 +99,8 @@ def _sentence(text: str, values: list[str], readers: str) -> str:
     is_bare_value = len(spans) == 1 and not own_words.strip(f"{_TAKEN}{_INLINE} \n")
     if is_bare_value and readers == "rtl" and running(text, "ltr") == text:
         return text
-    direction, pieces, position = direction_of(own_words, readers), [], 0
+    direction, position = direction_of(own_words, readers), 0
+    pieces: list[str] = []
     for start, end in sorted(spans):
         pieces += text[position:start], isolated(text[start:end], direction)
         position = end

@@ -47,7 +47,7 @@ def N_(message: str) -> str:
 def translate_labels(form: Iterable[Field]) -> None:
     """A form's class is made once, so its labels are only marked there, with `N_`."""
     for field in form:
-        field.label.text = _(field.label.text)
+        field.label.text = _(str(field.label.text))
 
 
 def number(value: float) -> str:

@@ -43,7 +43,7 @@ class _Method(_Missing):
     def __getattr__(self, name: str) -> Any:
         return getattr(self._method, name)
 
-    def __call__(self, *arguments: Any) -> Any:  # type: ignore[override]
+    def __call__(self, *arguments: Any) -> Any:
         result = self._method(*arguments)
         return _Null("a value that the template prints is null") if result is None else result
 

@@ -23,8 +23,10 @@ def noting_values(tree: nodes.Template) -> nodes.Template:
     """Also for what a filter, a slice or a method makes of a value, such as `data.name|upper`."""
     sentences = {
         line.target.name
-        for line in tree.find_all((nodes.Assign, nodes.AssignBlock))
-        if isinstance(line.target, nodes.Name) and not _source_of(getattr(line, "node", None))
+        for line in tree.find_all(nodes.Stmt)
+        if isinstance(line, nodes.Assign | nodes.AssignBlock)
+        and isinstance(line.target, nodes.Name)
+        and not _source_of(getattr(line, "node", None))
     }
     _Noting(sentences).visit(tree)
     tree.set_environment(tree.environment)  # type: ignore[arg-type]
