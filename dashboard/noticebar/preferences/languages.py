@@ -20,6 +20,7 @@ from noticebar.db.tables import Model
 
 #: The standalone app's picker sets it, for visitors.
 COOKIE = "noticebar_locale"
+_READ = "noticebar.languages"
 
 
 class LanguageRow(Model):
@@ -48,8 +49,8 @@ def choose_locale(connection: Connection, user_id: str, locale: str | None) -> N
     _save(connection, user_id, chosen=locale)
 
 
-def seen_locale(connection: Connection, user_id: str) -> str | None:
-    return _stored(connection, user_id)[1]
+def seen_locale(user_id: str) -> str | None:
+    return _stored_for_request(user_id)[1]
 
 
 def save_seen_locale(connection: Connection, user_id: str, locale: str) -> None:
@@ -75,10 +76,9 @@ def _users_own() -> str | None:
     after_this_request(_vary)
     # The page that says that the database is out of reach has a language too.
     with suppress(SQLAlchemyError):
-        if recipient := current_recipient():
-            with runtime().database.read() as connection:
-                if chosen := chosen_locale(connection, recipient.id):
-                    return chosen
+        recipient = current_recipient()
+        if recipient and (chosen := _stored_for_request(recipient.id)[0]):
+            return chosen
     return locale_named(request.cookies.get(COOKIE)) or _accepted()
 
 
@@ -94,6 +94,15 @@ def _accepted() -> str | None:
     offered = offered_locales()
     readable = [match for locale in accepted for match in closest(locale, offered)]
     return next(iter(readable + accepted), None)
+
+
+def _stored_for_request(user_id: str) -> tuple[str | None, str | None]:
+    """Read once, for both the page's language and the record of it."""
+    known: dict[str, tuple[str | None, str | None]] = request.environ.setdefault(_READ, {})
+    if user_id not in known:
+        with runtime().database.read() as connection:
+            known[user_id] = _stored(connection, user_id)
+    return known[user_id]
 
 
 def _stored(connection: Connection, user_id: str) -> tuple[str | None, str | None]:

@@ -22,8 +22,7 @@ def note_page(recipient: Recipient | None) -> None:
         return
     current, locale = runtime(), current_locale()
     try:
-        with current.database.read() as connection:
-            seen = languages.seen_locale(connection, recipient.id)
+        seen = languages.seen_locale(recipient.id)
     except SQLAlchemyError:
         # The page still needs its script. The other widgets report the fault.
         return
