@@ -1,6 +1,9 @@
 import pytest
 
 from noticebar import notify
+from noticebar.channels.own import OwnChannel
+from noticebar.deliveries.channel import register
+from noticebar.preferences import languages
 from noticebar.preferences.models import choices, profiles
 from noticebar.preferences.store import PreferencesPatch, preferences_of, update
 from tests.support.apps import Person, html, rows
@@ -120,3 +123,31 @@ def test_while_no_process_has_mail_settings_users_see_no_mail_choice_and_admins_
     notify("grace", "message", {"title": "Another process, which has the settings, is at work"})
     assert ada.page(PAGE).select("[name='email:general']")
     assert "NOTICEBAR_SMTP_URL" not in admin.page(PAGE).text
+
+
+def test_a_channel_has_a_switch_for_those_whom_it_reaches(app, ada, grace):
+    class Pager(OwnChannel):
+        def address_for(self, recipient):
+            return "555" if recipient.id == "ada" else None
+
+    register(app.extensions["noticebar"], Pager("pager", "Pager", print))
+    save(ada, ada.page(PAGE), {"channel:pager:general": "off"})
+
+    assert stored_choices() == [("general", "pager", False, None)]
+    assert not ada.page(PAGE).select_one("[aria-label='Pager: General']").has_attr("checked")
+    assert "Pager" not in grace.page(PAGE).text
+
+
+def test_the_language_is_a_choice_only_where_the_app_lets_users_choose(app, ada):
+    assert not ada.page(PAGE).select("[name=locale]")
+    languages.let_users_choose(app.extensions["noticebar"])
+
+    answer = save(ada, ada.page(PAGE), {"locale": "ar"}, headers=HTMX)
+    page = ada.page(PAGE)
+    assert answer.headers["HX-Redirect"] == PAGE
+    assert (page.html["lang"], page.html["dir"]) == ("ar", "rtl")
+    assert page.select_one("[name=locale] [selected]")["value"] == "ar"
+
+    page.select_one(".nb-save button")["aria-label"] = "Save"
+    save(ada, page, {"locale": ""})
+    assert ada.page(PAGE).html["lang"] == "en"

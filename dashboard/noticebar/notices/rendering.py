@@ -10,6 +10,8 @@ from noticebar.core import clock
 from noticebar.notices.models import Notice
 from noticebar.notices.wording import Wording, wording_for
 
+_WORD_START = regex.compile(r"(?<!\S)[^\pL\pN\s]*+(?=\S)(\X)")
+
 
 def actions_url() -> str:
     """Where every action's address starts: one url_for() in place of one for each button."""
@@ -18,7 +20,7 @@ def actions_url() -> str:
 
 def initials(name: str) -> str:
     """Of the first and last word. In a script with no capitals, two would read as a word."""
-    letters = regex.findall(r"(?:^|\s)[^\w\s]*(?=\w)(\X)", name) or regex.findall(r"\X", name)[:1]
+    letters = _WORD_START.findall(name) or regex.findall(r"\X", name)[:1]
     first, last = "".join(letters[:1]), "".join(letters[1:][-1:])
     return (first + last if first.lower() != first.upper() else first).upper()
 

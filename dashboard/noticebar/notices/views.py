@@ -25,6 +25,7 @@ from noticebar.preferences.recipient_zone import recipient_zone
 
 bp = pages_blueprint("notices")
 _GONE = N_("That notice is no longer there.")
+_STICKY = N_("This notice stays until it has been dealt with.")
 
 
 @bp.post("/notices/<noticebar_id:notice_id>/read")
@@ -32,11 +33,9 @@ _GONE = N_("That notice is no longer there.")
 def read(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     seen = seen_version()
     mark = follows.follow if "followed" in request.form else inbox.read
-    if not mark(recipient.id, notice_id, seen) and _has_news(recipient, notice_id, seen):
-        return regions_or_redirect(
-            recipient, _("That notice has news, so it stays unread."), "info"
-        )
-    return regions_or_redirect(recipient)
+    if mark(recipient.id, notice_id, seen):
+        return regions_or_redirect(recipient)
+    return _refused(recipient, notice_id, seen, _("That notice has news, so it stays unread."))
 
 
 @bp.post("/notices/<noticebar_id:notice_id>/unread")
@@ -53,9 +52,7 @@ def dismiss(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     if inbox.dismiss(recipient.id, notice_id, seen, undoable=True):
         undo_url = url_for(".restore", notice_id=notice_id)
         return regions_or_redirect(recipient, _("Dismissed."), undo_url=undo_url)
-    if _has_news(recipient, notice_id, seen):
-        return regions_or_redirect(recipient, _("That notice has news, so it stays."), "info")
-    return regions_or_redirect(recipient)
+    return _refused(recipient, notice_id, seen, _("That notice has news, so it stays."))
 
 
 @bp.post("/notices/<noticebar_id:notice_id>/restore")
@@ -75,7 +72,9 @@ def snooze(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
         calendar = Calendar(clock.now(), recipient_zone(connection, recipient.id).info)
     wakes = wakes_at(Snooze(until), calendar)
     if not inbox.snooze(recipient.id, notice_id, wakes, seen_version()):
-        refusal = _("That notice has changed, so it was not snoozed.")
+        notice = _find(recipient, notice_id)
+        changed = _("That notice has changed, so it was not snoozed.")
+        refusal = _(_STICKY) if notice and notice.sticky else changed
         return regions_or_redirect(recipient, refusal, "info")
     return regions_or_redirect(recipient, _("Snoozed until %(time)s.", time=calendar.moment(wakes)))
 
@@ -97,6 +96,8 @@ def wake(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
 @recipient_required
 def mute(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     notice = _theirs(recipient, notice_id)
+    if notice.sticky:
+        abort(409, _(_STICKY))
     try:
         muting.mute(recipient.id, notice.group_key, notice.category, wording_of(notice).plain_title)
     except muting.CannotMute as refusal:
@@ -148,9 +149,13 @@ def _listed(recipient: Recipient, notice_id: str) -> Notice | None:
     return notice if notice and notice.state in listing.LISTED_STATES else None
 
 
-def _has_news(recipient: Recipient, notice_id: str, seen: int) -> bool:
+def _refused(recipient: Recipient, notice_id: str, seen: int, if_news: str) -> ResponseReturnValue:
+    """Say why an action changed nothing, unless that is because it had been done already."""
     notice = _find(recipient, notice_id)
-    return notice is not None and notice.state == State.UNREAD and notice.version > seen
+    if notice and notice.sticky:
+        return regions_or_redirect(recipient, _(_STICKY), "info")
+    has_news = notice and notice.state == State.UNREAD and notice.version > seen
+    return regions_or_redirect(recipient, if_news if has_news else "", "info")
 
 
 def _theirs(recipient: Recipient, notice_id: str) -> Notice:

@@ -8,6 +8,11 @@ KINDS = {
         '{% set category = "reviews" %}{% set asks = true %}{% set url = "/?review" %}'
         '{% set actions = [{"label": "Open review", "url": "/?action"}] %}Review {{ data.n }}'
     ),
+    "followed": "{{ notice.who }} followed you",
+    "terms": (
+        "{% set sticky = true %}Accept the new terms"
+        '{% set actions = [{"label": "Accept", "url": "/accept", "method": "post"}] %}'
+    ),
     "raises": "{{ 1 // 0 }}",
 }
 

@@ -104,3 +104,12 @@ def test_the_manuals_addresses_list_what_is_unread(ada, send):
 
     for address in code_blocks("docs/centre.md", "text")[0].split():
         assert titles(ada.page(address)) == ["Unread"]
+
+
+def test_read_more_leads_to_a_notice_that_is_back_from_a_snooze(ada, send, clock):
+    long = send("Long", {"body": "word " * 100})
+    inbox.snooze(ada.id, long, clock.after(hours=1))
+    clock.advance(hours=2)
+
+    centre = ada.page(ada.page("/").select_one("[data-nb-centre]")["href"])
+    assert titles(centre) == ["Long"]
