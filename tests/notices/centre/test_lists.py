@@ -1,8 +1,12 @@
 from datetime import UTC, datetime
 
+import jwt
+
 from noticebar import notify
 from noticebar.broadcasts import store as broadcasts
+from noticebar.notices import inbox
 from noticebar.preferences.store import save_profile
+from tests.support.apps import html
 from tests.support.databases import only_on
 from tests.support.docs import code_blocks
 from tests.support.forms import press, titles
@@ -113,3 +117,22 @@ def test_read_more_leads_to_a_notice_that_is_back_from_a_snooze(ada, send, clock
 
     centre = ada.page(ada.page("/").select_one("[data-nb-centre]")["href"])
     assert titles(centre) == ["Long"]
+
+
+@only_on("sqlite")
+def test_the_embeds_popover_grows_to_fifty_and_then_starts_the_next_page(make_app, send, clock):
+    secret = "s" * 32
+    client = make_app(
+        NOTICEBAR_TOKEN_SECRET=secret, NOTICEBAR_EMBED_ORIGINS="https://shop.example"
+    ).test_client()
+    token = jwt.encode({"sub": "ada", "exp": clock.after(hours=1)}, secret)
+    for number in range(53):
+        send(f"Order {number}")
+
+    pages = [html(client.get("/notifications/popover", headers={"X-Noticebar-Token": token}))]
+    while older := pages[-1].select_one("[rel=next]"):
+        pages.append(html(client.get(older["hx-get"], headers={"X-Noticebar-Token": token})))
+
+    assert [len(titles(page)) for page in pages] == [10, 20, 30, 40, 50, 3]
+    assert titles(pages[-1]) == ["Order 2", "Order 1", "Order 0"]
+    assert pages[-1].find("a", string="Back to the newest")["hx-get"] == "/notifications/popover"

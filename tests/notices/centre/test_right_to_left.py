@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from noticebar import notify
 from noticebar.channels.own import OwnChannel
 from noticebar.deliveries.channel import register
+from noticebar.preferences.languages import let_users_choose
 from noticebar.preferences.store import preferences_of
 from tests.support.apps import Person
 from tests.support.browser import DESKTOP, PHONE, assert_accessible, open_tab, wait_until_live
@@ -82,3 +83,16 @@ def test_the_centre_and_four_channels_fit_and_switches_stay_in_their_tracks(tab,
         tab.set_viewport_size(viewport)
         assert left(switches.nth(1)) < left(switches.nth(0))
     assert_accessible(tab)
+
+
+def test_choosing_a_language_turns_the_page_at_once(app, live_site, new_device):
+    let_users_choose(app.extensions["noticebar"])
+    tab = open_tab(new_device(locale="en"), f"{live_site.url}/as/ada")
+    tab.goto(f"{live_site.url}/notifications/preferences")
+    choose = tab.get_by_label("Language")
+    choose.evaluate("select => select.add(new Option('', 'he'))")
+
+    choose.select_option("he")
+
+    expect(tab.locator("html")).to_have_attribute("dir", "rtl")
+    expect(tab.locator("[name=locale]")).to_have_value("he")
