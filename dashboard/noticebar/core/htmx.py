@@ -69,8 +69,9 @@ def errors_as_text(view: Callable[..., Any]) -> Callable[..., Any]:
         except HTTPException as error:
             if error.response or not is_htmx():
                 raise
-            headers = error.get_headers()
-            return current_app.response_class(error.description, error.code, headers, "text/plain")
+            # Werkzeug's own description is English. Given none, the script uses its own words.
+            words = "" if error.description == type(error).description else error.description
+            return current_app.response_class(words, error.code, error.get_headers(), "text/plain")
 
     # A view with two routes comes here twice, and Flask wants one function for its endpoint.
     explained.answers_in_text = True  # type: ignore[attr-defined]

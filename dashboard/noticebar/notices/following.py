@@ -26,7 +26,7 @@ bp.register_error_handler(inbox.NoSuchNotice, no_such_notice)
 @bp.before_request
 def guard() -> None:
     if not runtime().settings.enabled:
-        abort(404)
+        abort(404, _("Notifications are switched off on this site."))
     # A ping has no room for the CSRF token but its address, which gets logged. The browser names
     # the page that it came from instead, in a header that no other site's form can send.
     with suppress(ValueError):

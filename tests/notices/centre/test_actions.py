@@ -228,3 +228,10 @@ def test_a_refusal_reaches_htmx_as_words_and_a_browser_as_the_hosts_page(app, ad
     answer = ada.client.post(url, headers=HTMX)
     assert (answer.status_code, answer.mimetype) == (409, "text/plain")
     assert answer.text == "This notice cannot be muted."
+
+
+@only_on("sqlite")
+def test_an_error_with_no_words_of_its_own_gives_htmx_none_to_show(ada):
+    answer = ada.client.post("/notices/read-all", data={"seen": "x" * 2**21}, headers=HTMX)
+
+    assert (answer.status_code, answer.text) == (413, "")
