@@ -30,6 +30,12 @@ def test_the_demo_from_its_first_line_to_its_end(start_server, new_device, tmp_p
     def notice(text):
         return ada.locator("[data-notice]", has_text=text)
 
+    def try_out(name):
+        ada.get_by_role("button", name="More", exact=True).click()
+        with ada.expect_response("**/demo/*"):
+            ada.get_by_role("button", name=name).click()
+        ada.keyboard.press("Escape")
+
     ada.get_by_role("link", name="Continue as Ada").click()
     wait_until_live(ada)
     expect(ada.locator("[data-notice]")).to_have_count(3)
@@ -41,12 +47,29 @@ def test_the_demo_from_its_first_line_to_its_end(start_server, new_device, tmp_p
     ada.get_by_role("button", name="Burst of 40").click()
     expect(notice("New comments")).to_have_attribute("data-count", "40")
     expect(ada.get_by_text("make one notice").first).to_be_attached()
-    ada.get_by_role("button", name="One event twice").click()
+    try_out("One event twice")
     expect(notice("Payment received")).to_have_attribute("data-count", "1")
     expect(ada.get_by_text("“created”, then “duplicate”").first).to_be_attached()
     ada.get_by_label("Kind of notice").select_option("notification_project_invite")
     ada.get_by_role("button", name="Send notice").click()
     expect(ada.get_by_role("button", name="Join project")).to_have_count(2)
+
+    try_out("Terms that must be accepted")
+    notice("Our terms have changed").get_by_role("button", name="Accept").click()
+    expect(notice("Our terms have changed")).to_have_count(0)
+    try_out("A reminder in ten seconds")
+    try_out("Five new followers")
+    try_out("An export's progress")
+    ada.goto(f"{demo.url}/demo/channels")
+    for channel, text in [("Push", "Payment"), ("Chat", "Payment"), ("Webhooks", "notice.")]:
+        expect(ada.get_by_role("region", name=channel)).to_contain_text(text)
+    assert_accessible(ada)
+    ada.goto(f"{demo.url}/notifications")
+    expect(notice("3 others followed you")).to_be_visible()
+    expect(notice("Your export is ready")).to_have_count(2)
+    expect(notice("Your trial ends tomorrow")).to_be_visible()
+    ada.goto(demo.url)
+    wait_until_live(ada)
 
     with ada.context.expect_page() as opened:
         ada.get_by_role("link", name="Open the admin's window").click()

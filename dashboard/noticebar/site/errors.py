@@ -32,6 +32,7 @@ _WORDING = {
 #: The forms' hidden fields and buttons.
 _NOT_TYPED = {
     *("action", "csrf_token", "key_id", "next", "nonce", "once", "original", "phase", "seen"),
+    *("filled_in_zone", "remove_translation"),
     *("locale", "page", "role", "show_again_offered", "shown", "user", "version"),
 }
 
@@ -79,7 +80,7 @@ def _typed() -> list[tuple[str, str]]:
     except HTTPException:
         return []
     return [
-        (_(name.replace("_", " ").replace("email", "e-mail").capitalize()), value)
+        (name.replace("_", " ").replace("email", "e-mail").capitalize(), value)
         for name, value in form.items()
         if value.strip() and name not in _NOT_TYPED and "password" not in name
     ]

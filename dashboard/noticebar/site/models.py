@@ -6,6 +6,7 @@ from typing import Annotated
 from sqlalchemy import ForeignKey, Index, String, Text
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
+from noticebar import Actor
 from noticebar.db.tables import NAME, PUBLIC_ID, Instant
 
 Name = Annotated[str, mapped_column(NAME)]
@@ -43,6 +44,10 @@ class User(Base):
 
 def _user() -> ForeignKey:
     return ForeignKey("site_users.id", ondelete="CASCADE")
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(self.id, self.name)
 
 
 class SignIn(Base):

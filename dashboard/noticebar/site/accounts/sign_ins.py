@@ -5,7 +5,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from noticebar import Recipient, disconnect
+from noticebar import Recipient, disconnect, remove_devices
 from noticebar.core import clock
 from noticebar.core.translation import _
 from noticebar.site.accounts import attempts, passwords, people
@@ -77,6 +77,7 @@ def restart_with_password(session: Session, user: User, password_hash: str) -> s
     session.execute(sa.delete(SignIn).where(SignIn.user_id == user.id))
     session.execute(sa.delete(Link).where(Link.user_id == user.id))
     disconnect(user.id)
+    remove_devices(user.id)
     return start(session, user)
 
 

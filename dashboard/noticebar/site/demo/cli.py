@@ -8,14 +8,17 @@ import socket
 import sys
 import sysconfig
 import tempfile
+from base64 import b64encode
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import click
 
+from noticebar.channels.push.local_service import start_push_service
 from noticebar.core.settings import PREFIX, SetupError, load_settings
 from noticebar.outbox.inbox_server import start_inbox_server
 from noticebar.site.demo import samples
+from noticebar.site.demo.channels import PUSH_FOLDER
 from noticebar.site.demo.mail_views import MAIL_FOLDER
 from noticebar.site.server import listeners
 from noticebar.site.server.launch import spawn_server
@@ -43,11 +46,17 @@ def demo_command(bind: str | None) -> None:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="noticebar-demo-")))
         mail_port = _free_port()
         stack.callback(start_inbox_server(folder / MAIL_FOLDER, mail_port).stop)
+        push_port = _free_port()
+        stack.callback(start_push_service(folder / PUSH_FOLDER, push_port).stop)
         ignored = _replace_settings(
             DATA_DIR=str(folder),
             PUBLIC_URL=url,
             SMTP_URL=f"smtp://127.0.0.1:{mail_port}",
             MAIL_FROM="Noticebar demo <notices@example.org>",
+            PUSH_ORIGINS=f"http://127.0.0.1:{push_port}",
+            WEBHOOK_URL=f"{url}/demo/webhook",
+            WEBHOOK_SECRET=f"whsec_{b64encode(os.urandom(24)).decode()}",
+            CHANNEL_DELAY_SECONDS="3",
         )
         samples.create_installation()
         settings, factory = load_settings({}), "noticebar.site.demo.factory:create_demo_app"

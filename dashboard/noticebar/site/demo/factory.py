@@ -2,10 +2,11 @@
 
 from urllib.parse import urlsplit
 
-from flask import Flask, abort, request
+from flask import Blueprint, Flask, abort, request
 
+from noticebar.core.folders import TEMPLATES
 from noticebar.core.runtime import runtime
-from noticebar.site.demo import mail_views, panel, sign_in
+from noticebar.site.demo import channels, mail_views, panel, sign_in
 from noticebar.site.factory import build_app
 
 
@@ -22,6 +23,8 @@ def create_demo_app() -> Flask:
         if urlsplit(request.host_url).hostname not in (own.hostname, "localhost", "127.0.0.1"):
             abort(400, f"The demo answers only at {own.geturl()}/ and at localhost.")
 
-    for pages in (sign_in, panel, mail_views):
+    app.register_blueprint(Blueprint("demo_kinds", __name__, template_folder=TEMPLATES / "demo"))
+    channels.add_chat(app)
+    for pages in (sign_in, panel, mail_views, channels):
         app.register_blueprint(pages.bp)
     return app

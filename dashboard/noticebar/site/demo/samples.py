@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from noticebar import mark_read, notify, resolve
 from noticebar.broadcasts import store
+from noticebar.channels.push import devices, local_service
+from noticebar.channels.push.subscription import Subscription
 from noticebar.core import clock
+from noticebar.core.runtime import runtime
 from noticebar.site.accounts import people
 from noticebar.site.factory import create_app
 from noticebar.site.projects import invites, projects
@@ -39,7 +42,14 @@ def create_installation() -> None:
 def _people() -> None:
     with _ago(days=30):
         for person in (ADMIN, ADA, GRACE, ALAN, MARY):
-            people.add(person.email, person.name, user_id=person.id, is_admin=person is ADMIN)
+            tags = ["org:analytical"] if person in (ADA, MARY) else []
+            people.add(
+                person.email, person.name, user_id=person.id, is_admin=person is ADMIN, tags=tags
+            )
+    # So that push has somewhere to go before anybody turns it on.
+    for origin in runtime().settings.push_origins:
+        subscription = Subscription.model_validate(local_service.subscription(origin, ADA.id))
+        devices.add(ADA.id, subscription, site="localhost", browser="Demo")
 
 
 def _ago(**span: float) -> AbstractContextManager[None]:
@@ -97,6 +107,20 @@ def _broadcasts() -> None:
     upgrade = {
         "title": "Database upgrade",
         "message": "Projects will be **read-only** for half an hour.",
+        "translations": {
+            "ar": {
+                "title": "ترقية قاعدة البيانات",
+                "message": "ستكون المشاريع **للقراءة فقط** لمدة نصف ساعة.",
+            },
+            "de": {
+                "title": "Datenbank-Upgrade",
+                "message": "Projekte sind eine halbe Stunde **schreibgeschützt**.",
+            },
+            "ja": {
+                "title": "データベースの更新",
+                "message": "プロジェクトは30分間**読み取り専用**になります。",
+            },
+        },
         "level": "maintenance",
         "audience": "everyone",
         "work_starts_at": hour + timedelta(hours=3),
@@ -109,5 +133,11 @@ def _broadcasts() -> None:
         "ends_at": hour + timedelta(days=9),
     }
     draft = {"title": "New export formats", "message": "EPUB and `.docx` are here.", "draft": True}
-    for broadcast in (draft, survey, upgrade):
+    offer = {
+        "title": "Your organisation has more room",
+        "message": "Only people with the tag `org:analytical` see this, on a project's page.",
+        "tags": ["org:analytical"],
+        "paths": ["/projects/*"],
+    }
+    for broadcast in (draft, survey, offer, upgrade):
         store.create(store.NewBroadcast.model_validate(broadcast))

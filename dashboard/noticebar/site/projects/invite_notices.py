@@ -1,23 +1,29 @@
 """The notice that stands for an invitation, from its sending to its end."""
 
-from noticebar import notify, resolve, retract
-from noticebar.notices.send import reword
+from noticebar import notify, resolve, retract, update
 from noticebar.site.models import Invite
 
 KIND = "notification_project_invite"
 
 
 def send(invite: Invite, user_id: str) -> None:
-    notify(user_id, KIND, _data(invite), key=_key(invite), expires_at=invite.expires_at)
+    notify(
+        user_id,
+        KIND,
+        _data(invite),
+        key=_key(invite),
+        expires_at=invite.expires_at,
+        actor=invite.project.owner.actor,
+    )
 
 
-def update(invite: Invite) -> None:
-    reword(_key(invite), _data(invite), all_users=True)
+def refresh(invite: Invite) -> None:
+    update(_key(invite), _data(invite), all_users=True)
 
 
 def end(invite: Invite, how: str) -> None:
     """The notice loses its button, and says that it was accepted, declined or withdrawn."""
-    reword(_key(invite), _data(invite) | {"ended": how}, all_users=True)
+    update(_key(invite), _data(invite) | {"ended": how}, all_users=True)
     resolve(_key(invite), all_users=True)
 
 

@@ -60,8 +60,14 @@ def answer(user_id: str, token: str, wanted: str) -> Invite | None:
 def _join(project: Project, user: User) -> None:
     project.members.append(Member(user_id=user.id, joined_at=clock.now()))
     project.updated_at = clock.now()
-    news = {"project_id": project.id, "project": project.name, "person": user.name}
-    notify(project.owner_id, "project_joined", news, group_key=joined_group(project.id))
+    news = {"project_id": project.id, "project": project.name}
+    notify(
+        project.owner_id,
+        "project_joined",
+        news,
+        group_key=joined_group(project.id),
+        actor=user.actor,
+    )
 
 
 def joined_group(project_id: str) -> str:

@@ -29,7 +29,7 @@ def rename(user_id: str, project_id: str, name: str) -> None:
         project = access.owned_by(user_id, project_id)
         project.name, project.updated_at = display_name(name), clock.now()
         for invite in invites.pending_for(project):
-            invite_notices.update(invite)
+            invite_notices.refresh(invite)
         open_pages.refresh(project)
 
 
@@ -39,7 +39,7 @@ def delete(user_id: str, project_id: str) -> None:
         open_pages.refresh(project)
         invites.withdraw_all(project)
         if others := [member.user_id for member in project.members if member.user_id != user_id]:
-            notify_many(others, "project_deleted", _news(project, project.owner))
+            notify_many(others, "project_deleted", _news(project), actor=project.owner.actor)
         session.delete(project)
 
 
@@ -54,10 +54,10 @@ def remove_member(user_id: str, project_id: str, member_id: str) -> None:
         if member is None:
             return
         if member_id == user_id:
-            news = _news(project, member.user) | {"project_id": project_id}
-            notify(project.owner_id, "project_left", news)
+            news = _news(project) | {"project_id": project_id}
+            notify(project.owner_id, "project_left", news, actor=member.user.actor)
         else:
-            notify(member_id, "project_access_removed", _news(project, project.owner))
+            notify(member_id, "project_access_removed", _news(project), actor=project.owner.actor)
         _drop(project, member.user)
 
 
@@ -92,5 +92,5 @@ def _drop(project: Project, leaver: User) -> None:
     project.updated_at = clock.now()
 
 
-def _news(project: Project, person: User) -> dict[str, str]:
-    return {"project": project.name, "person": person.name}
+def _news(project: Project) -> dict[str, str]:
+    return {"project": project.name}
