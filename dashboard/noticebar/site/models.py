@@ -41,13 +41,13 @@ class User(Base):
     is_admin: Mapped[bool] = mapped_column(index=True)
     created_at: Mapped[Time]
 
-
-def _user() -> ForeignKey:
-    return ForeignKey("site_users.id", ondelete="CASCADE")
-
     @property
     def actor(self) -> Actor:
         return Actor(self.id, self.name)
+
+
+def _user() -> ForeignKey:
+    return ForeignKey("site_users.id", ondelete="CASCADE")
 
 
 class SignIn(Base):
