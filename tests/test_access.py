@@ -111,6 +111,7 @@ ACCESS = {
     "POST /api/v1/notices/resolve": KEYS,
     "POST /api/v1/notices/retract": KEYS,
     "POST /api/v1/notices/read": KEYS,
+    "POST /api/v1/notices/update": KEYS,
     "GET /api/v1/notices/count": FULL_KEY,
     "GET PUT DELETE /api/v1/users/<user_id>": FULL_KEY,
     "GET PATCH /api/v1/users/<user_id>/preferences": FULL_KEY,

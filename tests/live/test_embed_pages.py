@@ -14,9 +14,9 @@ CENTRE = "<noticebar-centre></noticebar-centre>"
 PREFERENCES = "<noticebar-preferences></noticebar-preferences>"
 
 
-def send(count):
+def send(count, **data):
     for number in range(1, count + 1):
-        notify("ada", "message", {"title": f"Order {number}"})
+        notify("ada", "message", {"title": f"Order {number}"} | data)
 
 
 def test_the_centre_pages_filters_and_snoozes_in_place(start_shop, new_device):
@@ -61,18 +61,16 @@ def test_preferences_are_saved_and_a_mute_is_undone(start_shop, new_device):
 
 def test_with_no_centre_the_bells_list_pages_on(start_shop, new_device):
     shop = start_shop()
-    send(23)
+    send(25, body="Long enough for ten to overflow the list. " * 4)
     tab = open_tab(new_device(), shop)
-    tab.locator("[data-unread-count='23']").click()
+    tab.locator("[data-unread-count='25']").click()
     rows = tab.get_by_role("dialog").locator("[data-notice]")
 
-    for shown in (10, 20):
+    for shown, then in [(10, 20), (20, 25)]:
         expect(rows).to_have_count(shown)
         tab.locator(".nb-popover__list").evaluate("list => list.scrollTo(0, 1e6)")
-        expect(rows.nth(shown)).to_be_attached()
+        expect(rows).to_have_count(then)
         expect(rows.nth(shown - 1)).to_be_in_viewport()
-
-    expect(rows).to_have_count(23)
 
 
 def test_read_more_needs_neither_bell_nor_centre(start_shop, new_device):
