@@ -12,6 +12,8 @@ from noticebar import notify
 from noticebar.api import keys
 from noticebar.api.dispatch import ROUTES as API_ROUTES
 from noticebar.broadcasts import user_tags
+from noticebar.channels.push import devices, local_service
+from noticebar.channels.push.subscription import Subscription
 from noticebar.core import clock
 from noticebar.core.ids import new_id
 from noticebar.preferences import signed_link
@@ -34,6 +36,8 @@ NOBODY = set()
 OWNERS_TOKEN, LINK = {"owner's token"}, {"owner's link"}
 TOKENS = OWNERS_TOKEN | {"admin's token"}
 SIGNED = TOKENS | LINK | {"expired token", "expired link"}
+# Nothing is sent: no background work runs here.
+PUSH_SERVICE = "http://127.0.0.1:9"
 PRIVATE, TAGGED = "Only for the owner", "Only for Acme"
 
 ACCESS = {
@@ -82,6 +86,13 @@ ACCESS = {
     "POST /notices/<notice_id>/mute": OWNER | OWNERS_TOKEN,
     "POST /notices/<notice_id>/unmute": OWNER | OWNERS_TOKEN,
     "POST /broadcasts/<broadcast_id>/dismiss": USERS | TOKENS,
+    # Web push
+    "GET /push-worker.js": EVERYONE,
+    "POST /push/check": EVERYONE,
+    "POST /push/followed": NOBODY,
+    "GET /push/key": USERS | TOKENS,
+    "POST /push/devices": USERS | TOKENS,
+    "POST /push/devices/<device_id>/remove": USERS | TOKENS,
     # Administration
     "GET POST /admin/broadcasts": ADMIN,
     "GET /admin/broadcasts/<state>": ADMIN,
@@ -126,6 +137,9 @@ ACCESS = {
     "GET POST /api/v1/broadcasts": FULL_KEY,
     "GET PATCH DELETE /api/v1/broadcasts/<broadcast_id>": FULL_KEY,
     "POST /api/v1/broadcasts/<broadcast_id>/end": FULL_KEY,
+    "GET /api/v1/push-key": FULL_KEY,
+    "GET POST DELETE /api/v1/users/<user_id>/push-subscriptions": FULL_KEY,
+    "DELETE /api/v1/users/<user_id>/push-subscriptions/<device_id>": FULL_KEY,
     "GET /api/v1/log": FULL_KEY,
     "GET /api/v1/stats": FULL_KEY,
 }
@@ -170,6 +184,8 @@ class World:
             project = projects.create("ada", "Thesis").id
             invitation = invites.send("lin", projects.create("lin", "Notes").id, "ada@example.org")
             self.token = invitation.token
+            phone = local_service.subscription(PUSH_SERVICE, "phone")
+            device = Subscription.model_validate(phone)
             user_tags.save("ada", ["org:acme"])
             secrets = {name: keys.add(name, name.split()[0]) for name in KEYS}
             secrets["revoked key"] = keys.add("revoked")
@@ -181,6 +197,7 @@ class World:
                 "broadcast_id": publish().id,
                 "key_id": keys.active()[0].id,
                 "mail_id": new_id(),
+                "device_id": devices.add("ada", device, site="localhost")[0],
                 "user_id": "ada",
                 "state": "live",
                 "version": "0",
@@ -225,7 +242,7 @@ class World:
         options = {"json": {}} if method != "GET" else {}
         if not path.startswith("/api"):
             seen = "9" * 17 + "-" + "9" * 17 if "read-all" in path else "9" * 17
-            form = {"seen": seen, "until": "hour", "group": "g"}
+            form = {"seen": seen, "until": "hour", "group": "g", "channel": "push"}
             form |= self.showing if path.startswith("/broadcasts") else {}
             options = {"data": form | {"csrf_token": csrf_token}} if method != "GET" else {}
             options["query_string"] = {"user": "lin", "kind": "message", "token": "guess"}
@@ -261,7 +278,7 @@ def is_let_in(response, has_changed, path):
 @pytest.fixture
 def site_app(make_site_app):
     embedding = {"NOTICEBAR_TOKEN_SECRET": SECRET, "NOTICEBAR_EMBED_ORIGINS": "https://a.example"}
-    return make_site_app(**embedding)
+    return make_site_app(**embedding, NOTICEBAR_PUSH_ORIGINS=PUSH_SERVICE)
 
 
 def test_each_route_lets_in_those_of_the_table_and_no_others(site_app, join, tmp_path):

@@ -85,7 +85,8 @@ async function reconnect(doubt) {
     if (code === PROVE_AGAIN) after(5000, "check", poll);
     const longest = status.live === "polling" ? 120_000 : 20_000;
     const wait = jittered(Math.min(1000 * 2 ** failures++, longest), 0.7);
-    after(wait, "retry", () => reconnect(code >= RENEW));
+    // A browser does not say why a handshake failed. It may have been the token.
+    after(wait, "retry", () => reconnect(code >= RENEW || !resynced));
   }
 
   socket = new WebSocket(new URL(`${page.socket}?locale=${tabLanguage()}`, location).href.replace("http", "ws"), protocols);

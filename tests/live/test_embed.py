@@ -29,7 +29,7 @@ def test_the_page_is_live_and_reads_and_dismisses_with_no_cookie(start_shop, new
     expect(tab.locator("[data-broadcast]")).to_have_count(0)
     tab.locator("noticebar-banner .nb-foot a").click()
     tab.get_by_role("dialog").get_by_role("button", name="Mark as read: Paid").click()
-    expect(tab.get_by_role("dialog").locator("[data-notice]")).to_have_count(1)
+    expect(tab.get_by_role("dialog").locator("[data-state=unread]")).to_have_count(1)
     tab.get_by_role("dialog").get_by_role("link", name="Order sent").click()
 
     expect(tab).to_have_url(f"{shop}/orders/7")

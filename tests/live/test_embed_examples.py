@@ -14,7 +14,11 @@ from playwright.sync_api import expect
 
 from noticebar import notify
 from noticebar.api import keys
+from noticebar.channels.push import devices
 from noticebar.core import clock
+from noticebar.core.runtime import runtime
+from noticebar.testing import run_background_work
+from tests.support import push
 from tests.support.browser import DESKTOP, assert_accessible, open_tab, wait_until_live
 from tests.support.databases import only_on
 from tests.support.docs import code_blocks
@@ -199,6 +203,33 @@ def test_every_link_in_a_digest_works_for_a_user_with_no_account(
     expect(grace.get_by_role("heading")).to_have_text("E-mail is off")
     expect(grace.get_by_role("link", name="Choose what reaches you")).to_have_count(0)
     assert links == {}
+
+
+@only_on("sqlite")
+def test_web_push_works_from_the_sites_own_origin(start_example, strict_device, push_service):
+    site = start_example(
+        "fastapi", NOTICEBAR_PUSH_ORIGINS=push_service.origin, NOTICEBAR_CHANNEL_DELAY_SECONDS=0
+    )
+    strict_device.grant_permissions(["notifications"])
+    push.subscribe_at(strict_device, push_service)
+    grace = sign_in(strict_device, site.url, "grace")
+    grace.goto(f"{site.url}/notifications")
+    push.turn_on(grace)
+    run_background_work(runtime().app)
+
+    notify("grace", "message", {"title": "Ada posted", "url": "/#post-1"})
+    wait_until(lambda: run_background_work(runtime().app) or push_service.received, "the push")
+    expect(grace.locator("[data-unread-count='1']")).to_be_visible()
+    push.deliver(grace, push_service.received[0])
+    assert push.click(grace) == f"{site.url}/#post-1"
+    expect(grace.locator("[data-unread-count='0']")).to_be_visible()
+
+    grace.get_by_role("button", name="Remove: ").click()
+    push.turn_on(grace)
+    grace.get_by_role("button", name="Sign out").click()
+    grace.wait_for_url("**/sign-in")
+    wait_until(lambda: grace.evaluate("!localStorage.subscribed"), "the device to go")
+    assert devices.of_user("grace") == []
 
 
 @pytest.mark.parametrize("name", ["django", "fastapi"])
