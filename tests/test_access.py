@@ -92,7 +92,7 @@ ACCESS = {
     "POST /push/followed": NOBODY,
     "GET /push/key": USERS | TOKENS,
     "POST /push/devices": USERS | TOKENS,
-    "POST /push/devices/<device_id>/remove": USERS | TOKENS,
+    "POST /push/devices/<device_id>/remove": OWNER | OWNERS_TOKEN,
     # Administration
     "GET POST /admin/broadcasts": ADMIN,
     "GET /admin/broadcasts/<state>": ADMIN,
@@ -177,7 +177,7 @@ class World:
     """Things to act on, callers, and a database that goes back to the start after each request."""
 
     def __init__(self, app, join, file):
-        self.app, self.file = app, file
+        self.app = app
         browsers = {"owner": join("ada"), "other user": join("grace"), "admin": join("admin")}
         join("lin")
         with app.app_context():
@@ -197,7 +197,7 @@ class World:
                 "broadcast_id": publish().id,
                 "key_id": keys.active()[0].id,
                 "mail_id": new_id(),
-                "device_id": devices.add("ada", device, site="localhost")[0],
+                "device_id": devices.add("ada", device, site="localhost")[0].id,
                 "user_id": "ada",
                 "state": "live",
                 "version": "0",
@@ -229,9 +229,10 @@ class World:
             with app.test_request_context(), clock.read_from(lambda at=sent_at: at):
                 self.links[name] = dict(parse_qsl(urlsplit(signed_link.url_for_user("ada")).query))
             self.callers[name] = {}, ""
-        self.start = sqlite3.connect(":memory:")
-        with closing(sqlite3.connect(file)) as live:
-            live.backup(self.start)
+        # The key pair for web push is made at its first use.
+        browsers["owner"].get("/push/key")
+        self.start, self.live = sqlite3.connect(":memory:"), sqlite3.connect(file)
+        self.live.backup(self.start)
         self.contents_at_start = contents(self.start)
 
     def request(self, caller, method, path):
@@ -252,10 +253,12 @@ class World:
         if path.endswith("/followed"):
             headers = headers | {"Ping-From": "http://localhost/"}
         client = self.app.test_client(use_cookies=False)
+        before = self.live.execute("PRAGMA data_version").fetchall()
         response = client.open(url, method=method, headers=headers, **options)
-        with closing(sqlite3.connect(self.file)) as live:
-            has_changed = contents(live) != self.contents_at_start
-            self.start.backup(live)
+        if self.live.execute("PRAGMA data_version").fetchall() == before:
+            return response, False
+        has_changed = contents(self.live) != self.contents_at_start
+        self.start.backup(self.live)
         return response, has_changed
 
 
@@ -266,8 +269,8 @@ def contents(database):
 
 
 def is_let_in(response, has_changed, path):
-    if path.startswith("/invites") and response.status_code == 303:
-        # Somebody else's invitation gets the same polite answer as one that is over.
+    if path.startswith(("/invites", "/push/devices/")) and response.status_code == 303:
+        # Somebody else's invitation or device gets the same polite answer as one that has gone.
         return has_changed
     asks_to_sign_in = response.status_code == 302 and urlsplit(response.location).path == "/login"
     # The sign-in form answers 401 to a wrong password.
@@ -281,8 +284,14 @@ def site_app(make_site_app):
     return make_site_app(**embedding, NOTICEBAR_PUSH_ORIGINS=PUSH_SERVICE)
 
 
-def test_each_route_lets_in_those_of_the_table_and_no_others(site_app, join, tmp_path):
+@pytest.fixture
+def world(site_app, join, tmp_path):
     world = World(site_app, join, tmp_path / "noticebar.db")
+    with closing(world.start), closing(world.live):
+        yield world
+
+
+def test_each_route_lets_in_those_of_the_table_and_no_others(world):
     faults = []
     for (method, path), allowed in ALLOWED.items():
         for caller in sorted(EVERYONE):
@@ -302,8 +311,7 @@ def test_each_route_lets_in_those_of_the_table_and_no_others(site_app, join, tmp
     assert not faults, "\n".join(faults)
 
 
-def test_a_token_or_a_signed_link_opens_what_the_table_says_and_no_more(site_app, join, tmp_path):
-    world = World(site_app, join, tmp_path / "noticebar.db")
+def test_a_token_or_a_signed_link_opens_what_the_table_says_and_no_more(world):
     faults = []
     for (method, path), allowed in ALLOWED.items():
         for caller in sorted(SIGNED):

@@ -121,7 +121,7 @@ function newDialog() {
 }
 
 function follow(event) {
-  const link = event.target.closest?.("a[data-nb-opens]:not([hx-get])");
+  const link = event.target.closest?.("a[data-nb-opens]:not([hx-get], [data-nb-popover])");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   const url = link.dataset.nbOpens, name = nameOf(url), element = onThisPage(name);
   // The site's own page would not know which notice "Read more" is about.

@@ -89,6 +89,7 @@ def test_the_bell_opens_a_list_that_is_live_and_stays_on_the_page(start_shop, ne
     titles = popover.locator(".nb-notice__title")
 
     bell.click()
+    expect(tab.locator("dialog")).to_have_count(0)
     expect(titles).to_contain_text(["Packed", "Paid"])
     notify("ada", "message", {"title": "Sent"})
     expect(titles).to_contain_text(["Sent", "Packed", "Paid"])

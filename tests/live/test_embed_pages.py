@@ -91,7 +91,7 @@ def test_a_bell_alone_reaches_both_pages_in_a_dialog(start_shop, new_device):
     bell, dialog = tab.locator("[data-unread-count]"), tab.locator("dialog")
 
     bell.click()
-    tab.get_by_role("link", name="Preferences").click()
+    tab.locator(".nb-popover").get_by_role("link", name="Preferences").click()
     expect(dialog.get_by_label("Time zone")).to_be_visible()
     assert_accessible(tab)
     dialog.get_by_role("link", name="Your notifications").click()
