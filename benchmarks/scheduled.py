@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from functools import partial
+from multiprocessing.synchronize import Event
 from statistics import median, quantiles
 
 import click
@@ -70,9 +71,13 @@ def idle_round(app: Flask) -> None:
         send_due()
 
 
-def work(database_url: str) -> None:
+def work(database_url: str, ready: Event) -> None:
     with create_host(database_url).app_context(), clock.read_from(lambda: DUE):
+        ready.set()
+        began, cpu = time.perf_counter(), time.process_time()
         send_due()
+        took = f"{time.perf_counter() - began:.1f} s, {time.process_time() - cpu:.1f} s of CPU"
+        print_result(f"Sending {USERS:,} that fell due", took)
 
 
 def milliseconds(action: Callable[[], object]) -> float:
@@ -84,13 +89,14 @@ def while_they_fall_due(app: Flask, database_url: str) -> None:
     actions = {"A page": page_of(app), "notify() and resolve()": partial(send_and_resolve, app)}
     quiet = {name: [milliseconds(each) for _ in range(100)] for name, each in actions.items()}
     busy: dict[str, list[float]] = {name: [] for name in actions}
-    worker = multiprocessing.get_context("spawn").Process(target=work, args=[database_url])
-    began = time.perf_counter()
+    spawn = multiprocessing.get_context("spawn")
+    ready = spawn.Event()
+    worker = spawn.Process(target=work, args=[database_url, ready])
     worker.start()
+    assert ready.wait(120), "the worker did not start"
     while worker.is_alive():
         for name, action in actions.items():
             busy[name].append(milliseconds(action))
-    print_result(f"Sending {USERS:,} that fell due", f"{time.perf_counter() - began:.1f} s")
     for name, spans in busy.items():
         slow = quantiles(spans, n=100, method="inclusive")[-1]
         print_result(

@@ -112,7 +112,7 @@ def paths(site_app, join):
         "update": (5, call(update, "k2", HELLO, user_id="ada")),
         "unread_count": (1, call(unread_count, "ada")),
         "read all": (3, call(inbox.read_all, "ada")),
-        "idle purge": (4, call(purge)),
+        "idle purge": (6, call(purge)),
     }
 
 

@@ -149,9 +149,6 @@ def update(
     return _change(Update, key=key, data=data, user_id=user_id, all_users=all_users)
 
 
-reword = update
-
-
 def erase_user(user_id: AnyUserId) -> Tally:
     """Remove all that is held on a user, and close their sockets."""
     return _change(EraseUser, user_id=user_id)
