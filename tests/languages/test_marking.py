@@ -16,7 +16,7 @@ from babel.messages import Catalog
 from bs4 import BeautifulSoup
 from jinja2 import Environment, nodes
 from werkzeug.datastructures import MultiDict
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, NotFound
 
 from noticebar import Actor, notify
 from noticebar.core.catalogues import PLACEHOLDER, forms_of
@@ -159,8 +159,8 @@ class Crawler:
         if response.mimetype not in ("text/html", "text/plain", "application/json"):
             return None
         if text.startswith("<!doctype html>\n<html lang=en>"):
-            # The host's error page, with our reason.
-            text = text.partition("</h1>")[2]
+            # The host's error page, whose reason is ours unless no route matched.
+            text = text.partition("</h1>")[2].replace(NotFound.description, "")
         for each in unmarked_in(text):
             self.unmarked.setdefault(each, f"{url} ({response.status_code})")
         page = BeautifulSoup(text, "html.parser")
