@@ -75,11 +75,16 @@ def test_it_may_be_registered_before_or_after_init_app_and_with_a_database_in_me
     noticebar.channel("early")(lambda recipient, message: got.append(recipient.id))
     app = make_host(noticebar, "sqlite://")
     noticebar.channel("late")(lambda *_: got.append(url_for("static", filename="a", _external=1)))
+
+    @noticebar.channel("awaited")
+    async def awaited(recipient, message):
+        got.append(message.title)
+
     with app.app_context():
         notify(7, "message", HELLO)
     testing.run_background_work(app)
 
-    assert got == ["7", f"{SITE}/static/a"]
+    assert got == ["7", f"{SITE}/static/a", "Hello"]
 
 
 def test_the_manuals_channel_posts_and_gives_up(make_host):

@@ -25,15 +25,15 @@ def run_every_job():
     assert all(jobs.run_once(runtime(), job) for job in jobs_of(runtime()))
 
 
-def available():
+def has_mail():
     with runtime().database.read() as connection:
-        return list(available_channels(connection))
+        return "email" in available_channels(connection)
 
 
 def test_what_nothing_could_show_or_send_is_muted(app):
     prefer("ada", in_app=False)
 
-    assert (send("Lost").status, rows(notices), available()) == ("muted", [], [])
+    assert (send("Lost").status, rows(notices), has_mail()) == ("muted", [], False)
     assert rows(history)[0].reason.endswith("and no e-mail is sent")
 
 
@@ -42,10 +42,10 @@ def test_a_process_with_no_mail_settings_asks_the_database(mailing_app, make_app
     make_app()
     prefer("ada", in_app=False)
     clock.advance(days=7)
-    assert (send("Kept").status, available()) == ("created", ["email"])
+    assert (send("Kept").status, has_mail()) == ("created", True)
 
     clock.advance(days=1)
-    assert (send("Too late").status, available()) == ("muted", [])
+    assert (send("Too late").status, has_mail()) == ("muted", False)
     with mailing_app.app_context():
         assert work() == 1
     assert send("Kept again").status == "created"

@@ -65,8 +65,8 @@ class Chat(InstantChannel):
 
         service = Apprise.instantiate(self._url.replace(_PLACE, quote(address, safe="")))
         # Some drop an address that they cannot read, and would send to the account's owner.
-        is_kept = service is not None and _letters(address) in _letters(unquote(service.url()))
-        return service if is_kept else None
+        kept = "" if service is None else service.url()  # type: ignore[no-untyped-call]
+        return service if _letters(address) in _letters(unquote(kept)) else None
 
 
 def set_up(current: Runtime) -> None:

@@ -81,7 +81,7 @@ class Deliveries:
         ).all()
         self._delete([row.notice_id for row in rows if row.id is None])
         found = [
-            Candidate(Notice.from_row(row), *row[len(NOTICE_COLUMNS) : -1])
+            Candidate(Notice.from_row(row), *list[Any](row)[len(NOTICE_COLUMNS) : -1])
             for row in rows
             if row.id
         ]

@@ -95,7 +95,8 @@ def address_or_obstacle(channel: "DigestChannel[Any]", known: Known) -> tuple[st
 def still_wanted(
     batch: Deliveries, sendable: list[Sendable], cadence: str, obstacle: str | None = None
 ) -> list[Sendable]:
-    channel, kept, moved, skipped = batch.channel, [], [], []
+    channel, kept, moved = batch.channel, [], []
+    skipped: list[tuple[Candidate, str]] = []
     for each in sendable:
         candidate, preferences = each.candidate, each.preferences
         choice, category = preferences.choice(channel.name), candidate.notice.category

@@ -45,6 +45,7 @@ from noticebar.preferences.store import profile_of
 
 # Read for each batch, so that a clock that is corrected meanwhile cannot make a loop endless.
 _NOW = sa.bindparam("now", callable_=clock.now, type_=Instant)
+_WITH_NEWS = sa.select(NoticeRow.id, NoticeRow.user_id).where(NoticeRow.news_at.is_not(None))
 
 
 def queue_digests() -> None:
@@ -54,8 +55,7 @@ def queue_digests() -> None:
         return
     availability.announce()
     upkeep.recover_from_a_wrong_clock()
-    with_news = sa.select(NoticeRow.id, NoticeRow.user_id).where(NoticeRow.news_at.is_not(None))
-    in_batches(with_news.order_by(NoticeRow.news_at), _create_deliveries, BATCH)
+    in_batches(_WITH_NEWS.order_by(NoticeRow.news_at), _create_deliveries, BATCH)
     for channel in ours:
         digest.finish_leftovers(channel)
         waiting = sa.select(DeliveryRow.notice_id, DeliveryRow.user_id).where(
@@ -68,6 +68,13 @@ def queue_digests() -> None:
             DigestRow.channel == channel.name,
         )
         in_batches(due.order_by(DigestRow.due_at), partial(_queue_due, channel), BATCH)
+
+
+def pick_up_news_of(connection: Connection, user_id: str) -> None:
+    """Their preferences are about to change, and what came while a channel was off stays unsent."""
+    theirs = _WITH_NEWS.where(NoticeRow.user_id == user_id).limit(BATCH)
+    if rows := connection.execute(theirs).all():
+        _create_deliveries(connection, rows)
 
 
 def _create_deliveries(connection: Connection, rows: Sequence[Any]) -> None:

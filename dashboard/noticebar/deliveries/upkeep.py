@@ -52,6 +52,7 @@ def purge() -> None:
     has_notice = sa.exists().where(NoticeRow.id == DeliveryRow.notice_id)
     is_of_no_use = abandoned | ~has_notice | (~_ON_ITS_WAY & DeliveryRow.sent_at.is_(None))
     _apply(deliveries.delete(), old & is_of_no_use)
+    _apply(deliveries.delete(), (DeliveryRow.due_at <= too_old) & abandoned)
     # What was sent is remembered for as long as its notice lasts. This puts off the next look.
     _apply(deliveries.update().values(changed_at=now), old & ~_ON_ITS_WAY)
 

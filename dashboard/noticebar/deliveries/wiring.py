@@ -27,6 +27,7 @@ def slice_for(
     also: Callable[[Runtime], None],
 ) -> Slice:
     def set_up(current: Runtime) -> None:
+        store.about_to_change.connect(planning.pick_up_news_of)
         store.changed.connect(planning.replan_user)
         transitions.snooze_changed.connect(planning.replan_notices)
         for channel in channels:

@@ -24,7 +24,8 @@ class Addressed(Protocol):
 
 
 M = TypeVar("M", bound=Addressed)
-P, T = ParamSpec("P"), TypeVar("T")
+P = ParamSpec("P")
+T = TypeVar("T")
 Rendered: TypeAlias = M | datetime | Exception | None
 
 

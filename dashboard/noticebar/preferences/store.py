@@ -30,6 +30,8 @@ __all__ = ["Preferences", "PreferencesPatch"]
 
 #: Sent as `changed.send(connection, user_id=…)` inside the writing transaction, after the writes.
 changed = Signal()
+#: The same, before the writes.
+about_to_change = Signal()
 
 
 class Profile(NamedTuple):
@@ -134,6 +136,7 @@ def change_profile(connection: Connection, user_id: str, fields: dict[str, Any])
 def changing(user_id: str) -> Iterator[Connection]:
     with runtime().database.write() as connection:
         feed.mark_changed(connection, [user_id])
+        about_to_change.send(connection, user_id=user_id)
         yield connection
         changed.send(connection, user_id=user_id)
 

@@ -190,6 +190,7 @@ def test_mail_starts_with_the_first_process_that_has_the_settings(make_app, mail
     send("Before mail was set up")
     clock.advance(minutes=1)
     with_mail = make_app(**mail_server.config())
+    work()
     clock.advance(minutes=1)
     with without.app_context():
         send("From a process with no mail settings")
