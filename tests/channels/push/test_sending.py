@@ -1,3 +1,4 @@
+import re
 import select
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -256,3 +257,14 @@ def test_a_click_spares_news_that_the_notification_did_not_show(ada, laptop, pus
     ada.client.post("/push/followed", data=push_service.received[0].payload["followed"])
 
     assert ada.unread_count() == 1
+
+
+@only_on("sqlite")
+def test_a_round_keeps_its_connection_to_a_service(laptop, push_service, wait, caplog):
+    for _ in range(3):
+        notify("ada", "message", HELLO)
+    with caplog.at_level("DEBUG", "urllib3"):
+        wait()
+
+    assert len(push_service.received) == 3
+    assert len(re.findall("Starting new|Resetting dropped", caplog.text)) == 1
