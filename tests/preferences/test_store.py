@@ -5,7 +5,7 @@ from pydantic import ValidationError
 
 from noticebar import notify
 from noticebar.core.runtime import runtime
-from noticebar.notices.models import notices
+from noticebar.deliveries.models import deliveries
 from noticebar.preferences import store
 from noticebar.preferences.effective import effective_preferences
 from noticebar.preferences.models import choices
@@ -130,7 +130,7 @@ def test_with_in_app_off_a_notice_waits_for_mail_and_is_never_shown(ada, mailing
     assert notify(ada.id, "message", HELLO).status == "created"
     choose(ada, categories={"general": {"in_app": True}})
 
-    assert rows(notices)[0].news_at is not None
+    assert [(row.channel, row.state) for row in rows(deliveries)] == [("email", "waiting")]
     assert ada.unread_count() == 0
     assert ada.page().select("[data-notice]") == []
     assert ada.page("/notifications").select("[data-notice]") == []
