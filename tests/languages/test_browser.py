@@ -73,8 +73,10 @@ def test_a_tab_follows_a_page_that_its_host_swaps_in(tab_in):
     tab = tab_in("en")
     with tab.expect_response("**/live/words"):
         tab.evaluate(
-            """fetch("/?lang=es").then((answer) => answer.text()).then((text) =>
-                document.body.replaceWith(new DOMParser().parseFromString(text, "text/html").body))"""
+            """fetch("/?lang=es").then((answer) => answer.text()).then((text) => {
+                const { body } = new DOMParser().parseFromString(text, "text/html");
+                document.body.replaceWith(body);
+            })"""
         )
     notify("ada", "replies", {"who": "Grace"})
 

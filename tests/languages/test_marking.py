@@ -46,7 +46,8 @@ SPOKEN = [
 ]
 #: What is the same in every language: addresses, paths, ids, abbreviations, and these tests' users.
 NAMES = re.compile(
-    r"\S*[@/_]\S*|\S*\w[.:]\w\S*|[\w-]*\d[\w-]*|\b[A-Z]+\b|\b(Noticebar|Host|English|Grace|admin|ada|message)\b"
+    r"\S*[@/_]\S*|\S*\w[.:]\w\S*|[\w-]*\d[\w-]*|\b[A-Z]+\b"
+    r"|\b(Noticebar|Host|Example|English|Grace|admin|ada|message)\b"
 )
 #: Endpoints that are for programs, or would end the visit.
 PASSED_OVER = re.compile(
