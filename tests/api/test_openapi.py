@@ -11,6 +11,7 @@ from schemathesis.specs.openapi.checks import (
 )
 
 from noticebar.api.dispatch import ROUTES
+from noticebar.channels.push.subscription import Subscription
 from tests.support.apps import HELLO
 from tests.support.databases import only_on
 
@@ -21,6 +22,11 @@ CHECKS = [
     response_schema_conformance,
 ]
 EXAMPLES_PER_MODE = 10
+
+
+@pytest.fixture
+def app(make_app, push_service):
+    return make_app(NOTICEBAR_PUSH_ORIGINS=push_service.origin)
 
 
 @pytest.fixture
@@ -37,29 +43,32 @@ def test_the_description_is_valid_openapi_with_every_route(schema):
     assert described | {"GET /openapi.json"} == {f"{route.method} {route.path}" for route in ROUTES}
 
 
-def test_generated_requests_get_no_5xx_and_no_answer_outside_the_schema(schema, api):
+def test_generated_requests_get_no_5xx_and_no_answer_outside_the_schema(schema, api, push_service):
     unanswered = []
     for result in schema.get_all_operations():
         operation = result.ok()
-        if not any(200 <= status < 300 for status in statuses_from(operation, api)):
+        if not any(200 <= status < 300 for status in statuses_from(operation, api, push_service)):
             unanswered.append(operation.label)
 
     # Refusals alone would leave the schema of the answer untested.
     assert unanswered == []
 
 
-def examples_of(operation):
+def examples_of(operation, push_service):
     (route,) = (route for route in ROUTES if f"{route.method} {route.path}" == operation.label)
+    if route.body is Subscription:
+        return [push_service.subscription("phone")]
     return route.body.model_json_schema().get("examples", []) if route.body else []
 
 
-def statuses_from(operation, api):
+def statuses_from(operation, api, push_service):
     statuses = []
     api.send(group_key="g")
     real_ids = {
         "user_id": "ada",
         "notice_id": api.send(group_key="g").json["id"],
         "broadcast_id": api.post("/broadcasts", HELLO).json["id"],
+        "device_id": push_service.add_device("ada").id,
     }
 
     def check(case):
@@ -70,7 +79,7 @@ def statuses_from(operation, api):
         case.path_parameters = {name: real_ids[name] for name in case.path_parameters or {}}
         check(case)
 
-    for example in examples_of(operation):
+    for example in examples_of(operation, push_service):
         check(operation.Case(path_parameters=real_ids, body=example))
         assert statuses[-1] < 300
     for mode, test in [
