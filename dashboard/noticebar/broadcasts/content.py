@@ -96,7 +96,7 @@ def _targets(given: list[str]) -> list[str]:
 
 @with_config(ConfigDict(extra="forbid"))
 class Translation(TypedDict):
-    """With no `message`, its readers get the broadcast's own."""
+    """With no `message`, its recipients get the broadcast's own."""
 
     title: Annotated[Title, AfterValidator(_visible)]
     message: NotRequired[Message]

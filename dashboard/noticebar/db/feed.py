@@ -56,7 +56,7 @@ class Stamp(NamedTuple):
         return f"{self.version}-{self.microseconds}"
 
 
-class Change(NamedTuple):
+class TopicChange(NamedTuple):
     topic: int
     version: int
     disconnects: int
@@ -95,7 +95,7 @@ def position(connection: Connection) -> Any:
 
 def changes_since(
     connection: Connection, old: Any, watched: Iterable[int] | None = None
-) -> tuple[Sequence[Change], Any]:
+) -> tuple[Sequence[TopicChange], Any]:
     """What changed after the position `old`, and the position now. A change may come twice.
 
     If the database has been replaced meanwhile, every `watched` topic counts as changed.
@@ -108,9 +108,9 @@ def changes_since(
         topics = sql.rows(sa.literal(as_rows(zip(watched))), topic=sa.BigInteger())
         marked = feed.c.topic.in_(sa.select(topics))
     rows = connection.execute(
-        sa.select(*feed.c[Change._fields]).where(sa.true() if marked is None else marked)
+        sa.select(*feed.c[TopicChange._fields]).where(sa.true() if marked is None else marked)
     )
-    return [Change(*row) for row in rows], new
+    return [TopicChange(*row) for row in rows], new
 
 
 def _mark_topics(connection: Connection, topics: Iterable[int], disconnect: bool) -> dict[int, int]:
