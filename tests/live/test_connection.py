@@ -117,7 +117,7 @@ def test_a_resync_wins_over_a_state_from_a_database_that_was_since_restored(open
 
 
 def test_a_heartbeat_before_the_resync_does_not_count_as_live(app, serve_here, timed_device):
-    timed_device.route_web_socket("**/live/socket", lambda socket: socket.send("{}"))
+    timed_device.route_web_socket("**/live/socket*", lambda socket: socket.send("{}"))
     tab = open_tab(timed_device, f"{serve_here(app).url}/as/ada")
     wait_until_live(tab, "offline")
 

@@ -43,7 +43,7 @@ def hand_over(tab, token):
 
 @pytest.fixture
 def start_shop(make_app, serve_here):
-    """start_shop(main, header, lang, NOTICEBAR_…=…) gives the address of a page. Ada is signed in."""
+    """start_shop(main, header, lang, NOTICEBAR_…=…) gives the address of a page of Ada's."""
     with ExitStack() as stack:
 
         def start(main=BANNER, header=BELL, lang="en", **settings):
