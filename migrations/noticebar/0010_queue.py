@@ -1,6 +1,7 @@
 """The queue gains the users and key that each command concerns, and its failures."""
 
 import json
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -12,7 +13,7 @@ NAME = sa.String(255)
 
 
 def upgrade() -> None:
-    for column in [
+    columns: list[sa.Column[Any]] = [
         sa.Column("key", NAME),
         sa.Column("users_listed", sa.Boolean(), nullable=False, server_default=sa.false()),
         sa.Column("failures", sa.BigInteger(), nullable=False, server_default="0"),
@@ -20,7 +21,8 @@ def upgrade() -> None:
         sa.Column("failing_since", sa.BigInteger()),
         sa.Column("retry_at", sa.BigInteger()),
         sa.Column("set_aside_at", sa.BigInteger()),
-    ]:
+    ]
+    for column in columns:
         op.add_column("noticebar_queue", column)
     op.create_index("noticebar_queue_by_key", "noticebar_queue", ["key"])
     op.create_index("noticebar_queue_by_listing", "noticebar_queue", ["users_listed"])
