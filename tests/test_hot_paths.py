@@ -81,7 +81,7 @@ def paths(site_app, join):
     body = {"user_id": "ada", "data": HELLO}
     return {
         "unchanged poll": (2, http(ada.get, "/live", headers=etag)),
-        "dashboard": (9, http(ada.get, "/")),
+        "dashboard": (8, http(ada.get, "/")),
         "centre": (7, http(ada.get, "/notifications/list")),
         "centre, one category": (6, http(ada.get, "/notifications/list?category=invitations")),
         "push": (4, call(state.own_regions, recipient)),
@@ -112,7 +112,7 @@ def paths(site_app, join):
         "update": (5, call(update, "k2", HELLO, user_id="ada")),
         "unread_count": (1, call(unread_count, "ada")),
         "read all": (3, call(inbox.read_all, "ada")),
-        "idle purge": (6, call(purge)),
+        "idle purge": (4, call(purge)),
     }
 
 
@@ -127,9 +127,6 @@ def scans(connection, statement, parameters):
 def test_each_hot_path_makes_few_queries_and_scans_no_large_table(site_app, paths):
     counts, scanning = {}, {}
     for name, (_, run) in paths.items():
-        if name == "idle purge":
-            # The first one has the insights catch up on the log.
-            run()
         with recorded_statements() as statements:
             run()
         queries = [

@@ -17,7 +17,7 @@ from noticebar.extension.background import jobs_of
 from noticebar.notices.actor import Actor
 from noticebar.notices.event import Event
 from noticebar.notices.outcomes import Outcome, Status
-from noticebar.notices.signals import event_settled
+from noticebar.notices.signals import event_decided
 
 __all__ = ["Captured", "Sent", "at_time", "capture_notices", "create_tables", "run_background_work"]
 
@@ -78,14 +78,14 @@ def capture_notices(app: Flask) -> Iterator[Captured]:
     def collect(_app: Flask, event: Event, outcomes: dict[str, Outcome]) -> None:
         data = json.loads(event.data) or {}
         keys = event.key, event.group_key, event.dedupe_key
-        actor = event.actor and Actor(event.actor.id, event.actor.name)
+        actor = Actor(event.actor.id, event.actor.name) if event.actor else None
         rest = event.expires_at, event.send_at, actor
         captured.extend(
             Sent(user_id, event.kind, data, outcome.status, outcome.id, *keys, *rest)
             for user_id, outcome in outcomes.items()
         )
 
-    with event_settled.connected_to(collect, app):
+    with event_decided.connected_to(collect, app):
         yield captured
 
 

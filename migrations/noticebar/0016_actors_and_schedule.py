@@ -16,12 +16,10 @@ def upgrade() -> None:
 
 
 def add_actors() -> None:
-    for column in [
-        sa.Column("actors", sa.Text()),
-        sa.Column("actor_count", NUMBER, nullable=False, server_default="0"),
-        sa.Column("actor_mark", NUMBER),
-    ]:
-        op.add_column("noticebar_notices", column)
+    notices = "noticebar_notices"
+    op.add_column(notices, sa.Column("actors", sa.Text()))
+    op.add_column(notices, sa.Column("actor_count", NUMBER, nullable=False, server_default="0"))
+    op.add_column(notices, sa.Column("actor_mark", NUMBER))
     op.create_table(
         "noticebar_actors",
         sa.Column("notice_id", PUBLIC_ID, primary_key=True),

@@ -35,6 +35,9 @@ def test_a_notice_is_listed_with_all_that_a_host_needs_to_draw_it(api, clock):
         "expires_at": None,
         "snoozed_until": None,
         "earlier": [{"at": "2031-03-04T12:00:00Z", "data": {"title": "First"}}],
+        "actors": [],
+        "actor_count": 0,
+        "sticky": False,
     }
 
 

@@ -135,7 +135,7 @@ def send_notice(body: NewNotice) -> tuple[Sent | SentToMany, Literal[201, 202, 2
     The answer comes once the outcome is durable. It is 201 if any notice was created, or else
     202 if any was scheduled.
     """
-    fields = vars(body) | {"actor": body.actor and vars(body.actor)}
+    fields: dict[str, Any] = vars(body) | {"actor": body.actor and vars(body.actor)}
     user_id = fields.pop("user_id")
     outcomes = apply_now(Notify(**fields | {"user_ids": body.user_ids or [user_id]}))
     sent = {user: fields_of(outcome, Sent) for user, outcome in outcomes.items()}

@@ -131,7 +131,7 @@ def _among_ids(sql: Dialect, column: sa.SQLColumnExpression[str]) -> ColumnEleme
 
 @Prepared
 def _count_event(sql: Dialect) -> Any:
-    columns = {
+    columns: dict[str, Any] = {
         "notice_id": NoticeRow.id,
         "actor_id": param("actor_id"),
         "user_id": NoticeRow.user_id,

@@ -221,4 +221,7 @@ class Notice:
 
 
 _FIELDS = list(takewhile("earlier".__ne__, (field.name for field in fields(Notice))))
-NOTICE_COLUMNS = [*notices.c[*_FIELDS, *EARLIER, "actors", "actor_count"], STICKY.label("sticky")]
+NOTICE_COLUMNS: list[Any] = [
+    *notices.c[*_FIELDS, *EARLIER, "actors", "actor_count"],
+    STICKY.label("sticky"),
+]

@@ -14,7 +14,7 @@ class Status(StrEnum):
     SCHEDULED = "scheduled"
     #: For calls that change existing notices.
     DONE = "done"
-    #: Settled when the caller's transaction commits.
+    #: Applied when the caller's transaction commits.
     QUEUED = "queued"
     DISABLED = "disabled"
     INVALID = "invalid"

@@ -25,7 +25,6 @@ def purge() -> None:
     # `deliveries` knows when an unread notice that only a channel can show has had its chance.
     forget((NoticeRow.settled_at <= too_old) & ~UNREAD)
     _purge_events(too_old)
-    history.purging.send()
     _purge_history(too_old, now)
 
 
@@ -77,4 +76,8 @@ def _purge_history(too_old: datetime, now: datetime) -> None:
     def delete(connection: Connection, rows: Sequence[Any]) -> None:
         connection.execute(history.history.delete().where(serial.in_([row.serial for row in rows])))
 
+    with runtime().database.read() as connection:
+        if connection.execute(old.order_by(serial).limit(1)).first() is None:
+            return
+    history.purging.send()
     in_batches(old.order_by(serial), delete, _BATCH)

@@ -113,7 +113,7 @@ def mark_read(
 
 
 def resolve(key: AnyKey, *, user_id: AnyUserId | None = None, all_users: bool = False) -> Tally:
-    """The condition is over: settle its notices and free the key.
+    """The condition is over: mark its notices resolved and free the key.
 
     resolve("dropbox-unlinked", user_id=user.id)
     """
@@ -179,7 +179,7 @@ def unread_count(user_id: AnyUserId, category: str | None = None) -> Tally:
     if not runtime().settings.enabled:
         return Tally(0, Status.DISABLED)
     try:
-        inbox = _Inbox(user_id=user_id, category=category)  # type: ignore[arg-type]
+        inbox = _Inbox(user_id=user_id, category=category)
     except ValidationError as error:
         if current_app.testing:
             raise ValueError(f"unread_count() is invalid: {describe(error)}") from None

@@ -18,7 +18,7 @@ notice_created = NamedSignal("noticebar.notice_created")
 notice_read = NamedSignal("noticebar.notice_read")
 notice_dismissed = NamedSignal("noticebar.notice_dismissed")
 #: Every event, whatever became of it, with its `event` and `outcomes`. For `noticebar.testing`.
-event_settled = NamedSignal("noticebar.event_settled")
+event_decided = NamedSignal("noticebar.event_decided")
 #: Sent with the connection, in the transaction of `remove_devices()`, to whoever keeps devices.
 removing_devices = NamedSignal("noticebar.removing_devices")
 

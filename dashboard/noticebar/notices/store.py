@@ -218,8 +218,8 @@ def _report(connection: Connection, event: Event, copies: _Copies) -> dict[str, 
     outcomes = {
         each.user_id: Outcome(each.status, each.notice_id) for each in as_given if each.status
     }
-    if signals.event_settled.receivers:
-        send = partial(signals.event_settled.send, runtime().app, event=event, outcomes=outcomes)
+    if signals.event_decided.receivers:
+        send = partial(signals.event_decided.send, runtime().app, event=event, outcomes=outcomes)
         after_commit(connection, send)
     return outcomes
 

@@ -43,7 +43,7 @@ def replace_payload(connection: Connection, which: ColumnElement[bool], data: st
     """So that Undo cannot bring back a payload that has since been updated."""
     offered = sa.select(NoticeRow.id, NoticeRow.undo).where(which, NoticeRow.undo.is_not(None))
     for notice_id, undo in connection.execute(offered).all():
-        updated = json.dumps(json.loads(undo) | {"data": data})
+        updated = json.dumps(json.loads(str(undo)) | {"data": data})
         connection.execute(notices.update().where(NoticeRow.id == notice_id).values(undo=updated))
 
 
