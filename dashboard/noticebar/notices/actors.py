@@ -22,6 +22,7 @@ from noticebar.notices.actor import CheckedActor
 from noticebar.notices.models import EARLIER, UNEXPIRED, NoticeRow, notices
 
 SHOWN = 3
+_NOTICES_PER_STATEMENT = 500
 
 
 class ActorRow(Model):
@@ -94,7 +95,9 @@ def erase(connection: Connection, actor_id: str) -> None:
     theirs = sa.select(ActorRow.user_id, ActorRow.notice_id).where(ActorRow.actor_id == actor_id)
     if rows := connection.execute(theirs).all():
         feed.mark_changed(connection, {row.user_id for row in rows})
-        _remove(connection, actor_id, [row.notice_id for row in rows])
+    for start in range(0, len(rows), _NOTICES_PER_STATEMENT):
+        some = rows[start : start + _NOTICES_PER_STATEMENT]
+        _remove(connection, actor_id, [row.notice_id for row in some])
 
 
 def _without_their_events(row: Mapping[str, Any]) -> dict[str, Any] | None:
@@ -112,10 +115,11 @@ def _without_their_events(row: Mapping[str, Any]) -> dict[str, Any] | None:
 
 
 def _remove(connection: Connection, actor_id: str, notice_ids: Sequence[str]) -> None:
-    ids = as_rows(zip(notice_ids))
-    _delete(connection, ids=ids, actor_id=actor_id)
+    # A plain list: PostgreSQL takes a JSON one for a hundred notices, and may scan the table.
+    of_these = ActorRow.notice_id.in_(notice_ids)
+    connection.execute(actors.delete().where(of_these, ActorRow.actor_id == actor_id))
     latest, counts = defaultdict(list), {}
-    for row in _latest(connection, ids=ids):
+    for row in connection.execute(_latest(of_these)):
         latest[row.notice_id].append([row.actor_id, row.name])
         counts[row.notice_id] = row.total
     rows = (
@@ -172,14 +176,7 @@ def _save_summaries(sql: Dialect) -> sa.Executable:
     )
 
 
-@Prepared
-def _delete(sql: Dialect) -> sa.Executable:
-    theirs = ActorRow.actor_id == param("actor_id")
-    return actors.delete().where(_among_ids(sql, ActorRow.notice_id), theirs)
-
-
-@Prepared
-def _latest(sql: Dialect) -> sa.Executable:
+def _latest(which: ColumnElement[bool]) -> sa.Executable:
     each_notice, latest_first = ActorRow.notice_id, ActorRow.last_version.desc()
     ranked = (
         sa.select(
@@ -189,7 +186,7 @@ def _latest(sql: Dialect) -> sa.Executable:
             .over(partition_by=each_notice, order_by=latest_first)
             .label("place"),
         )
-        .where(_among_ids(sql, ActorRow.notice_id))
+        .where(which)
         .subquery()
     )
     return ranked.select().where(ranked.c.place <= SHOWN).order_by(ranked.c.place)
