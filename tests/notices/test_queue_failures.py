@@ -9,13 +9,14 @@ import sqlalchemy as sa
 from noticebar import disconnect, erase_user, notify, notify_many
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
-from noticebar.notices import pending
+from noticebar.notices import follows, inbox, pending
 from noticebar.notices.commands import Notify
 from noticebar.notices.history import history
 from noticebar.notices.models import notices
 from noticebar.notices.pending_tables import QueuedCommand, QueuedUser
 from noticebar.notices.pending_work import apply_leftovers
 from noticebar.notices.send import apply_now
+from noticebar.preferences import muting
 from tests.notices.callers import (
     committed_by_a_caller_that_dies,
     in_context,
@@ -202,6 +203,39 @@ def test_sends_to_a_locked_user_leave_the_connections_to_the_others(make_app, au
         assert [notify("ada", "message", HELLO).status for _ in range(10)] == ["created"] * 10
         assert not any(send.done() for send in sends)
     assert {send.result()[0].status for send in sends} == {"created"}
+
+
+@only_on("postgres")
+@pytest.mark.parametrize("click", [inbox.read, follows.follow, muting.unmute])
+def test_a_locked_users_clicks_leave_the_connections_to_the_others(make_app, click):
+    app = make_app(NOTICEBAR_DATABASE_WAIT_SECONDS=60)
+    notice_id = notify("stuck", "message", HELLO).id
+    with ThreadPoolExecutor(30) as threads, locked("stuck"):
+        clicks = [threads.submit(in_context, app, click, "stuck", notice_id) for _ in range(30)]
+        wait_until(waiting_for_locks)
+
+        assert all(inbox.read("ada", notify("ada", "message", HELLO).id) for _ in range(10))
+        assert waiting_for_locks() <= 1
+        assert not any(each.done() for each in clicks)
+    assert not any(each.exception() for each in clicks)
+
+
+def test_a_click_comes_after_the_users_queued_calls(app, ada):
+    notice_id = notify("ada", "message", HELLO, key="export").id
+    (seen,) = ada.unread()
+    with committed_by_a_caller_that_dies(app):
+        notify("ada", "message", {"title": "News"}, key="export", force=True)
+
+    assert not inbox.read("ada", notice_id, seen.version)
+    assert titles(ada) == ["News"]
+
+
+def test_a_failing_command_does_not_stop_its_users_clicks(ada, request):
+    notice_id = notify("ada", "message", HELLO).id
+    request.getfixturevalue("failing")
+
+    assert ada.read(notice_id)
+    assert status().failing == 1
 
 
 @only_on("postgres")

@@ -13,7 +13,7 @@ from noticebar.broadcasts.store import NoSuchBroadcast
 from noticebar.core import clock
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
-from noticebar.db import feed
+from noticebar.db import feed, turns
 from noticebar.db.dialects import Dialect, dialect_of
 from noticebar.db.prepared import USER, Prepared, param
 from noticebar.db.tables import NAME
@@ -53,7 +53,7 @@ def revision_to_dismiss(recipient: Recipient | None, broadcast_id: str, seen: in
 
 def dismiss(recipient: Recipient, broadcast_id: str, seen: int) -> None:
     revision = revision_to_dismiss(recipient, broadcast_id, seen)
-    with runtime().database.write() as connection:
+    with turns.locked(recipient.id) as connection:
         feed.mark_changed(connection, [recipient.id])
         sql, table = dialect_of(connection), Dismissal.__table__
         # The lock keeps a deletion from leaving this row behind.

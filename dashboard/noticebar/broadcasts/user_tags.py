@@ -12,7 +12,7 @@ from noticebar.broadcasts.models import UserTag
 from noticebar.core.fields import describe
 from noticebar.core.recipient import Tags
 from noticebar.core.runtime import runtime
-from noticebar.db import feed
+from noticebar.db import feed, turns
 from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import Prepared, among_users, as_users
 
@@ -35,7 +35,7 @@ def replace(connection: Connection, user_id: str, tags: Iterable[str] | None) ->
 
 
 def save(user_id: str, tags: Iterable[str] | None) -> None:
-    with runtime().database.write() as connection:
+    with turns.locked(user_id) as connection:
         replace(connection, user_id, tags)
 
 

@@ -2,8 +2,7 @@
 
 import sqlalchemy as sa
 
-from noticebar.core.runtime import runtime
-from noticebar.db import feed
+from noticebar.db import turns
 from noticebar.notices import history, inbox
 from noticebar.notices.history import HistoryRow
 from noticebar.notices.models import NoticeRow
@@ -27,7 +26,6 @@ def record_follow(user_id: str, notice_id: str) -> None:
     theirs = sa.select(*history.SUBJECT).where(
         NoticeRow.id == notice_id, NoticeRow.user_id == user_id
     )
-    with runtime().database.write() as connection:
-        feed.lock_users(connection, [user_id])
+    with turns.locked(user_id) as connection:
         if connection.scalar(latest.order_by(HistoryRow.serial.desc()).limit(1)) != FOLLOWED:
             history.record(connection, connection.execute(theirs).all(), FOLLOWED)

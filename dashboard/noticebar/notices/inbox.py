@@ -5,17 +5,16 @@ news that the user has not seen, or if it is sticky.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection
 
 from noticebar.core import clock
-from noticebar.core.runtime import runtime
-from noticebar.db import feed
+from noticebar.db import feed, turns
 from noticebar.db.feed import Stamp
-from noticebar.notices import transitions, undo
+from noticebar.notices import pending, transitions, undo
 from noticebar.notices.models import COUNTED, STICKY, UNREAD, NoticeRow
 
 
@@ -84,8 +83,7 @@ def read_all(user_id: str, seen: Stamp | None = None, category: str | None = Non
         which.append(NoticeRow.version <= seen.version)
     if category is not None:
         which.append(NoticeRow.category == category)
-    with runtime().database.write() as connection:
-        feed.mark_changed(connection, [user_id])
+    with _changing(user_id) as (connection, _):
         return len(transitions.READ.apply(connection, *which))
 
 
@@ -93,11 +91,19 @@ def read_all(user_id: str, seen: Stamp | None = None, category: str | None = Non
 def _locked(user_id: str, notice_id: str) -> Iterator[tuple[Connection, ColumnElement[bool], int]]:
     """Give a transaction, the condition that names the notice, and the user's new version."""
     theirs = sa.and_(NoticeRow.id == notice_id, NoticeRow.user_id == user_id, NoticeRow.in_app)
-    with runtime().database.write() as connection:
-        version = feed.mark_changed(connection, [user_id])[user_id]
+    with _changing(user_id) as (connection, version):
         if not connection.scalar(sa.select(sa.exists().where(theirs))):
             raise NoSuchNotice(notice_id)
         yield connection, theirs, version
+
+
+@contextmanager
+def _changing(user_id: str) -> Iterator[tuple[Connection, int]]:
+    # A queued call may keep failing for an hour, and the user's clicks must work meanwhile.
+    with suppress(pending.HeldUp):
+        pending.catch_up([user_id])
+    with turns.locked(user_id) as connection:
+        yield connection, feed.mark_changed(connection, [user_id])[user_id]
 
 
 def _may_be_put_away(seen_version: int | None) -> ColumnElement[bool]:

@@ -20,13 +20,12 @@ from sqlalchemy.exc import SQLAlchemyError
 from noticebar.core import jobs
 from noticebar.core.ids import new_id
 from noticebar.core.runtime import runtime
-from noticebar.db import feed
+from noticebar.db import feed, turns
 from noticebar.db.database import after_commit
 from noticebar.db.dialects import Dialect, dialect_of
 from noticebar.db.failures import named_reason_of
 from noticebar.db.prepared import Prepared, among_users, as_users, param
 from noticebar.db.tables import NAME
-from noticebar.notices import turns
 from noticebar.notices.commands import Command, EraseUser, from_json
 from noticebar.notices.history import history
 from noticebar.notices.models import HOLDS_KEY, NoticeRow, events, notices

@@ -17,11 +17,11 @@ from sqlalchemy import Connection
 
 from noticebar.core import clock, jobs
 from noticebar.core.runtime import runtime
-from noticebar.db import feed
+from noticebar.db import feed, turns
 from noticebar.db.dialects import Dialect
 from noticebar.db.failures import named_reason_of
 from noticebar.db.prepared import NOW, Prepared, as_rows, param
-from noticebar.notices import history, pending, scheduled, turns
+from noticebar.notices import history, pending, scheduled
 from noticebar.notices.commands import Notify, from_json
 from noticebar.notices.outcomes import Status
 from noticebar.notices.scheduled import ScheduledRow

@@ -11,9 +11,9 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from noticebar.core.runtime import Runtime, runtime
-from noticebar.db import caller, feed
+from noticebar.db import caller, feed, turns
 from noticebar.db.failures import named_reason_of
-from noticebar.notices import pending, turns
+from noticebar.notices import pending
 from noticebar.notices.commands import Call, Change, Command, Notify
 from noticebar.notices.outcomes import Outcome, Status, Tally
 from noticebar.notices.shared_commit import SharedCommit

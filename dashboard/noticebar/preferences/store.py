@@ -11,7 +11,7 @@ from blinker import Signal
 from sqlalchemy import Connection
 
 from noticebar.core.runtime import runtime
-from noticebar.db import feed
+from noticebar.db import feed, turns
 from noticebar.db.dialects import Dialect, dialect_of
 from noticebar.db.prepared import USER, Prepared
 from noticebar.preferences.columns import instant_channels
@@ -134,7 +134,7 @@ def change_profile(connection: Connection, user_id: str, fields: dict[str, Any])
 
 @contextmanager
 def changing(user_id: str) -> Iterator[Connection]:
-    with runtime().database.write() as connection:
+    with turns.locked(user_id) as connection:
         feed.mark_changed(connection, [user_id])
         about_to_change.send(connection, user_id=user_id)
         yield connection

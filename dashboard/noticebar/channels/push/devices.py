@@ -14,7 +14,7 @@ from noticebar.core import clock
 from noticebar.core.fields import MAX_NAME_LENGTH
 from noticebar.core.ids import new_id
 from noticebar.core.runtime import runtime
-from noticebar.db import feed
+from noticebar.db import feed, turns
 from noticebar.db.batches import in_batches
 from noticebar.db.dialects import dialect_of
 
@@ -36,8 +36,7 @@ def add(
     """The device, and whether it is new to the user. One that they have is renewed."""
     now, endpoint = clock.now(), subscription.endpoint
     theirs = DeviceRow.user_id == user_id
-    with runtime().database.write() as connection:
-        feed.lock_users(connection, [user_id])
+    with turns.locked(user_id) as connection:
         known = connection.execute(_live(theirs, _at(endpoint))).first()
         fresh = {"id": new_id(), "created_at": now, "browser": browser, "system": system}
         values = (known._asdict() if known else fresh) | subscription.keys.model_dump()
