@@ -13,6 +13,7 @@ from flask_sqlalchemy import SQLAlchemy
 from noticebar import Noticebar, Undeliverable, notify, notify_many, testing
 from noticebar.core.runtime import runtime
 from noticebar.core.settings import SetupError
+from noticebar.deliveries.channel import channels
 from noticebar.deliveries.planning import queue_digests
 from noticebar.notices.history import history
 from noticebar.outbox import flights, store
@@ -44,10 +45,11 @@ def answer():
 def make_host(tmp_path):
     apps = []
 
-    def make(noticebar, url=f"sqlite:///{tmp_path}/db"):
+    def make(noticebar, url=f"sqlite:///{tmp_path}/db", **config):
         app = Flask("host")
         app.config.update(SECRET_KEY="host", SQLALCHEMY_DATABASE_URI=url)
         app.config.update(NOTICEBAR_PUBLIC_URL=SITE, NOTICEBAR_CHANNEL_DELAY_SECONDS=0)
+        app.config.update(config)
         app.db = SQLAlchemy(app)
         noticebar.init_app(app, app.db)
         testing.create_tables(app)
@@ -110,6 +112,26 @@ def test_a_name_that_is_taken_or_malformed_is_refused(make_host):
     make_host(noticebar), noticebar.channel("slack")(print)
     with pytest.raises(SetupError, match="two channels"):
         noticebar.channel("slack")(print)
+
+
+def test_start_up_names_a_missing_public_url_in_either_order(make_host):
+    early, late = Noticebar(), Noticebar()
+    early.channel("slack")(print)
+    make_host(late, NOTICEBAR_PUBLIC_URL=None)
+
+    with pytest.raises(SetupError, match=r"'slack'.*NOTICEBAR_PUBLIC_URL"):
+        make_host(early, NOTICEBAR_PUBLIC_URL=None)
+    with pytest.raises(SetupError, match=r"'slack'.*NOTICEBAR_PUBLIC_URL"):
+        late.channel("slack")(print)
+
+
+@pytest.mark.parametrize("config", [{"TESTING": True}, {"NOTICEBAR_ENABLED": False}])
+def test_it_needs_no_public_url_in_tests_or_when_switched_off(make_host, config):
+    noticebar = Noticebar()
+    noticebar.channel("slack")(print)
+
+    with make_host(noticebar, NOTICEBAR_PUBLIC_URL=None, **config).app_context():
+        assert "slack" in channels()
 
 
 def test_an_exception_means_try_again_with_the_same_id(pager, let_pass):

@@ -1,5 +1,6 @@
 """Chat, SMS and the like, through Apprise: a channel for each entry of NOTICEBAR_CHANNELS."""
 
+import logging
 import re
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -12,13 +13,14 @@ from noticebar.core.text import shortened
 from noticebar.deliveries.channel import check_name, register
 from noticebar.deliveries.instant import InstantChannel, Message
 from noticebar.outbox.channel import Deferred, Undeliverable
-from noticebar.outbox.setup import site_url, warn_of_local_links
+from noticebar.outbox.setup import site_url
 from noticebar.preferences.addresses import chat_address
 from noticebar.preferences.columns import label_for
 
 if TYPE_CHECKING:
     from apprise import NotifyBase
 
+log = logging.getLogger("noticebar")
 _PLACE = "{address}"
 # In the path, or in an option's value. Anywhere else it would choose the host or an option.
 _URL = re.compile(r"[a-z0-9]+://[^/?{]+(/[^?]*)?(\?[^=&{]+(=[^&]*)?(&[^=&{]*(=[^&]*)?)*)?", re.I)
@@ -87,7 +89,11 @@ def set_up(current: Runtime) -> None:
                 f"recipient where it has {_PLACE}"
             )
         register(current, channel)
-        warn_of_local_links(current.settings, name)
+        # Not an error, since `_body` leaves local links out.
+        if current.settings.enabled and not current.settings.public_url:
+            log.warning(
+                "Set NOTICEBAR_PUBLIC_URL, so that the channel %r can link to the site", name
+            )
 
 
 def _body(message: Message, title: str, service: "NotifyBase") -> str:

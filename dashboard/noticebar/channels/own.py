@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 from noticebar.core.recipient import Recipient
 from noticebar.core.rendering import RenderContext, rendering
 from noticebar.core.runtime import Runtime, runtime
+from noticebar.core.settings import SetupError
 from noticebar.deliveries.channel import check_name, register
 from noticebar.deliveries.instant import InstantChannel, Message
-from noticebar.outbox.setup import site_url, warn_of_local_links
+from noticebar.outbox.setup import site_url
 from noticebar.preferences.columns import label_for
 
 Sender = TypeVar("Sender", bound=Callable[[Recipient, Message], object])
@@ -56,5 +57,9 @@ class OwnChannels:
 
 
 def _register(current: Runtime, channel: OwnChannel) -> None:
+    if current.settings.enabled and not current.settings.public_url and not current.app.testing:
+        raise SetupError(
+            f"The channel {channel.name!r} is registered, so also set NOTICEBAR_PUBLIC_URL "
+            "(the site's address, for the links in its messages)"
+        )
     register(current, channel)
-    warn_of_local_links(current.settings, channel.name)

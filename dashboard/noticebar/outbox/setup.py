@@ -1,7 +1,6 @@
 """The mail settings, checked and taken apart."""
 
 import ipaddress
-import logging
 from dataclasses import dataclass, field
 from email.utils import getaddresses
 from typing import Literal
@@ -10,7 +9,6 @@ from urllib.parse import unquote, urlsplit
 from noticebar.core.settings import Settings, SetupError
 from noticebar.outbox.addresses import deliverable
 
-log = logging.getLogger("noticebar")
 NEEDS_PUBLIC_URL = "NOTICEBAR_PUBLIC_URL (the site's address, for the links in mail)"
 _URL_FORM = (
     "NOTICEBAR_SMTP_URL must look like smtp://user:password@host:587 or smtps://user:password@host"
@@ -60,14 +58,6 @@ def mail_setup(settings: Settings) -> MailSetup | None:
 def site_url(settings: Settings) -> str:
     """An app that sends mail has PUBLIC_URL."""
     return settings.public_url or "http://localhost"
-
-
-def warn_of_local_links(settings: Settings, channel: str) -> None:
-    # Not an error, since a process that only calls notify() shares the host's code.
-    if settings.enabled and not settings.public_url:
-        log.warning(
-            "Set NOTICEBAR_PUBLIC_URL, so that the channel %r can link to the site", channel
-        )
 
 
 def links_to(url: str, settings: Settings) -> dict[str, str]:
