@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from typing import Any
 
-from flask import current_app, has_app_context
+from flask import current_app
 from pydantic import BaseModel, ValidationError
 from sqlalchemy import Connection
 
@@ -12,10 +12,11 @@ from noticebar.broadcasts import store
 from noticebar.broadcasts.content import InvalidBroadcast, NewBroadcast, check, content_of
 from noticebar.core import clock
 from noticebar.core.fields import AnyKey, Key, describe
-from noticebar.core.runtime import EXTENSION_NAME, runtime
+from noticebar.core.runtime import runtime
 from noticebar.notices import pending, submit
 from noticebar.notices.commands import Call
 from noticebar.notices.outcomes import Outcome, Status, Tally
+from noticebar.notices.send import refusal_of
 
 log = logging.getLogger("noticebar")
 #: No broadcast that has the key already could make these right.
@@ -71,10 +72,8 @@ def _checked(new: NewBroadcast) -> NewBroadcast:
 
 
 def _call(name: str, read_arguments: Callable[[], BaseModel]) -> Outcome:
-    if not has_app_context() or EXTENSION_NAME not in current_app.extensions:
-        return _invalid(name, "it needs the app context of an app that has Noticebar")
-    if not runtime().settings.enabled:
-        return Outcome(Status.DISABLED)
+    if (refusal := refusal_of(name)) is not None:
+        return Outcome(refusal.status, reason=refusal.reason)
     try:
         arguments = read_arguments().model_dump(mode="json", exclude_unset=True)
     except ValueError as error:

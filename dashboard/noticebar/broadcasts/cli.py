@@ -15,7 +15,7 @@ from noticebar.broadcasts.models import Audience, Level
 from noticebar.broadcasts.typed_times import UnclearTime, read_time
 from noticebar.core import clock
 from noticebar.core.fields import describe
-from noticebar.core.runtime import runtime
+from noticebar.core.slices import refuse_command_when_off
 from noticebar.db.failures import reason_of
 from noticebar.preferences.zones import zone_named
 
@@ -65,8 +65,7 @@ def broadcast_command(zone: ZoneInfo | None, **options: Any) -> None:
     A TIME is "now", or has an offset, as in 2031-03-04T22:00+01:00, or is in the zone that
     --timezone names, as in "4 Mar 2031 22:00".
     """
-    if not runtime().settings.enabled:
-        raise click.ClickException("NOTICEBAR_ENABLED is false, so nothing was published.")
+    refuse_command_when_off("nothing was published")
     for name in TIMES:
         options[name] = _instant(name, options[name], zone, options.get(_START_OF.get(name, "")))
     try:

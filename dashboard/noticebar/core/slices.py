@@ -7,7 +7,7 @@ import click
 from flask import Blueprint
 
 from noticebar.core.jobs import Job
-from noticebar.core.runtime import Runtime
+from noticebar.core.runtime import Runtime, runtime
 
 
 @dataclass(frozen=True)
@@ -17,4 +17,9 @@ class Slice:
     #: Offered by both `flask noticebar` and `noticebar`.
     commands: Sequence[click.Command] = ()
     #: Runs once for each app. It must not need the database.
-    set_up: Callable[[Runtime], None] = lambda runtime: None
+    set_up: Callable[[Runtime], None] = lambda current: None
+
+
+def refuse_command_when_off(consequence: str) -> None:
+    if not runtime().settings.enabled:
+        raise click.ClickException(f"NOTICEBAR_ENABLED is false, so {consequence}.")

@@ -30,8 +30,7 @@ def pages_blueprint(name: str) -> Blueprint:
     @blueprint.before_request
     @htmx.errors_as_text
     def guard() -> None:
-        if not runtime().settings.enabled:
-            abort(404, _("Notifications are switched off on this site."))
+        require_enabled()
         limit_body()
         embedding.admit()
         csrf.check()
@@ -39,6 +38,11 @@ def pages_blueprint(name: str) -> Blueprint:
     blueprint.after_request(keep_private)
     blueprint.after_request(htmx.redirect_in_browser)
     return blueprint
+
+
+def require_enabled() -> None:
+    if not runtime().settings.enabled:
+        abort(404, _("Notifications are switched off on this site."))
 
 
 def keep_private(response: Any) -> Any:

@@ -12,6 +12,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from noticebar.core import jobs
 from noticebar.core.runtime import EXTENSION_NAME, runtime
 from noticebar.core.settings import SetupError
+from noticebar.core.slices import refuse_command_when_off
 from noticebar.db import migrate
 from noticebar.extension.background import jobs_of
 from noticebar.extension.slices import SLICES
@@ -62,8 +63,7 @@ def upgrade() -> None:
 def work(once: bool) -> None:
     """Run the background work alone: purge, digests and outbox."""
     current = runtime()
-    if not current.settings.enabled:
-        raise click.ClickException("NOTICEBAR_ENABLED is false, so there is no work to do.")
+    refuse_command_when_off("there is no work to do")
     if once:
         if failed := [job.name for job in jobs_of(current) if not jobs.run_once(current, job)]:
             raise click.ClickException(f"These jobs failed: {', '.join(failed)}")

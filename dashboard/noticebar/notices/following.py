@@ -14,6 +14,7 @@ from noticebar.core.access import current_recipient, recipient_required
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
 from noticebar.core.translation import _
+from noticebar.core.web import require_enabled
 from noticebar.db.failures import reason_of
 from noticebar.notices import follows, inbox
 from noticebar.notices.views import no_such_notice, seen_version
@@ -25,8 +26,7 @@ bp.register_error_handler(inbox.NoSuchNotice, no_such_notice)
 
 @bp.before_request
 def guard() -> None:
-    if not runtime().settings.enabled:
-        abort(404, _("Notifications are switched off on this site."))
+    require_enabled()
     # A ping has no room for the CSRF token but its address, which gets logged. The browser names
     # the page that it came from instead, in a header that no other site's form can send.
     with suppress(ValueError):

@@ -174,10 +174,8 @@ def unread_count(user_id: AnyUserId, category: str | None = None) -> Tally:
 
     unread_count(user.id, "billing")
     """
-    if not _has_context():
-        return _without_context("unread_count")
-    if not runtime().settings.enabled:
-        return Tally(0, Status.DISABLED)
+    if (refusal := refusal_of("unread_count")) is not None:
+        return refusal
     try:
         inbox = _Inbox(user_id=user_id, category=category)
     except ValidationError as error:
@@ -199,7 +197,7 @@ def apply_now(command: Notify) -> dict[str, Outcome]: ...
 def apply_now(command: AnyChange) -> Tally: ...
 def apply_now(command: Command) -> Answer:
     """For the HTTP adapters: it is durable on return. Unlike the calls above, this can raise."""
-    if _is_allowed(type(command)):
+    if runtime().settings.enabled or command.urgent:
         return submit.apply_directly(command, may_share_a_commit=True)
     if isinstance(command, Notify):
         return dict.fromkeys(command.user_ids, Outcome(Status.DISABLED))
@@ -214,18 +212,13 @@ def catch_up(user_id: str | None = None, *, key: str | None = None) -> None:
         pending.catch_up(pending.users_with_key(key))
 
 
-def _has_context() -> bool:
-    return has_app_context() and EXTENSION_NAME in current_app.extensions
-
-
-def _without_context(name: str) -> Tally:
-    reason = "it needs the app context of an app that has Noticebar"
-    log.error("%s() is invalid: %s", name, reason)
-    return Tally(0, Status.INVALID, reason)
-
-
-def _is_allowed(command_type: type[Command]) -> bool:
-    return runtime().settings.enabled or command_type.urgent
+def refusal_of(name: str, *, even_when_off: bool = False) -> Tally | None:
+    """The answer to a call that is made outside the app, or while Noticebar is switched off."""
+    if not has_app_context() or EXTENSION_NAME not in current_app.extensions:
+        reason = "it needs the app context of an app that has Noticebar"
+        log.error("%s() is invalid: %s", name, reason)
+        return Tally(0, Status.INVALID, reason)
+    return None if runtime().settings.enabled or even_when_off else Tally(0, Status.DISABLED)
 
 
 def _change(command_type: type[AnyChange], **arguments: Any) -> Tally:
@@ -236,10 +229,8 @@ def _change(command_type: type[AnyChange], **arguments: Any) -> Tally:
 
 def _call(command_type: type[Command], **arguments: Any) -> Answer:
     name = command_type.model_fields["command"].default.partition(":")[0]
-    if not _has_context():
-        return _without_context(name)
-    if not _is_allowed(command_type):
-        return Tally(0, Status.DISABLED)
+    if (refusal := refusal_of(name, even_when_off=command_type.urgent)) is not None:
+        return refusal
     try:
         command = command_type(**arguments)
     except ValidationError as error:

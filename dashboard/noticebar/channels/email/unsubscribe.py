@@ -3,13 +3,13 @@
 The signed link is the only credential: a mail client posts to it with no session or CSRF token.
 """
 
-from flask import Blueprint, Response, abort, current_app, render_template, request
+from flask import Blueprint, Response, current_app, render_template, request
 from flask.typing import ResponseReturnValue
 from itsdangerous import BadData, URLSafeSerializer
 
 from noticebar.core.rendering import in_locale
-from noticebar.core.runtime import runtime
-from noticebar.core.translation import _, current_locale
+from noticebar.core.translation import current_locale
+from noticebar.core.web import require_enabled
 from noticebar.deliveries.recipients import look_up
 from noticebar.preferences import store
 from noticebar.preferences.destinations import destinations_of
@@ -32,8 +32,7 @@ def _serializer() -> URLSafeSerializer:
 
 @bp.before_request
 def guard() -> ResponseReturnValue | None:
-    if not runtime().settings.enabled:
-        abort(404, _("Notifications are switched off on this site."))
+    require_enabled()
     return None if _user_id() else (_page("invalid"), 404)
 
 

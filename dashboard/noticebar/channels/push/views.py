@@ -21,7 +21,7 @@ from noticebar.core.ids import IdConverter
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
 from noticebar.core.translation import _
-from noticebar.core.web import confirm, limit_body, pages_blueprint
+from noticebar.core.web import confirm, limit_body, pages_blueprint, require_enabled
 from noticebar.db.prepared import values_for
 from noticebar.notices import follows, inbox
 from noticebar.notices.models import AWAKE, UNEXPIRED, UNREAD, NoticeRow
@@ -110,9 +110,10 @@ def script() -> Response:
 
 @worker_bp.post("/push/followed")
 def followed() -> ResponseReturnValue:
+    require_enabled()
     limit_body(1024)
     token = request.get_data(as_text=True)
-    device, notice_id, version = (runtime().settings.enabled and read_token(token)) or abort(404)
+    device, notice_id, version = read_token(token) or abort(404)
     with suppress(inbox.NoSuchNotice):
         follows.follow(device.user_id, notice_id, version)
     return "", 204

@@ -9,7 +9,7 @@ import click
 from flask.cli import with_appcontext
 from sqlalchemy.exc import SQLAlchemyError
 
-from noticebar.core.runtime import runtime
+from noticebar.core.slices import refuse_command_when_off
 from noticebar.db.failures import reason_of
 from noticebar.overleaf.importer.export import BadExport
 from noticebar.overleaf.importer.plan import Step
@@ -28,8 +28,7 @@ def import_overleaf_command(file: BinaryIO, dry_run: bool, skip_bad: bool) -> No
 
     Run it again with a newer export to catch up.
     """
-    if not runtime().settings.enabled:
-        raise click.ClickException("NOTICEBAR_ENABLED is false, so nothing can be imported.")
+    refuse_command_when_off("nothing can be imported")
     summary, progress = Summary(), _Progress()
     try:
         import_export(file, summary, progress.report, dry_run=dry_run, skip_bad=skip_bad)
