@@ -1,4 +1,4 @@
-// In a browser that has push on: keep its device, give it up with its user, and close settled notifications.
+// In a browser that has push on: keep its device, give it up with its user, and close outdated notifications.
 import { fire, page } from "./page.js";
 import { ask, newCsrfToken } from "./requests.js";
 import { latest, watchers } from "./swaps.js";
@@ -50,12 +50,12 @@ export async function check(always) {
   const answer = await post(device.checkUrl, { endpoint: device.endpoint, is_subscribed: isSubscribed, tags });
   const isRefused = answer.type === "opaqueredirect" || [401, 403].includes(answer.status);
   if (!answer.ok && (isTheirs || !isRefused)) return;
-  const { is_on: isOn, settled } = answer.ok ? await answer.json() : {};
+  const { is_on: isOn, outdated } = answer.ok ? await answer.json() : {};
   // Meanwhile push may have been turned on again, or a notification replaced by news.
   if (stored()?.endpoint !== device.endpoint) return;
   const times = new Map(shown.map(({ tag, timestamp }) => [tag, timestamp]));
   for (const each of (await registration?.getNotifications()) ?? []) {
-    if (!isOn || (settled.includes(each.tag) && times.get(each.tag) === each.timestamp)) each.close();
+    if (!isOn || (outdated.includes(each.tag) && times.get(each.tag) === each.timestamp)) each.close();
   }
   store(isOn && device);
   // If the server could not be told, it learns from the push service at the next message.

@@ -48,11 +48,11 @@ def isolated(text: Text, direction: str) -> Text:
     return type(text)(_LINE.sub(one_line, text))
 
 
-def direction_of(own_words: str, readers: str) -> str:
-    """A sentence runs the reader's way, unless it was not translated into their script."""
-    other = _OTHER[readers]
-    is_foreign = not _LETTER[readers].search(own_words) and _LETTER[other].search(own_words)
-    return other if is_foreign else readers
+def direction_of(own_words: str, page_direction: str) -> str:
+    """A sentence runs the page's way, unless it was not translated into the page's script."""
+    other = _OTHER[page_direction]
+    is_foreign = not _LETTER[page_direction].search(own_words) and _LETTER[other].search(own_words)
+    return other if is_foreign else page_direction
 
 
 def running(sentence: Text, direction: str) -> Text:
@@ -64,30 +64,32 @@ def running(sentence: Text, direction: str) -> Text:
     return type(sentence)(f"{_OPEN_IN[direction]}{sentence}{_CLOSE}")
 
 
-def with_values_isolated(text: str, values: Iterable[str], readers: str) -> str:
+def with_values_isolated(text: str, values: Iterable[str], page_direction: str) -> str:
     """Finished text, with isolates around those of `values` that it holds and that need them."""
-    if not _AGAINST[readers].search(text):
+    if not _AGAINST[page_direction].search(text):
         return text
     longest_first = sorted({value.strip() for value in values} - {""}, key=len, reverse=True)
-    return _BLOCK.join(_sentence(each, longest_first, readers) for each in text.split(_BLOCK))
+    return _BLOCK.join(
+        _sentence(each, longest_first, page_direction) for each in text.split(_BLOCK)
+    )
 
 
-def in_html(markup: Markup, values: Iterable[str], readers: str) -> Markup:
+def in_html(markup: Markup, values: Iterable[str], page_direction: str) -> Markup:
     """Like `with_values_isolated`. Tags and their attributes stay as they are."""
-    if readers == "ltr" and markup.isascii():
+    if page_direction == "ltr" and markup.isascii():
         return markup
     parts = _TAG.split(str(markup))
     marks = [_BLOCK if _BLOCK_TAG.match(tag) else _INLINE for tag in parts[1::2]]
     pieces = zip(parts[::2], [*marks, ""], strict=True)
     text = "".join(html.unescape(piece) + mark for piece, mark in pieces)
-    changed = with_values_isolated(text, values, readers)
+    changed = with_values_isolated(text, values, page_direction)
     if changed == text:
         return markup
     parts[::2] = map(escape, re.split(f"[{_INLINE}{_BLOCK}]", changed))
     return Markup("".join(parts))
 
 
-def _sentence(text: str, values: list[str], readers: str) -> str:
+def _sentence(text: str, values: list[str], page_direction: str) -> str:
     own_words, spans = text, []
     for value in values:
         if found := list(_places(value, own_words)):
@@ -97,15 +99,15 @@ def _sentence(text: str, values: list[str], readers: str) -> str:
     own_words = _blanked(own_words, done)
     spans = [span for span in spans if not any(start < span[0] < end for start, end in done)]
     is_bare_value = len(spans) == 1 and not own_words.strip(f"{_TAKEN}{_INLINE} \n")
-    if is_bare_value and readers == "rtl" and running(text, "ltr") == text:
+    if is_bare_value and page_direction == "rtl" and running(text, "ltr") == text:
         return text
-    direction, position = direction_of(own_words, readers), 0
+    direction, position = direction_of(own_words, page_direction), 0
     pieces: list[str] = []
     for start, end in sorted(spans):
         pieces += text[position:start], isolated(text[start:end], direction)
         position = end
     sentence = "".join(pieces) + text[position:]
-    return sentence if direction == readers else running(sentence, direction)
+    return sentence if direction == page_direction else running(sentence, direction)
 
 
 def _places(value: str, text: str) -> Iterator[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""Dates and times in the reader's language. In a page, the browser puts them in their zone."""
+"""Dates and times in the recipient's language. In a page, the browser puts them in their zone."""
 
 from datetime import UTC, date, datetime, time, timedelta
 from math import inf

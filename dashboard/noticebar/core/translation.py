@@ -111,10 +111,10 @@ def _filled(message: str, values: dict[str, object]) -> str:
     if not values:
         return message
     # A language with no catalogue gets English, which may not run the way that its page does.
-    readers = direction(current_locale())
-    runs = bidi.direction_of(PLACEHOLDER.sub("", message), readers)
+    page_direction = direction(current_locale())
+    runs = bidi.direction_of(PLACEHOLDER.sub("", message), page_direction)
     sentence = message % {name: _as_text(value, runs) for name, value in values.items()}
-    return sentence if runs == readers else bidi.running(sentence, runs)
+    return sentence if runs == page_direction else bidi.running(sentence, runs)
 
 
 def _as_text(value: object, runs: str) -> str:

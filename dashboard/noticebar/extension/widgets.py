@@ -34,22 +34,22 @@ _ADMIN_SECTIONS = [
 ]
 
 
-def _widget(draw: Callable[..., Markup]) -> Callable[..., Markup]:
+def _widget(render: Callable[..., Markup]) -> Callable[..., Markup]:
     """The host's page renders even when Noticebar is off, or its tables are out of reach."""
 
-    @wraps(draw)
+    @wraps(render)
     def guarded(widgets: "Widgets", *arguments: Any, **options: Any) -> Markup:
         if not widgets.enabled or not request or _FAILED in request.environ:
             return Markup()
         try:
-            return draw(widgets, *arguments, **options)
+            return render(widgets, *arguments, **options)
         except SQLAlchemyError as error:
             request.environ[_FAILED] = True
-            widgets.runtime.counts["render_failures", draw.__name__] += 1
+            widgets.runtime.counts["render_failures", render.__name__] += 1
             log.error(
                 "noticebar.%s() is left out: %s. If a table is missing, run "
                 "`flask noticebar upgrade`.",
-                draw.__name__,
+                render.__name__,
                 reason_of(error),
             )
             return Markup()

@@ -11,7 +11,7 @@ from noticebar.core.assets import asset_url
 from noticebar.core.recipient import Recipient
 from noticebar.core.script_words import script_words
 from noticebar.live import servers
-from noticebar.live.state import reader_of
+from noticebar.live.state import identity_of
 
 # Only the small script for times holds up the first paint: rewriting them later would shift text.
 _TAGS = Markup(
@@ -31,7 +31,7 @@ def head_tags(recipient: Recipient | None, nonce: str | None = None) -> Markup:
             json.dumps(script_words(), ensure_ascii=False, separators=(",", ":"))
         ),
         main=asset_url("js/main.js"),
-        reader=reader_of(recipient),
+        reader=identity_of(recipient),
         poll=url_for("noticebar.live.poll"),
         socket=socket_path(),
         # A visitor's script asks for one when it needs it, so that a public page sets no cookie.

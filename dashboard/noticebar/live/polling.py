@@ -62,7 +62,7 @@ def unavailable(_error: SQLAlchemyError) -> Response:
 def written_for(recipient: Recipient | None) -> str:
     versions = state.versions_of(recipient)
     return (
-        f"{state.reader_of(recipient)}.{audience_of(recipient)}"
+        f"{state.identity_of(recipient)}.{audience_of(recipient)}"
         f".{versions.own}.{versions.broadcasts}.{assets.release()}.{current_locale()}"
     )
 

@@ -49,7 +49,7 @@ def bar_regions(lineup: Lineup) -> Regions:
     return Regions(htmx.region("bar", shared_bar(lineup)), lineup.changes_at)
 
 
-def reader_of(recipient: Recipient | None) -> str:
+def identity_of(recipient: Recipient | None) -> str:
     """Lets a tab notice that its browser is now signed in as somebody else, or as nobody."""
     return str(feed.topic_of(recipient.id)) if recipient else ""
 
@@ -59,7 +59,7 @@ def change_message(regions: Regions) -> str:
 
 
 def resync_message(recipient: Recipient | None, own: Regions, shared: Regions) -> str:
-    return _message(own.html + shared.html, reader=reader_of(recipient))
+    return _message(own.html + shared.html, reader=identity_of(recipient))
 
 
 def _message(html: str, **more: str) -> str:

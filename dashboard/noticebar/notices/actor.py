@@ -48,7 +48,7 @@ CheckedActor = Annotated[_Checked, BeforeValidator(_fields_of)]
 
 
 def who(latest: Sequence[Actor], count: int) -> str:
-    """Such as "Ada, Grace and 3 others", in the reader's language."""
+    """Such as "Ada, Grace and 3 others", in the recipient's language."""
     names = [actor.name for actor in latest]
     if not names:
         # Translators: stands for a name, as in "Someone followed you".

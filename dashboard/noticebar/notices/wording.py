@@ -107,14 +107,14 @@ def _translated(notice: Notice, data: dict[str, Any]) -> dict[str, Any]:
 
 
 def _isolated(wording: Wording, values: list[str]) -> Wording:
-    readers = direction(current_locale())
+    page_direction = direction(current_locale())
     values = [_CONTROL_CHARACTERS.sub("", value) for value in values]
     return replace(
         wording,
-        title=bidi.in_html(wording.title, values, readers),
-        body=bidi.in_html(wording.body, values, readers),
+        title=bidi.in_html(wording.title, values, page_direction),
+        body=bidi.in_html(wording.body, values, page_direction),
         actions=tuple(
-            replace(action, label=bidi.with_values_isolated(action.label, values, readers))
+            replace(action, label=bidi.with_values_isolated(action.label, values, page_direction))
             for action in wording.actions
         ),
     )

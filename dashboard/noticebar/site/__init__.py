@@ -1,1 +1,1 @@
-"""The standalone app: a host of the extension like any other."""
+"""The standalone app: a host of the extension that also uses its internal names."""

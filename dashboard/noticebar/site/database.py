@@ -17,7 +17,6 @@ from noticebar.site.models import Base, Lock
 
 SITE = migrate.History("site", "noticebar_site_version")
 HISTORIES = (migrate.NOTICEBAR, SITE)
-WAL_PAGES = 10_000
 
 db = SQLAlchemy(metadata=Base.metadata)
 

@@ -1,4 +1,4 @@
-"""The standalone app: accounts and projects, with Noticebar as in any other host."""
+"""Builds the standalone app: accounts and projects, with the extension mounted on them."""
 
 from typing import Any
 

@@ -143,15 +143,15 @@ def test_a_page_that_finds_the_subscription_lost_removes_the_device(ada, push_se
     assert devices.of_user("ada") == []
 
 
-def test_a_page_learns_which_notifications_are_settled(ada, push_service):
+def test_a_page_learns_which_notifications_are_outdated(ada, push_service):
     laptop = push_service.add_device("ada")
     unread, read = (notify("ada", "message", HELLO).id for _ in range(2))
     ada.read(read)
     tags = [unread, read, "summary", "test"]
 
-    assert check(ada.client, laptop, tags=tags)["settled"] == [read]
+    assert check(ada.client, laptop, tags=tags)["outdated"] == [read]
     ada.dismiss(unread)
-    assert set(check(ada.client, laptop, tags=tags)["settled"]) == {unread, read, "summary"}
+    assert set(check(ada.client, laptop, tags=tags)["outdated"]) == {unread, read, "summary"}
 
 
 def test_removing_all_devices_follows_the_callers_transaction(app, push_service):

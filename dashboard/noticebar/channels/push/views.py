@@ -94,7 +94,7 @@ def check() -> Response:
     recipient, device = current_recipient(), devices.with_endpoint(sent.endpoint)
     if device and recipient and device.user_id == recipient.id and sent.is_subscribed:
         devices.renew(device)
-        return jsonify(is_on=True, settled=_settled(recipient.id, sent.tags))
+        return jsonify(is_on=True, outdated=_outdated(recipient.id, sent.tags))
     if device:
         devices.remove(device.user_id, device.id)
     return jsonify(is_on=False)
@@ -130,13 +130,13 @@ def _body(model: type[Body], complaint: str) -> Body:
         abort(Response(complaint, 400, mimetype="text/plain"))
 
 
-def _settled(user_id: str, tags: list[str]) -> list[str]:
+def _outdated(user_id: str, tags: list[str]) -> list[str]:
     notice_ids = {tag for tag in tags if re.fullmatch(IdConverter.regex, tag)}
     waiting = sa.select(NoticeRow.id).where(NoticeRow.user_id == user_id, UNREAD, UNEXPIRED, AWAKE)
     now = values_for(now=clock.now())
     with runtime().database.read() as connection:
         still = connection.scalars(waiting.where(NoticeRow.id.in_(notice_ids)), now)
-        settled = notice_ids - set(still)
+        outdated = notice_ids - set(still)
         if SUMMARY in tags and not connection.scalar(waiting.limit(1), now):
-            settled.add(SUMMARY)
-    return sorted(settled)
+            outdated.add(SUMMARY)
+    return sorted(outdated)

@@ -62,7 +62,7 @@ def _broadcast_id(channel: str) -> str:
 
 def _warning(channel: str) -> store.NewBroadcast:
     translations = {locale: _words(channel, locale) for locale in offered_locales()}
-    # For the readers of a language that has no catalogue.
+    # For recipients whose language has no catalogue.
     default = _words(channel, runtime().settings.default_locale)
     return store.NewBroadcast(
         **default, translations=translations, level="warning", audience="admins"
