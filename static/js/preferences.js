@@ -9,7 +9,8 @@ function setUp(form) {
   const { timezone } = form.elements;
   const status = form.querySelector("[data-nb-saved]");
   const offer = form.querySelector("[data-nb-use-zone]");
-  let fading;
+  const channels = form.querySelectorAll("[type=checkbox][name^='channel:']");
+  let fading, sent;
 
   function say(state, text) {
     form.dataset.nbSaving = state;
@@ -23,12 +24,26 @@ function setUp(form) {
     offer.hidden = timezone.value === zone;
   }
 
+  // The server's answer says which channels have followed "In the app".
+  function showFollowers() {
+    const saved = new URLSearchParams(form.elements.shown.value);
+    for (const box of channels) {
+      const value = saved.get(box.name);
+      if (value !== sent.get(box.name)) box.checked = value === "on";
+    }
+  }
+
   form.addEventListener("htmx_before_request", ({ detail }) => {
+    sent = detail.ctx.request.body;
     // A save that waited its turn starts from what the one before it stored.
-    detail.ctx.request.body.set("shown", form.elements.shown.value);
+    sent.set("shown", form.elements.shown.value);
+    for (const box of channels) sent.set(box.name, box.checked ? "on" : "off");
     say("saving", words.saving);
   });
-  form.addEventListener("htmx_after_swap", () => say("saved", words.saved));
+  form.addEventListener("htmx_after_swap", () => {
+    showFollowers();
+    say("saved", words.saved);
+  });
   form.addEventListener("nb-failed", (event) => {
     const { message, status } = event.detail;
     event.preventDefault();

@@ -39,7 +39,7 @@ def save(recipient: Recipient) -> ResponseReturnValue:
     if not shown:
         abort(400, _("The form does not say what it showed. Reload the page."))
     try:
-        store.update(recipient.id, form.patch_between(shown, now))
+        saved = store.update(recipient.id, form.patch_between(shown, now))
     except ValidationError as error:
         problem = _problem(error)
         if htmx.is_htmx():
@@ -52,6 +52,9 @@ def save(recipient: Recipient) -> ResponseReturnValue:
         with runtime().database.write() as connection:
             languages.choose_locale(connection, recipient.id, locale)
     elif htmx.is_htmx():
+        # A channel that the user has not set has followed "In the app". The script shows that.
+        fields = form.fields_of(saved, saved.categories["general"].channels)
+        now |= {name: fields[name] for name in now.keys() & fields if name.startswith("channel:")}
         field = _SHOWN.format(form.as_shown(now))
         return htmx.answer(htmx.partial("[data-nb-preferences] [name=shown]", field))
     with in_locale(locale or current_locale()):

@@ -10,6 +10,7 @@ from werkzeug.serving import make_server
 from noticebar import notify, remove_devices, resolve
 from noticebar.channels.push import devices, keys
 from noticebar.notices.history import HistoryRow
+from noticebar.preferences.store import preferences_of
 from tests.support.apps import HELLO, rows
 from tests.support.browser import assert_accessible, open_tab, wait_until_live
 from tests.support.databases import only_on
@@ -155,3 +156,24 @@ def test_a_browser_that_blocks_notifications_is_told_how_to_allow_them(site, new
 
     expect(tab.get_by_text("This browser blocks notifications")).to_be_visible()
     expect(tab.get_by_role("button", name="Turn on push")).to_be_hidden()
+
+
+def test_the_switch_follows_in_the_app_until_it_is_set(tab):
+    turn_on(tab)
+    in_app, push = (tab.get_by_label(f"{name}: General") for name in ("In the app", "Push"))
+
+    def chosen():
+        general = preferences_of("ada").categories["general"]
+        return general.in_app, general.channels["push"]
+
+    in_app.uncheck()
+    expect(push).not_to_be_checked()
+    assert chosen() == (False, False)
+    push.check()
+    until(tab, lambda: chosen() == (False, True))
+    in_app.check()
+    until(tab, lambda: chosen() == (True, True))
+    in_app.uncheck()
+    until(tab, lambda: chosen() == (False, True))
+    expect(tab.locator("[data-nb-saved]")).to_have_text("Saved")
+    expect(push).to_be_checked()
