@@ -10,10 +10,12 @@ from noticebar.notices.models import NoticeRow
 FOLLOWED = "followed"
 
 
-def follow(user_id: str, notice_id: str, seen_version: int | None = None) -> bool:
+def follow(
+    user_id: str, notice_id: str, seen_version: int | None = None, *, in_app: bool = True
+) -> bool:
     """Log it, and mark it as read. It answers and raises as `inbox.read` does."""
     record_follow(user_id, notice_id)
-    return inbox.read(user_id, notice_id, seen_version)
+    return inbox.read(user_id, notice_id, seen_version, in_app=in_app)
 
 
 def record_follow(user_id: str, notice_id: str) -> None:

@@ -22,8 +22,11 @@ class NoSuchNotice(LookupError):
     """It never existed, it is gone, or it is somebody else's."""
 
 
-def read(user_id: str, notice_id: str, seen_version: int | None = None) -> bool:
-    with _locked(user_id, notice_id) as (connection, notice, _):
+def read(
+    user_id: str, notice_id: str, seen_version: int | None = None, *, in_app: bool = True
+) -> bool:
+    """With `in_app` false it was seen on a channel, which may be all that shows it."""
+    with _locked(user_id, notice_id, in_app) as (connection, notice, _):
         return bool(transitions.READ.apply(connection, notice, _may_be_put_away(seen_version)))
 
 
@@ -88,9 +91,13 @@ def read_all(user_id: str, seen: Stamp | None = None, category: str | None = Non
 
 
 @contextmanager
-def _locked(user_id: str, notice_id: str) -> Iterator[tuple[Connection, ColumnElement[bool], int]]:
+def _locked(
+    user_id: str, notice_id: str, in_app: bool = True
+) -> Iterator[tuple[Connection, ColumnElement[bool], int]]:
     """Give a transaction, the condition that names the notice, and the user's new version."""
-    theirs = sa.and_(NoticeRow.id == notice_id, NoticeRow.user_id == user_id, NoticeRow.in_app)
+    theirs = sa.and_(NoticeRow.id == notice_id, NoticeRow.user_id == user_id)
+    if in_app:
+        theirs &= NoticeRow.in_app
     with _changing(user_id) as (connection, version):
         if not connection.scalar(sa.select(sa.exists().where(theirs))):
             raise NoSuchNotice(notice_id)

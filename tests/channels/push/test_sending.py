@@ -12,10 +12,12 @@ from noticebar.channels.push import channel, devices, keys, local_service, paylo
 from noticebar.channels.push.models import KeyPairRow, ReceiptRow
 from noticebar.channels.push.subscription import Subscription
 from noticebar.notices.history import HistoryRow
+from noticebar.notices.models import notices
 from noticebar.outbox.models import outbox
 from noticebar.testing import run_background_work
 from tests.support.apps import HELLO, rows
 from tests.support.databases import only_on
+from tests.support.mail import prefer
 from tests.support.push import HANG
 
 
@@ -268,3 +270,12 @@ def test_a_round_keeps_its_connection_to_a_service(laptop, push_service, wait, c
 
     assert len(push_service.received) == 3
     assert len(re.findall("Starting new|Resetting dropped", caplog.text)) == 1
+
+
+def test_a_click_reads_a_notice_that_the_app_does_not_show(ada, laptop, push_service, wait):
+    prefer("ada", categories={"general": {"in_app": False, "channels": {"push": True}}})
+    notify("ada", "message", HELLO)
+    wait()
+    ada.client.post("/push/followed", data=push_service.received[0].payload["followed"])
+
+    assert [notice.state for notice in rows(notices)] == ["read"]

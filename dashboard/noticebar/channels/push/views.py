@@ -115,7 +115,7 @@ def followed() -> ResponseReturnValue:
     token = request.get_data(as_text=True)
     device, notice_id, version = read_token(token) or abort(404)
     with suppress(inbox.NoSuchNotice):
-        follows.follow(device.user_id, notice_id, version)
+        follows.follow(device.user_id, notice_id, version, in_app=False)
     return "", 204
 
 
