@@ -32,6 +32,8 @@ def test_it_leads_the_banner(ada, terms):
 
 @pytest.mark.parametrize("headers", [{}, {"HX-Request": "true"}])
 def test_no_request_from_a_page_ends_it(app, ada, terms, headers):
+    # Or the checks for forgery would refuse every request.
+    app.testing, headers = True, headers | {"Ping-From": "http://localhost/"}
     tried = set()
     for rule in app.url_map.iter_rules():
         if rule.arguments == {"notice_id"} and rule.endpoint.startswith("noticebar."):
@@ -40,7 +42,7 @@ def test_no_request_from_a_page_ends_it(app, ada, terms, headers):
             for method in rule.methods & {"GET", "POST"}:
                 form = {"until": "hour", "seen": terms.version}
                 answer = ada.client.open(path, method=method, data=form, headers=headers)
-                assert answer.status_code < 500
+                assert answer.status_code < 400 or answer.status_code == 409, path
             tried.add(rule.rule.rsplit("/")[-1])
 
     assert {"read", "dismiss", "snooze"} <= tried
@@ -142,3 +144,15 @@ def test_overleafs_users_cannot_dismiss_it_and_overleaf_ends_only_its_own(app, o
     for key in overleaf.keys(MIRA):
         overleaf.delete(f"/user/{MIRA}", json={"key": key}), overleaf.delete(f"/key/{key}")
     assert overleaf.keys(MIRA) == ["ours"]
+
+
+def test_it_does_not_join_an_older_notice_that_would_never_end(make_app, kinds, clock):
+    make_app(TESTING=False)
+    notify("ada", "terms", group_key="terms")
+    ada, ends = Person(make_app(**kinds), "ada"), clock.after(hours=1)
+
+    sent = [notify("ada", "terms", group_key="terms", expires_at=ends) for _ in range(2)]
+    clock.advance(hours=2)
+
+    assert [each.status for each in sent] == ["created", "collapsed"]
+    assert [notice.sticky for notice in ada.unread()] == [False]

@@ -16,6 +16,7 @@ from noticebar.notices.models import (
     NO_ACTORS,
     NO_UNDO,
     NoticeRow,
+    Priority,
     State,
     events,
     notices,
@@ -63,6 +64,7 @@ def release_expired_key(sql: Dialect) -> Any:
 @Prepared
 def close_stale_group(sql: Dialect) -> Any:
     shown_to = sa.select(sql.rows(param("shown_to", sa.Text), user_id=NAME))
+    is_sticky = param("priority", sa.Integer) == sa.literal_column(str(Priority.STICKY.value))
     return (
         notices.update()
         .where(among_users(sql, NoticeRow.user_id), NoticeRow.open_group == param("group_hash"))
@@ -72,6 +74,8 @@ def close_stale_group(sql: Dialect) -> Any:
             | (NoticeRow.updated_at <= param("window_start", Instant))
             # An event that is not to be shown never joins one that is shown, nor the reverse.
             | (NoticeRow.in_app != NoticeRow.user_id.in_(shown_to))
+            # The kind has become sticky. Joined to one with no expiry, the event would never end.
+            | (is_sticky & NoticeRow.expires_at.is_(None))
         )
         .values(open_group=None)
     )
