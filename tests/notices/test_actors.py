@@ -1,6 +1,7 @@
 from uuid import UUID
 
 import pytest
+from flask import url_for
 
 from noticebar import Actor, erase_user, notify, notify_many, retract
 from noticebar.core.rendering import RenderContext, rendering
@@ -10,6 +11,7 @@ from noticebar.notices import inbox, undo
 from noticebar.notices.actors import actors
 from noticebar.notices.pending_work import apply_leftovers
 from noticebar.notices.purge import purge
+from noticebar.notices.rendering import latest_events
 from noticebar.notices.scheduled_work import send_due
 from tests.notices.callers import committed_by_a_caller_that_dies, write
 from tests.support.api import problem, wrong_fields
@@ -261,3 +263,27 @@ def test_the_command_takes_an_actor(app, ada):
     app.test_cli_runner().invoke(args=arguments)
 
     assert ada.notices()[0].actors == (Actor(9, "Grace"),)
+
+
+def test_each_of_the_latest_events_is_worded_with_its_own_actor(app, ada):
+    def names():
+        with rendering(runtime(), RenderContext("http://localhost")):
+            return [wording.title.split()[0] for _, wording in latest_events(ada.notices()[0])]
+
+    follow("Al", "Bo", "Cy", "Di", "Ed", "Flo")
+    assert names() == ["Flo", "Ed", "Di", "Cy", "Bo"]
+    follow("-", "Di"), unfollow("Flo"), erase_user("id-Ed")
+    assert names() == ["Di", "Someone", "Someone", "Di"]
+
+
+def test_a_muted_groups_label_keeps_no_erased_name(app, ada):
+    notice_id = notify(ada.id, "followed", group_key="g", actor=Actor("id-Zed", "Zed")).id
+    with app.test_request_context():
+        url = url_for("noticebar.notices.mute", notice_id=notice_id)
+    app.testing = True
+    ada.client.post(url)
+
+    erase_user("id-Zed")
+
+    assert "Someone followed you" in everything_stored()
+    assert "Zed" not in everything_stored()

@@ -1,6 +1,6 @@
 """Each notice's actors. Callers hold the locks of the notices' users.
 
-The notice keeps their number and the latest three, so that showing it takes no join.
+The notice keeps their number and the latest few, so that showing it takes no join.
 """
 
 import json
@@ -21,7 +21,8 @@ from noticebar.notices import history
 from noticebar.notices.actor import CheckedActor
 from noticebar.notices.models import EARLIER, UNEXPIRED, NoticeRow, notices
 
-SHOWN = 3
+#: As many as a notice has payloads, so that each of those can be worded with its own actor.
+KEPT = 1 + len(EARLIER)
 _NOTICES_PER_STATEMENT = 500
 
 
@@ -56,8 +57,8 @@ def add(connection: Connection, actor: CheckedActor, notice_ids: Sequence[str]) 
     rows = []
     for notice_id, shown, count in _summaries(connection, ids=ids):
         others = [each for each in json.loads(shown or "[]") if each[0] != actor.id]
-        latest = json.dumps([[actor.id, actor.name], *others][:SHOWN])
         row = theirs[notice_id]
+        latest = json.dumps([[actor.id, actor.name, row.first_version], *others][:KEPT])
         rows.append((notice_id, latest, count + (row.events == 1), row.first_version))
     _save_summaries(connection, rows=as_rows(rows))
 
@@ -120,7 +121,7 @@ def _remove(connection: Connection, actor_id: str, notice_ids: Sequence[str]) ->
     connection.execute(actors.delete().where(of_these, ActorRow.actor_id == actor_id))
     latest, counts = defaultdict(list), {}
     for row in connection.execute(_latest(of_these)):
-        latest[row.notice_id].append([row.actor_id, row.name])
+        latest[row.notice_id].append([row.actor_id, row.name, row.first_version])
         counts[row.notice_id] = row.total
     rows = (
         (each, json.dumps(latest[each]) if each in counts else None, counts.get(each, 0), None)
@@ -180,7 +181,7 @@ def _latest(which: ColumnElement[bool]) -> sa.Executable:
     each_notice, latest_first = ActorRow.notice_id, ActorRow.last_version.desc()
     ranked = (
         sa.select(
-            *actors.c["notice_id", "actor_id", "name"],
+            *actors.c["notice_id", "actor_id", "name", "first_version"],
             sa.func.count().over(partition_by=each_notice).label("total"),
             sa.func.row_number()
             .over(partition_by=each_notice, order_by=latest_first)
@@ -189,4 +190,4 @@ def _latest(which: ColumnElement[bool]) -> sa.Executable:
         .where(which)
         .subquery()
     )
-    return ranked.select().where(ranked.c.place <= SHOWN).order_by(ranked.c.place)
+    return ranked.select().where(ranked.c.place <= KEPT).order_by(ranked.c.place)

@@ -1,7 +1,7 @@
 """The notice, its tables, and the conditions that every query shares."""
 
 import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from enum import IntEnum, StrEnum
 from itertools import takewhile
@@ -40,6 +40,7 @@ class Priority(IntEnum):
 #: with its `actor_mark` as a third item if it has one.
 #: Columns rather than a list, so that one upsert can shift them along.
 EARLIER = ("earlier_1", "earlier_2", "earlier_3", "earlier_4")
+_ACTORS_SHOWN = 3
 
 
 class NoticeRow(Model):
@@ -81,7 +82,7 @@ class NoticeRow(Model):
     earlier_2: Mapped[str | None] = mapped_column(sa.Text)
     earlier_3: Mapped[str | None] = mapped_column(sa.Text)
     earlier_4: Mapped[str | None] = mapped_column(sa.Text)
-    #: The latest three different actors, as JSON: `[[id, name], …]`.
+    #: The latest five different actors, as JSON: `[[id, name, mark], …]`.
     actors: Mapped[str | None] = mapped_column(sa.Text)
     actor_count: Mapped[int] = mapped_column(server_default="0")
     #: Whose `data` it is: the `first_version` of a row in `noticebar_actors`.
@@ -188,10 +189,16 @@ class Notice:
     actor_count: int = 0
     #: It must be answered, so its user cannot read, dismiss or snooze it.
     sticky: bool = False
+    #: The actor of `data`, and then of each of `earlier`. Empty if it has no actors.
+    event_actors: tuple[Actor | None, ...] = ()
 
     @property
     def who(self) -> str:
         return who(self.actors, self.actor_count)
+
+    def by(self, actor: Actor | None) -> "Notice":
+        """As if it had this actor alone, or none."""
+        return replace(self, actors=(actor,) if actor else (), actor_count=int(bool(actor)))
 
     def listed_at(self, now: datetime) -> datetime:
         """The time of its last event, or of its return from a snooze."""
@@ -202,11 +209,20 @@ class Notice:
     def from_row(cls, row: Any) -> "Notice":
         """Build one from a row that starts with NOTICE_COLUMNS."""
         notice_id, user_id, state, *plain, data = row[: len(_FIELDS)]
-        *stored, actors, actor_count, sticky = row[len(_FIELDS) : len(NOTICE_COLUMNS)]
+        *stored, actors, actor_count, mark, sticky = row[len(_FIELDS) : len(NOTICE_COLUMNS)]
         if state == State.DISMISSED:
             # They are only kept for Undo.
             actors, actor_count = None, 0
         earlier = [json.loads(event) for event in stored if event]
+        latest: tuple[Actor, ...] = ()
+        event_actors: tuple[Actor | None, ...] = ()
+        if actors:
+            kept = [(Actor(*each[:2]), each[2:]) for each in json.loads(actors)]
+            latest = tuple(actor for actor, _ in kept[:_ACTORS_SHOWN])
+            event_actors = tuple(
+                next((actor for actor, theirs in kept if marked and theirs == marked), None)
+                for marked in ([mark], *(event[2:] for event in earlier))
+            )
         return cls(
             notice_id,
             user_id,
@@ -214,14 +230,15 @@ class Notice:
             *plain,
             data=json.loads(data) if data else None,  # type: ignore[misc]
             earlier=[(clock.from_microseconds(at), payload) for at, payload, *_ in earlier],
-            actors=tuple(Actor(*each) for each in json.loads(actors)) if actors else (),
+            actors=latest,
             actor_count=actor_count,
             sticky=bool(sticky),
+            event_actors=event_actors,
         )
 
 
 _FIELDS = list(takewhile("earlier".__ne__, (field.name for field in fields(Notice))))
 NOTICE_COLUMNS: list[Any] = [
-    *notices.c[*_FIELDS, *EARLIER, "actors", "actor_count"],
+    *notices.c[*_FIELDS, *EARLIER, "actors", "actor_count", "actor_mark"],
     STICKY.label("sticky"),
 ]

@@ -37,4 +37,8 @@ def latest_events(notice: Notice) -> list[tuple[datetime, Wording]]:
         return []
     single = replace(notice, count=1)
     events = [(notice.updated_at, notice.data), *notice.earlier]
-    return [(at, wording_for(single, data)) for at, data in events]
+    actors = notice.event_actors or [None] * len(events)
+    return [
+        (at, wording_for(single.by(actor), data))
+        for (at, data), actor in zip(events, actors, strict=True)
+    ]

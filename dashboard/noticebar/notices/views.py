@@ -98,8 +98,10 @@ def mute(notice_id: str, recipient: Recipient) -> ResponseReturnValue:
     notice = _theirs(recipient, notice_id)
     if notice.sticky:
         abort(409, _(_STICKY))
+    # The label outlives the notice, and an erasure could not find an actor's name in it.
+    label = wording_of(notice.by(None)).plain_title
     try:
-        muting.mute(recipient.id, notice.group_key, notice.category, wording_of(notice).plain_title)
+        muting.mute(recipient.id, notice.group_key, notice.category, label)
     except muting.CannotMute as refusal:
         abort(409, str(refusal))
     return regions_or_redirect(recipient, _("Muted. Nothing new from this group will reach you."))
