@@ -72,12 +72,13 @@ def test_the_hosts_own_requests_get_the_same_answers():
     assert answers(make_host(noticebar=for_admin())) == answers(make_host())
 
 
-def test_it_adds_one_template_global_and_routes_under_its_prefix_and_nothing_else():
+def test_it_adds_template_globals_and_routes_under_its_prefixes_and_nothing_else():
     plain, mounted = make_host(), make_host(noticebar=for_admin())
     routes = [{rule.rule for rule in app.url_map.iter_rules()} for app in (mounted, plain)]
 
     assert all(route.startswith("/noticebar/") for route in routes[0] - routes[1])
-    assert mounted.jinja_env.globals.keys() - plain.jinja_env.globals.keys() == {"noticebar"}
+    added = mounted.jinja_env.globals.keys() - plain.jinja_env.globals.keys()
+    assert {name for name in added if not name.startswith("nb_")} == {"noticebar"}
     assert mounted.jinja_env.filters.keys() == plain.jinja_env.filters.keys()
     assert mounted.config == plain.config
     assert mounted.request_class is plain.request_class

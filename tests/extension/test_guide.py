@@ -68,7 +68,7 @@ def test_a_celery_task_reaches_the_open_tab(wheel, tmp_path, start_server, new_d
     expect(tab.locator("[data-broadcast]")).to_contain_text("New plans")
     tab.goto(f"{site.url}/noticebar/notifications")
     expect(tab.get_by_role("link", name="Back to the site")).to_have_count(0)
-    expect(tab.get_by_role("link", name="Exports")).to_be_visible()
+    expect(tab.get_by_role("banner").get_by_role("link", name="Exports")).to_be_visible()
 
 
 def test_the_examples_own_tests_run_in_a_checkout(tmp_path):

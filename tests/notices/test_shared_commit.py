@@ -38,6 +38,8 @@ def arrive_together(app, commands):
 
 
 def test_requests_that_arrive_together_share_a_commit_but_not_an_outcome(app):
+    # A process's first write is followed by one that says which channels it has.
+    apply_now(hello("grace"))
     with recorded_statements() as statements:
         answers = arrive_together(app, [hello("ada", key="k")] * 5)
 

@@ -4,6 +4,7 @@ The database knows, because a process that only calls notify() has no channel's 
 """
 
 from datetime import datetime, timedelta
+from functools import partial
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
@@ -11,7 +12,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from noticebar.core import clock
 from noticebar.core.runtime import Runtime, runtime
-from noticebar.db import feed
+from noticebar.db import feed, turns
 from noticebar.db.dialects import dialect_of
 from noticebar.db.tables import Model
 
@@ -30,8 +31,7 @@ class AvailableChannelRow(Model):
 
 
 class _ThisProcess:
-    def __init__(self, current: Runtime) -> None:
-        self.database = current.database
+    def __init__(self, _current: Runtime) -> None:
         self.set_up_at: dict[str, datetime] = {}
         self.announced_at: datetime | None = None
 
@@ -39,22 +39,23 @@ class _ThisProcess:
         now = clock.now()
         if self.announced_at and abs(now - self.announced_at) < _ANNOUNCE_EVERY:
             return
-        with self.database.write() as connection:
-            for name, at in self.set_up_at.items():
-                # Never later than now, in case the clock was ahead when the process started.
-                first = self.set_up_at[name] = min(at, now)
-                stored = AvailableChannelRow.set_up_at
-                earliest = sa.case((stored < first, stored), else_=sa.literal(first, stored.type))
-                insert = dialect_of(connection).insert(AvailableChannelRow.__table__)
-                connection.execute(
-                    insert.values(
-                        name=name, set_up_at=first, announced_at=now
-                    ).on_conflict_do_update(
-                        index_elements=["name"], set_={"set_up_at": earliest, "announced_at": now}
-                    )
-                )
+        # As a call writes: a commit from elsewhere would break a caller who is reading from SQLite.
+        turns.write([], partial(self._write, now))
         self.announced_at = now
         feed.changed.disconnect(self.announce)
+
+    def _write(self, now: datetime, connection: Connection) -> None:
+        for name, at in self.set_up_at.items():
+            # Never later than now, in case the clock was ahead when the process started.
+            first = self.set_up_at[name] = min(at, now)
+            stored = AvailableChannelRow.set_up_at
+            earliest = sa.case((stored < first, stored), else_=sa.literal(first, stored.type))
+            insert = dialect_of(connection).insert(AvailableChannelRow.__table__)
+            connection.execute(
+                insert.values(name=name, set_up_at=first, announced_at=now).on_conflict_do_update(
+                    index_elements=["name"], set_={"set_up_at": earliest, "announced_at": now}
+                )
+            )
 
 
 def offer(current: Runtime, channel: str) -> None:
