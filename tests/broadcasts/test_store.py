@@ -10,6 +10,7 @@ from noticebar.broadcasts.store import NewBroadcast, State
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.db.tables import metadata
+from noticebar.preferences import availability
 from noticebar.preferences.models import profiles
 from tests.support.apps import Person, recorded_statements, rows
 from tests.support.broadcasts import announce_work, dismiss_first, edit, publish, titles_in_bar
@@ -36,6 +37,8 @@ def test_publishing_to_100_000_users_writes_one_row(app):
     with runtime().database.write() as connection:
         ids = sa.select(sa.cast(numbers.c.n, sa.Text))
         connection.execute(profiles.insert().from_select(["user_id"], ids))
+    # Otherwise the process's first write would also say which channels it has.
+    availability.announce()
     before = row_counts()
 
     with recorded_statements() as statements:

@@ -30,22 +30,22 @@ def say(title, **data):
 
 def test_pushed_notices_are_read_dismissed_restored_snoozed_and_followed(user, url, ada):
     say("Export", url="/?followed"), say("Reply"), say("Sync")
-    user.sees(f"{BANNER} bdi", "Sync", "Reply", "Export")
+    user.sees(f"{BANNER} .nb-notice__title", "Sync", "Reply", "Export")
     user.sees("title", "(3) Host")
 
     user.presses("Dismiss: Sync", times=2)
-    user.sees(f"{BANNER} bdi", "Reply", "Export")
+    user.sees(f"{BANNER} .nb-notice__title", "Reply", "Export")
     user.clicks(".nb-toast button")
-    user.sees(f"{BANNER} bdi", "Sync", "Reply", "Export")
+    user.sees(f"{BANNER} .nb-notice__title", "Sync", "Reply", "Export")
     user.presses("Mark as read: Sync")
     user.sees("title", "(2) Host")
 
     user.clicks("[data-unread-count]")
     user.presses("Snooze: Reply", POPOVER)
     user.presses("Snooze for an hour: Reply", POPOVER)
-    user.sees(f"{POPOVER} bdi", "Export")
+    user.sees(f"{POPOVER} .nb-notice__title", "Export")
     user.clicks(f"{POPOVER} .nb-tabs a:last-child")
-    user.sees(f"{POPOVER} bdi", "Sync", "Export")
+    user.sees(f"{POPOVER} .nb-notice__title", "Sync", "Export")
     user.clicks(f"{POPOVER} [data-notice] a")
 
     wait_until(lambda: ada.unread_count() == 0, "the followed notice to be read")
@@ -56,7 +56,7 @@ def test_the_bar_and_the_centre_follow_changes_and_preferences_save(user, url):
     user.opens(f"{url}/notifications")
     say("Export")
     publish("Upgrade")
-    user.sees("#nb-centre bdi", "Export")
+    user.sees("#nb-centre .nb-notice__title", "Export")
     user.waits_for("#nb-announcements")
     user.presses("Dismiss: Upgrade")
     user.sees("[data-broadcast]")

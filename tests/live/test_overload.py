@@ -1,8 +1,10 @@
 import socket
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import pytest
 import requests
+from websockets.exceptions import ConnectionClosed
 
 from noticebar import notify
 from noticebar.core.runtime import runtime
@@ -74,7 +76,9 @@ def test_a_client_that_is_still_behind_a_heartbeat_later_is_dropped(clock, live_
 def test_a_message_over_4_kib_closes_the_socket(live_site, message):
     client = live_site.socket("ada")
 
-    client.connection.send(message)
+    # The close can overtake the frame that ends a fragmented message.
+    with suppress(ConnectionClosed):
+        client.connection.send(message)
 
     assert client.close_code() == 1009
     assert "4 KiB" in client.connection.close_reason
