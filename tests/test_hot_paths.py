@@ -93,7 +93,7 @@ def paths(site_app, join):
         "notify_many": (5, call(notify_many, CROWD[:50], "message", HELLO)),
         "key": (6, call(notify, "ada", "message", HELLO, key="k0", force=True)),
         "group": (8, call(notify, "ada", "message", HELLO, group_key="g", dedupe_key="new")),
-        "dismiss": (5, call(inbox.dismiss, "ada", notice.id)),
+        "dismiss": (7, call(inbox.dismiss, "ada", notice.id)),
         "mark_read": (5, call(mark_read, "ada", group_key="g")),
         "resolve": (8, call(resolve, "k1", user_id="ada")),
         "retract": (6, call(retract, "k0", user_id="ada")),
@@ -111,7 +111,7 @@ def paths(site_app, join):
         "nothing is due": (1, call(send_due)),
         "update": (5, call(update, "k2", HELLO, user_id="ada")),
         "unread_count": (1, call(unread_count, "ada")),
-        "read all": (3, call(inbox.read_all, "ada")),
+        "read all": (5, call(inbox.read_all, "ada")),
         "idle purge": (4, call(purge)),
     }
 

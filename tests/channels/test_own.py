@@ -84,7 +84,9 @@ def test_it_may_be_registered_before_or_after_init_app_and_with_a_database_in_me
 
     with app.app_context():
         notify(7, "message", HELLO)
-    testing.run_background_work(app)
+    # Playwright keeps an event loop running in this thread, once a test has used a browser.
+    with ThreadPoolExecutor(1) as thread:
+        thread.submit(testing.run_background_work, app).result()
 
     assert got == ["7", f"{SITE}/static/a", "Hello"]
 

@@ -169,7 +169,7 @@ def test_a_large_batch_is_stored_in_short_statements(app, with_open_work):
 
 
 def test_a_queued_batch_keeps_its_progress_when_it_fails(app, monkeypatch):
-    monkeypatch.setattr("noticebar.notices.commands._USERS_PER_SLICE", 2)
+    monkeypatch.setattr("noticebar.notices.commands.USERS_PER_SLICE", 2)
     run(REFUSE)
     write(app)
     notify_many([*(f"a-{number}" for number in range(4)), "ada"], "message", POISON)

@@ -20,6 +20,7 @@ from hypothesis.stateful import (
 )
 
 from noticebar import Actor, erase_user, mark_read, notify, notify_many, resolve, retract, update
+from noticebar.deliveries.channel import MAX_LISTED
 from noticebar.notices import inbox
 from noticebar.notices.models import notices
 from noticebar.notices.pending_work import apply_leftovers
@@ -259,6 +260,8 @@ class Mail(RuleBasedStateMachine):
     def teardown(self):
         self.background_work(days=8)
 
+    # A digest names so many, and only counts the rest.
+    @precondition(lambda self: len(self.model.waiting) < MAX_LISTED)
     @rule(dies=st.booleans())
     def send(self, dies):
         title = f"Title-{next(self.numbers)}-"

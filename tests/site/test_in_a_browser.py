@@ -123,7 +123,10 @@ def test_a_tab_follows_whoever_is_signed_in_and_a_removed_person_is_signed_out(s
     press(second, "Sign out")
     expect(first.get_by_role("heading", name="Sign in")).to_be_visible()
 
-    site.sign_in(device, "grace")
+    # A browser can hang if it is closed while a tab reloads, so only the first is left to do that.
+    expect(second.get_by_role("heading", name="Sign in")).to_be_visible()
+    second.close()
+    site.sign_in(device, "grace").close()
     first.bring_to_front()
     expect(first.get_by_role("button", name="Account: Grace")).to_be_visible()
 
@@ -132,6 +135,7 @@ def test_a_tab_follows_whoever_is_signed_in_and_a_removed_person_is_signed_out(s
     with site.app():
         people.remove("grace")
     expect(first.get_by_role("heading", name="Sign in")).to_be_visible()
+    first.wait_for_load_state()
 
 
 def test_offline_a_button_says_so_and_the_page_stays(site, new_device):

@@ -61,7 +61,11 @@ def test_a_stored_installation_upgrades_and_reads_back(
     assert api("/users/ada/notices")["unread_count"] == 3
 
     preferences = api("/users/ada/preferences")
-    assert preferences.pop("categories")["general"] == {"in_app": True, "email": "weekly"}
+    assert preferences.pop("categories")["general"] == {
+        "in_app": True,
+        "email": "weekly",
+        "channels": {"push": True},
+    }
     assert preferences == {
         "timezone": "Europe/Paris",
         "digest_hour": 9,

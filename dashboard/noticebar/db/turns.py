@@ -54,7 +54,8 @@ def locked(user_id: str) -> Iterator[Connection]:
             return connection, transaction.pop_all()
 
     connection, transaction = _in_turn([user_id], attempt, database.wait)
-    with transaction, database.dialect.bounded_lock_wait(connection, database.wait):
+    with transaction:
+        database.dialect.set_lock_wait(connection, database.wait)
         yield connection
 
 

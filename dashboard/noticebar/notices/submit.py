@@ -88,8 +88,8 @@ def _apply_to_all(command: Command, user_ids: Sequence[str], connection: Connect
         # All at once, and so in lock order. After that, too much is at stake to give up quickly.
         feed.lock_users(connection, user_ids)
         database = runtime().database
-        with database.dialect.bounded_lock_wait(connection, database.wait):
-            results = [pending.execute(connection, command, some) for some in parts]
+        database.dialect.set_lock_wait(connection, database.wait)
+        results = [pending.execute(connection, command, some) for some in parts]
     if isinstance(command, Notify | Call):
         return {user: each[user] for each in results if isinstance(each, dict) for user in each}
     return Tally(sum(each for each in results if isinstance(each, int)))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -101,11 +101,9 @@ class Dialect(ABC):
         """After an error, the caller's rollback or savepoint puts the old settings back."""
         yield
 
-    def bounded_lock_wait(
-        self, connection: Connection, wait: float
-    ) -> AbstractContextManager[None]:
-        """Another `lock_wait`, for a part of a transaction."""
-        return nullcontext()
+    @abstractmethod
+    def set_lock_wait(self, connection: Connection, wait: float) -> None:
+        """Another `lock_wait`, for the rest of the transaction."""
 
     # A database that is Noticebar's alone: the standalone app's, or a backup
 

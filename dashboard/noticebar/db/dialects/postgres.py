@@ -4,7 +4,7 @@ import math
 import selectors
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -148,10 +148,8 @@ class Postgres(Dialect):
         yield
         _set_locally(connection, dict(zip(settings, theirs, strict=True)))
 
-    def bounded_lock_wait(
-        self, connection: Connection, wait: float
-    ) -> AbstractContextManager[None]:
-        return self.with_settings(connection, {"lock_timeout": str(_ms(wait))})
+    def set_lock_wait(self, connection: Connection, wait: float) -> None:
+        connection.exec_driver_sql(f"SET LOCAL lock_timeout = {_ms(wait)}")
 
     def engine_options(self, wait: float) -> dict[str, Any]:
         return {

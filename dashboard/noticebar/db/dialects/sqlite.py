@@ -116,6 +116,9 @@ class Sqlite(Dialect):
         if not driver(connection).in_transaction:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
 
+    def set_lock_wait(self, connection: Connection, wait: float) -> None:
+        """A write transaction holds the only lock there is."""
+
     def engine_options(self, wait: float) -> dict[str, Any]:
         return {**sqlite_engine.POOL, "connect_args": {"timeout": wait}, "hide_parameters": True}
 
