@@ -1,5 +1,6 @@
 """The host app, its people and its clock."""
 
+import threading
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 
@@ -134,9 +135,12 @@ def rows(table):
 def recorded_statements():
     """The (statement, parameters) that every engine runs in the block, in a list."""
     statements = []
+    # An earlier test's hub may still be winding down.
+    others = {each for each in threading.enumerate() if each.name.startswith("noticebar-")}
 
     def record(_connection, _cursor, statement, parameters, _context, _many):
-        statements.append((statement, parameters))
+        if threading.current_thread() not in others:
+            statements.append((statement, parameters))
 
     sa.event.listen(sa.Engine, "before_cursor_execute", record)
     try:
