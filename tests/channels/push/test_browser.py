@@ -9,6 +9,7 @@ from werkzeug.serving import make_server
 
 from noticebar import notify, remove_devices, resolve
 from noticebar.channels.push import devices, keys
+from noticebar.live import hub
 from noticebar.notices.history import HistoryRow
 from noticebar.preferences.store import preferences_of
 from tests.support.apps import HELLO, rows
@@ -35,6 +36,7 @@ def site(app):
     threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
     yield f"http://127.0.0.1:{server.port}"
     server.shutdown()
+    hub.close_all(app.extensions["noticebar"])
 
 
 @pytest.fixture
