@@ -18,6 +18,10 @@ from noticebar.notices.models import (
 USERS_PER_SLICE = 2_000
 
 
+class Unfinished(int):
+    """What `apply` counted in one step. It is to be applied again, in another transaction."""
+
+
 class BaseCommand(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
