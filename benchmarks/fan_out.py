@@ -4,101 +4,116 @@ import json
 import secrets
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
 from http.client import HTTPConnection
 from statistics import median
-from typing import NamedTuple
 
-import psutil
 import requests
 
 from benchmarks.crowd import Crowd
-from benchmarks.pages import bearer
+from benchmarks.pages import translated
 from benchmarks.peer_environment import PEERS, peer_commands
 from benchmarks.rounds import alternate, print_ratio
 from benchmarks.size import scaled
-from benchmarks.store import SIGNED_IN, Store, running
+from benchmarks.store import SIGNED_IN, Running, Store, running
 from tests.support.processes import Server, free_port
 
 SOCKETS, _WARM_UP = scaled(5_000), scaled(100)
-Send = Callable[[HTTPConnection, str], None]
-
-
-class Measured(NamedTuple):
-    milliseconds: float
-    kib_per_socket: float
-    frame_bytes: int
+#: Each one's command, and the path of its socket.
+_PEERS = {
+    "socketio": (
+        "gunicorn -k gevent --worker-connections 10000 -b 127.0.0.1:{port} socketio_app:app",
+        "/socket.io/?EIO=4&transport=websocket",
+    ),
+    "websockets": ("python websockets_app.py {port}", "/"),
+}
 
 
 def against_peers(store: Store, rounds: int) -> None:
     cookies = [store.credentials["cookies"][user] for user in SIGNED_IN[:SOCKETS]]
-    # The peers send as many bytes as our frame has. Ours runs first.
-    sizes: list[int] = []
+    with ExitStack() as stack:
+        servers = {"ours": stack.enter_context(store.serve())}
+        paths = {"ours": "/live/socket"}
+        for name, (command, paths[name]) in _PEERS.items():
+            servers[name] = stack.enter_context(running(_peer(store, command), "/send"))
+        # Everybody has one of these tags.
+        url = f"{servers['ours'].url}/api/v1/broadcasts"
+        news = {"title": "News", "tags": ["plan:free", "plan:pro"]}
+        made = requests.post(url, json=news, headers=store.bearer).json()
+        stack.callback(requests.delete, f"{url}/{made['id']}", headers=store.bearer)
 
-    def ours() -> Measured:
-        with store.serve() as server:
-            url = f"{server.url}/api/v1/broadcasts"
-            made = requests.post(url, json={"title": "News"}, headers=bearer(store)).json()
-            path = f"/api/v1/broadcasts/{made['id']}"
-            headers = bearer(store) | {"Content-Type": "application/json"}
+        crowds, memory = {}, {}
+        for name, server in servers.items():
+            crowds[name] = stack.enter_context(Crowd(server.port, paths[name]))
+            memory[name] = [_kib_per_socket(server, crowds[name], cookies)]
+            _rest(crowds)
 
-            def send(http: HTTPConnection, marker: str) -> None:
-                http.request("PATCH", path, json.dumps({"title": marker}), headers)
+        def ours(http: HTTPConnection, marker: str) -> None:
+            body = json.dumps({"title": marker, "translations": translated(marker)})
+            headers = store.bearer | {"Content-Type": "application/json"}
+            http.request("PATCH", f"/api/v1/broadcasts/{made['id']}", body, headers)
 
-            measured = _measure(server.worker, server.port, "/live/socket", cookies, send)
-            requests.delete(server.url + path, headers=headers).raise_for_status()
-        sizes.append(measured.frame_bytes)
-        return measured
+        # The peers send as many bytes as our frame has.
+        _, size = _broadcast(servers["ours"], crowds["ours"], ours)
+        sends = {
+            "ours": ours,
+            "socketio": lambda http, marker: http.request("POST", "/send", marker.ljust(size, "x")),
+            "websockets": lambda http, marker: http.request(
+                "GET", "/send?" + marker.ljust(size, "x")
+            ),
+        }
 
-    def peer(command: str, path: str, send: Send) -> Measured:
-        port = free_port()
-        program, *arguments = command.format(port=port).split()
-        server = Server(
-            [peer_commands() / program, *arguments], port, store.folder / "peer.log", cwd=PEERS
-        )
-        with running(server, "/send") as process:
-            return _measure(process, port, path, cookies, send)
+        def milliseconds(name: str) -> float:
+            spans = []
+            for _ in range(3):
+                _rest(crowds)
+                spans.append(_broadcast(servers[name], crowds[name], sends[name])[0])
+            return median(spans)
 
-    def socketio() -> Measured:
-        return peer(
-            "gunicorn -k gevent --worker-connections 10000 -b 127.0.0.1:{port} socketio_app:app",
-            "/socket.io/?EIO=4&transport=websocket",
-            lambda http, marker: http.request("POST", "/send", marker.ljust(sizes[0], "x")),
-        )
-
-    def websockets() -> Measured:
-        return peer(
-            "python websockets_app.py {port}",
-            "/",
-            lambda http, marker: http.request("GET", "/send?" + marker.ljust(sizes[0], "x")),
-        )
-
-    results = alternate(rounds, {"ours": ours, "socketio": socketio, "websockets": websockets})
-    times = {name: [each.milliseconds for each in runs] for name, runs in results.items()}
-    memory = {name: [each.kib_per_socket for each in runs] for name, runs in results.items()}
-    label = f"broadcast of {sizes[0]:,} bytes"
-    print_ratio(f"{label}, Flask-SocketIO / ours", times["socketio"], times["ours"], "ms")
-    print_ratio(f"{label}, ours / websockets", times["ours"], times["websockets"], "ms")
-    print_ratio(
-        "memory per socket, ours / Flask-SocketIO", memory["ours"], memory["socketio"], "KiB"
-    )
+        times = alternate(rounds, {name: partial(milliseconds, name) for name in sends})
+    print(f"The frame has {size:,} bytes.")
+    label = f"A broadcast to {SOCKETS:,} sockets"
+    for what, above, below, unit, target in [
+        (f"{label}: Flask-SocketIO / ours", times["socketio"], times["ours"], "ms", "at least 4"),
+        (f"{label}: ours / websockets", times["ours"], times["websockets"], "ms", "at most 1.5"),
+        (
+            "Memory for an idle socket: ours / Flask-SocketIO",
+            *(memory["ours"], memory["socketio"], "KiB", "at most 0.33"),
+        ),
+    ]:
+        print_ratio(what, above, below, unit, target)
 
 
-def _measure(
-    process: psutil.Process, port: int, path: str, cookies: list[str], send: Send
-) -> Measured:
-    with Crowd(port, path) as crowd:
-        crowd.connect(cookies[:_WARM_UP])
-        before = process.memory_info().rss
-        crowd.connect(cookies[_WARM_UP:])
-        memory = (process.memory_info().rss - before) / (len(cookies) - _WARM_UP) / 1024
-        times = []
-        for _ in range(5):
-            crowd.rest(0.5)
-            http, marker = HTTPConnection("127.0.0.1", port), secrets.token_hex(8)
-            start = time.perf_counter()
-            send(http, marker)
-            size = crowd.wait_for(marker.encode(), crowd.clients)
-            times.append((time.perf_counter() - start) * 1000)
-            assert http.getresponse().status == 200
-            http.close()
-    return Measured(median(times), memory, size)
+def _peer(store: Store, command: str) -> Server:
+    port = free_port()
+    program, *arguments = command.format(port=port).split()
+    log = store.folder / f"{port}.log"
+    return Server([peer_commands() / program, *arguments], port, log, cwd=PEERS)
+
+
+def _kib_per_socket(server: Running, crowd: Crowd, cookies: list[str]) -> float:
+    crowd.connect(cookies[:_WARM_UP])
+    before = server.worker.memory_info().rss
+    crowd.connect(cookies[_WARM_UP:])
+    return (server.worker.memory_info().rss - before) / (len(cookies) - _WARM_UP) / 1024
+
+
+def _rest(crowds: dict[str, Crowd]) -> None:
+    """Each crowd answers its server's heartbeats, also while it is another's turn."""
+    for crowd in crowds.values():
+        crowd.rest(0.08)
+
+
+def _broadcast(
+    server: Running, crowd: Crowd, send: Callable[[HTTPConnection, str], None]
+) -> tuple[float, int]:
+    """Milliseconds until the last socket has it, and the size of its frame."""
+    http, marker = HTTPConnection("127.0.0.1", server.port), secrets.token_hex(8)
+    start = time.perf_counter()
+    send(http, marker)
+    size = crowd.wait_for(marker.encode(), crowd.clients)
+    took = (time.perf_counter() - start) * 1000
+    assert http.getresponse().status == 200
+    http.close()
+    return took, size

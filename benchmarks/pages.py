@@ -1,125 +1,151 @@
-"""Requests a second: against an empty Flask route, and against the same work on more rows."""
+"""Reads: a host's page, the standalone app's routes, and the same on more rows."""
 
-import json
-import random
-import subprocess
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
+import secrets
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
 import requests
 
-from benchmarks.rounds import alternate, print_ratio
-from benchmarks.size import scaled
-from benchmarks.store import BUSY_USER, NOT_SIGNED_IN, PAYLOAD, READERS, Running, Store
-from tests.support.processes import program
+from benchmarks.fill import fill
+from benchmarks.load import Load, empty_route, load, rates, raw
+from benchmarks.rounds import print_ratio
+from benchmarks.store import BUSY_USER, NOTHING_UNREAD, READERS, THREE_UNREAD, Running, Store
+from noticebar import broadcast, end_broadcast
 
-SECONDS, CONNECTIONS = scaled(2), 32
-Load = Callable[[], float]
-
-
-def against_an_empty_route(store: Store, rounds: int) -> None:
-    store.warm()
-    with store.serve() as server, _with_a_broadcast(store, server):
-        loads = {"empty": _load(store, server.url, [_raw("GET /empty")])}
-        loads |= reads(store, server, READERS) | {"post": posting(store, server)}
-        rates = alternate(rounds, loads)
-    empty = rates.pop("empty")
-    for name, rate in rates.items():
-        print_ratio(f"{name} / empty route", rate, empty, "a second")
+_LIST, _PAGE = "Overleaf's list of five", "A host's page"
+TRANSLATIONS = {
+    locale: {"title": f"New plans ({locale})"}
+    for locale in ("de", "es", "fr", "pt_BR", "ja", "zh_Hans", "ar")
+}
 
 
-def against_more_rows(store: Store, rounds: int) -> None:
-    with (
-        store.tenfold() as larger,
-        store.serve() as server,
-        larger.serve() as larger_server,
-        _with_a_broadcast(store, server),
-        _with_a_broadcast(larger, larger_server),
-    ):
-        pairs = {
-            "ten times the rows": (
-                reads(store, server, READERS),
-                reads(larger, larger_server, READERS),
-            ),
-            "a user with 100,000": (
-                reads(store, server, READERS[:1]),
-                reads(store, server, [BUSY_USER]),
-            ),
-        }
-        for label, (usual, more) in pairs.items():
-            for name in usual:
-                rates = alternate(rounds, {"usual": usual[name], "more": more[name]})
-                print_ratio(f"{name}, usual / {label}", *rates.values(), "a second")
+def in_a_host(store: Store, rounds: int) -> None:
+    with _with_broadcasts(store), store.serve_host() as server:
+        found = rates(
+            rounds,
+            {
+                "quiet": _host_page(store, server, NOTHING_UNREAD, notices=0, broadcasts=0),
+                "plain": _host_page(store, server, THREE_UNREAD, 0, 0, path="/plain"),
+                "full": _host_page(store, server, THREE_UNREAD, notices=3, broadcasts=1),
+            },
+        )
+    for name, label, target in [
+        ("quiet", "nothing unread", store.either(0.5, 0.33)),
+        ("full", "three notices and a broadcast", store.either(0.33, 0.22)),
+    ]:
+        label = f"The page with {label} / without the fragments"
+        print_ratio(label, found[name], found["plain"], "a second", f"at least {target}")
 
 
-def reads(store: Store, server: Running, users: Sequence[str]) -> dict[str, Load]:
+def overleafs_list(store: Store, rounds: int) -> None:
+    with _with_broadcasts(store), store.serve() as server:
+        loads = {"list": _list(server, READERS), "empty": empty_route(server.url)}
+        found = rates(rounds, loads)
+    target = f"at least {store.either(0.86, 0.4)}"
+    print_ratio(f"{_LIST} / an empty route", found["list"], found["empty"], "a second", target)
+
+
+def standalone(store: Store, rounds: int) -> None:
+    with _with_broadcasts(store), store.serve() as server:
+        found = rates(rounds, _site(store, server, READERS) | {"empty": empty_route(server.url)})
+    empty = found.pop("empty")
+    for name, rate in found.items():
+        print_ratio(f"{name} / an empty route", rate, empty, "a second")
+
+
+def tenfold(store: Store, rounds: int) -> None:
+    larger = replace(store, name="tenfold")
+    try:
+        fill(larger, times=10)
+        larger.warm()
+        _compare("ten times the rows", rounds, store, READERS, larger, READERS)
+    finally:
+        if store.postgres:
+            store.postgres.drop_database(larger.database_url)
+        for file in store.folder.glob("tenfold.*"):
+            file.unlink()
+
+
+def busy_user(store: Store, rounds: int) -> None:
+    _compare("100,000 unread", rounds, store, READERS[:1], store, [BUSY_USER])
+
+
+def _compare(
+    label: str,
+    rounds: int,
+    usual: Store,
+    usual_users: Sequence[str],
+    other: Store,
+    other_users: Sequence[str],
+) -> None:
+    with ExitStack() as stack:
+
+        def reads(store: Store, users: Sequence[str]) -> dict[str, Load]:
+            site, host = map(stack.enter_context, (store.serve(), store.serve_host()))
+            page = _host_page(store, host, users, notices=3, broadcasts=1)
+            return {_PAGE: page, _LIST: _list(site, users)} | _site(store, site, users)
+
+        for store in {each.name: each for each in (usual, other)}.values():
+            stack.enter_context(_with_broadcasts(store))
+        few, many = reads(usual, usual_users), reads(other, other_users)
+        for name in few:
+            found = rates(rounds, {"few": few[name], "many": many[name]})
+            print_ratio(f"{name}: usual / {label}", *found.values(), "a second", "at most 1.3")
+
+
+def _host_page(
+    store: Store,
+    server: Running,
+    users: Sequence[str],
+    notices: int,
+    broadcasts: int,
+    path: str = "/",
+) -> Load:
+    cookies = [{"Cookie": store.credentials["host_cookies"][user]} for user in users]
+    # Fragments that fail render empty, and quickly.
+    page = requests.get(server.url + path, headers=cookies[-1]).text
+    shown = [page.count(f"data-{name}=") for name in ("notice", "broadcast", "unread-count")]
+    assert shown == [notices, broadcasts, path == "/"], page
+    return load(server.url, [raw(f"GET {path}", cookie) for cookie in cookies])
+
+
+def _list(server: Running, users: Sequence[str]) -> Load:
+    assert len(requests.get(f"{server.overleaf_url}/user/{users[-1]}").json()) == 5
+    return load(server.overleaf_url, [raw(f"GET /user/{user}") for user in users])
+
+
+def _site(store: Store, server: Running, users: Sequence[str]) -> dict[str, Load]:
     cookies = [{"Cookie": store.credentials["cookies"][user]} for user in users]
-
-    def poll() -> float:
-        # Fresh ETags each time, since the round before may have written.
-        with requests.Session() as http:
-            tags = [
-                http.get(f"{server.url}/live", headers=each).headers["ETag"] for each in cookies
-            ]
-        polls = [
-            _raw("GET /live", cookie | {"If-None-Match": tag})
-            for cookie, tag in zip(cookies, tags, strict=True)
-        ]
-        return _load(store, server.url, polls, status=304)()
-
+    with requests.Session() as http:
+        tags = [http.get(f"{server.url}/live", headers=each).headers["ETag"] for each in cookies]
+    polls = [
+        raw("GET /live", cookie | {"If-None-Match": tag})
+        for cookie, tag in zip(cookies, tags, strict=True)
+    ]
     # Pages of five, so that every user has a full one.
-    api = [_raw(f"GET /api/v1/users/{user}/notices?limit=5", bearer(store)) for user in users]
+    api = [raw(f"GET /api/v1/users/{user}/notices?limit=5", store.bearer) for user in users]
     return {
-        "list": _load(store, server.overleaf_url, [_raw(f"GET /user/{user}") for user in users]),
-        "poll": poll,
-        "dashboard": _load(store, server.url, [_raw("GET /", cookie) for cookie in cookies]),
-        "API page": _load(store, server.url, api),
+        "An unchanged poll": load(server.url, polls, "304"),
+        "A page of the API": load(server.url, api),
+        "The standalone dashboard": load(server.url, [raw("GET /", each) for each in cookies]),
     }
 
 
-def posting(store: Store, server: Running) -> Load:
-    headers = bearer(store) | {"Content-Type": "application/json"}
-    # To none of the readers, whose pages must stay as they are.
-    bodies = (
-        json.dumps({"user_id": user, "data": PAYLOAD | {"url": f"/exports/{number}"}})
-        for number, user in enumerate(random.sample(NOT_SIGNED_IN, scaled(10_000)))
-    )
-    return _load(store, server.url, [_raw("POST /api/v1/notices", headers, b) for b in bodies], 201)
-
-
-def bearer(store: Store) -> dict[str, str]:
-    return {"Authorization": f"Bearer {store.credentials['key']}"}
-
-
 @contextmanager
-def _with_a_broadcast(store: Store, server: Running) -> Iterator[None]:
-    url, broadcast = (
-        f"{server.url}/api/v1/broadcasts",
-        {"title": "New plans", "message": "See *all*."},
-    )
-    made = requests.post(url, json=broadcast, headers=bearer(store)).json()
-    yield
-    requests.delete(f"{url}/{made['id']}", headers=bearer(store)).raise_for_status()
-
-
-def _raw(line: str, headers: dict[str, str] | None = None, body: str = "") -> str:
-    fields = {"Host": "127.0.0.1", **(headers or {})} | (
-        {"Content-Length": len(body)} if body else {}
-    )
-    return (
-        f"{line} HTTP/1.1\r\n" + "".join(f"{k}: {v}\r\n" for k, v in fields.items()) + f"\r\n{body}"
-    )
-
-
-def _load(store: Store, url: str, raw_requests: Sequence[str], status: int = 200) -> Load:
-    def run() -> float:
-        file = store.folder / "requests"
-        file.write_bytes("\0".join(raw_requests).encode())
-        command = [program("wrk"), "-t1", f"-c{CONNECTIONS}", f"-d{SECONDS}s", "--timeout", "10s"]
-        command += ["-s", Path(__file__).with_name("wrk.lua"), url, "--", file, str(status)]
-        count, microseconds, wrong = map(int, subprocess.check_output(command).split()[-3:])
-        assert wrong == 0 < count, f"{wrong} of {count} failed: {raw_requests[0].split()[:2]}"
-        return count / microseconds * 1e6
-
-    return run
+def _with_broadcasts(store: Store) -> Iterator[None]:
+    """One for the free plan, which all have but those with nothing unread, and ten for others."""
+    tags = ["plan:free", *(f"org:other-{number}" for number in range(10))]
+    keys = {secrets.token_hex(8): tag for tag in tags}
+    with store.host():
+        for key, tag in keys.items():
+            made = broadcast(
+                "New plans", "See *all*.", key=key, tags=[tag], translations=TRANSLATIONS
+            )
+            assert made.id, made
+    try:
+        yield
+    finally:
+        with store.host():
+            for key in keys:
+                end_broadcast(key)

@@ -4,54 +4,90 @@ import json
 import random
 import subprocess
 import time
-from contextlib import ExitStack
 from functools import partial
+from typing import Any
 
-from flask import Flask
+import sqlalchemy as sa
 
+from benchmarks.host import Export, db
 from benchmarks.peer_environment import PEERS, peer_commands
 from benchmarks.rounds import alternate, print_ratio
 from benchmarks.size import scaled
 from benchmarks.store import NOT_SIGNED_IN, PAYLOAD, USERS, Store, checkpoint
 from noticebar import notify, notify_many
+from noticebar.notices.models import notices
 
-_WORK = [("notify()", scaled(2000), 1), ("notify_many()", 1, scaled(10_000))]
+_CALLS, _BATCH = max(scaled(500), 50), scaled(10_000)
 
 
-def against_django(store: Store, rounds: int) -> None:
+def single(store: Store, rounds: int) -> None:
+    target = f"at least {store.either(0.8, 0.7)}"
+    work = {"`notify()`": False, "`notify()`, in a transaction": True}
+    _compare(store, rounds, _CALLS, 1, work, target)
+
+
+def batch(store: Store, rounds: int) -> None:
+    work = {f"`notify_many()` to {_BATCH:,}": False}
+    _compare(store, min(rounds, 3), 1, _BATCH, work, f"at least {store.either(6, 8)}")
+
+
+def batch_in_a_transaction(store: Store, rounds: int) -> None:
+    _compare(store, min(rounds, 3), 1, _BATCH, {"`notify_many()`, in a transaction": True})
+
+
+def start_filling_djangos(store: Store) -> subprocess.Popen[bytes]:
+    store.empty_database("django")
+    return subprocess.Popen(_django(store, "fill"))
+
+
+def _django(store: Store, action: str) -> list[Any]:
     database = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(store.folder / "django.db")}
     if store.postgres:
-        store.postgres.execute("CREATE DATABASE django")
         database = {"ENGINE": "django.db.backends.postgresql", "NAME": "django", "USER": "postgres"}
         database |= {"HOST": "127.0.0.1", "PORT": store.postgres.port}
-    command = [peer_commands() / "python", PEERS / "django_notify.py"]
-    command += [json.dumps(database), json.dumps(PAYLOAD), str(len(USERS))]
+    arguments = [json.dumps(database), json.dumps(PAYLOAD), str(len(USERS))]
+    return [peer_commands() / "python", PEERS / "django_notify.py", action, *arguments]
+
+
+def _compare(
+    store: Store, rounds: int, calls: int, users: int, work: dict[str, bool], target: str = ""
+) -> None:
+    """`work` says, for each label, whether its calls are in a transaction."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with ExitStack() as stack:
-        django = stack.enter_context(subprocess.Popen(command, **pipes))
-        assert django.stdout.readline() == "ready\n"
+    with subprocess.Popen(_django(store, "send"), **pipes) as django, store.host():
 
-        def theirs(calls: int, users: int) -> float:
-            print(calls, users, file=django.stdin, flush=True)
-            return float(django.stdout.readline()) / calls * 1000
+        def theirs(*arguments: int) -> float:
+            print(*map(int, arguments), file=django.stdin, flush=True)
+            return float(django.stdout.readline())
 
-        app = stack.enter_context(store.app())
-        runs = {"theirs": theirs, "ours": partial(_ours, app)}
-        for label, calls, users in _WORK:
-            store.warm()
-            times = alternate(rounds, {name: partial(runs[name], calls, users) for name in runs})
-            print_ratio(f"notify.send / {label}", times["theirs"], times["ours"], "ms")
+        for label, in_transaction in work.items():
+            runs = {"theirs": theirs, "ours": _ours}
+            for run in runs.values():
+                run(20, min(users, 2), in_transaction)
+            runs = {name: partial(run, calls, users, in_transaction) for name, run in runs.items()}
+            times = alternate(rounds, runs)
+            print_ratio(f"`notify.send` / {label}", *times.values(), "ms", target)
 
 
-def _ours(app: Flask, calls: int, users: int) -> float:
+def _ours(calls: int, users: int, in_transaction: bool) -> float:
+    """Milliseconds for a call."""
     audiences = [random.sample(NOT_SIGNED_IN, users) for _ in range(calls)]
-    with app.app_context():
-        start = time.perf_counter()
-        for audience in audiences:
-            if users == 1:
-                outcome = notify(audience[0], "message", PAYLOAD)
-            else:
-                outcome = notify_many(audience, "message", PAYLOAD)[-1]
-            assert outcome.status == "created", outcome
-        checkpoint()
-        return (time.perf_counter() - start) / calls * 1000
+    with db.engine.connect() as connection:
+        last = connection.scalar(sa.select(sa.func.max(notices.c.serial)))
+    start = time.perf_counter()
+    for audience in audiences:
+        if in_transaction:
+            db.session.add(Export(name="Thesis draft"))
+        if users == 1:
+            notify(audience[0], "message", PAYLOAD)
+        else:
+            notify_many(audience, "message", PAYLOAD)
+        if in_transaction:
+            db.session.commit()
+    checkpoint()
+    took = time.perf_counter() - start
+    # Nothing has failed, or is left in the queue.
+    with db.engine.connect() as connection:
+        stored = connection.scalar(sa.select(sa.func.count()).where(notices.c.serial > last))
+    assert stored == calls * users, stored
+    return took / calls * 1000

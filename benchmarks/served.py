@@ -1,20 +1,27 @@
-"""`noticebar serve`, plus a route of a bare Flask app in the same worker to compare with."""
+"""The apps that are served, each with a route of a bare Flask app in the same worker."""
 
+import os
 import sys
 from typing import Any
 
 from flask import Flask
 
-from noticebar.core.settings import load_settings
-from noticebar.site.factory import build_app
-from noticebar.site.server import listeners
-from noticebar.site.server.launch import run_server
+
+def host() -> Flask:
+    from benchmarks.host import create_app
+
+    return _with_empty_route(create_app(os.environ["NOTICEBAR_DATABASE_URL"]))
 
 
-def with_empty_route() -> Flask:
-    app, bare = build_app(), Flask("bare")
+def standalone() -> Flask:
+    from noticebar.site.factory import build_app
+
+    return _with_empty_route(build_app())
+
+
+def _with_empty_route(app: Flask) -> Flask:
+    bare, real = Flask("bare"), app.wsgi_app
     bare.add_url_rule("/empty", "empty", lambda: "")
-    real = app.wsgi_app
 
     def dispatch(environ: Any, start: Any) -> Any:
         return (bare.wsgi_app if environ["PATH_INFO"] == "/empty" else real)(environ, start)
@@ -24,6 +31,10 @@ def with_empty_route() -> Flask:
 
 
 if __name__ == "__main__":
+    # As `noticebar serve` does.
+    from noticebar.core.settings import load_settings
+    from noticebar.site.server import listeners
+    from noticebar.site.server.launch import run_server
+
     site, overleaf = map(listeners.bind, sys.argv[1:])
-    factory = "benchmarks.served:with_empty_route"
-    run_server(site, load_settings({}), factory=factory, overleaf=overleaf)
+    run_server(site, load_settings({}), factory="benchmarks.served:standalone", overleaf=overleaf)

@@ -4,7 +4,8 @@ local requests, turn, threads = {}, 0, {}
 function setup(thread) threads[#threads + 1] = thread end
 
 function init(args)
-  wanted, wrong = tonumber(args[2]), 0
+  wanted, wrong = {}, 0
+  for status in args[2]:gmatch("%d+") do wanted[tonumber(status)] = true end
   for raw in io.open(args[1], "rb"):read("*a"):gmatch("[^%z]+") do requests[#requests + 1] = raw end
 end
 
@@ -14,7 +15,7 @@ function request()
 end
 
 function response(status)
-  if status ~= wanted then wrong = wrong + 1 end
+  if not wanted[status] then wrong = wrong + 1 end
 end
 
 function done(summary)

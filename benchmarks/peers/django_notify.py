@@ -1,17 +1,24 @@
-"""For each line "<calls> <users>" on standard input, prints the seconds that those calls took."""
+"""django_notify.py fill|send DATABASE PAYLOAD USERS
+
+`fill` gives each user ten notifications. `send` reads lines of "<calls> <users> <in a transaction>",
+and prints the milliseconds that such a call took.
+"""
 
 import json
 import random
 import sys
 import time
+from contextlib import nullcontext
 
 import django
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, models, transaction
 
+ACTION = sys.argv[1]
+DATABASE, PAYLOAD, USERS = map(json.loads, sys.argv[2:])
 settings.configure(
-    DATABASES={"default": json.loads(sys.argv[1])},
+    DATABASES={"default": DATABASE},
     INSTALLED_APPS=["django.contrib.contenttypes", "django.contrib.auth", "notifications"],
     DJANGO_NOTIFICATIONS_CONFIG={"USE_JSONFIELD": True},
     USE_TZ=True,
@@ -19,42 +26,82 @@ settings.configure(
 django.setup()
 
 from django.contrib.auth.models import User  # noqa: E402
+from notifications.models import Notification  # noqa: E402
 from notifications.signals import notify  # noqa: E402
 
-call_command("migrate", verbosity=0)
-users = User.objects.bulk_create(User(username=str(number)) for number in range(int(sys.argv[3])))
-payload = json.loads(sys.argv[2])
-notify.send(users[0], recipient=users[0], verb="message", **payload)
-with connection.cursor() as cursor:
-    if connection.vendor == "sqlite":
-        cursor.execute("PRAGMA journal_mode=WAL")
-        cursor.execute("PRAGMA synchronous=FULL")
-    # The same million rows as the other store has.
-    table = "notifications_notification"
-    described = connection.introspection.get_table_description(cursor, table)
-    columns = ", ".join(f'"{c.name}"' for c in described if c.name not in ("id", "recipient_id"))
-    for _ in range(10):
-        cursor.execute(
-            f"INSERT INTO {table} (recipient_id, {columns}) "
-            f"SELECT auth_user.id, {columns} FROM auth_user, {table} WHERE {table}.id = 1"
-        )
-    if connection.vendor == "postgresql":
-        cursor.execute("VACUUM ANALYZE")
+ON_SQLITE = connection.vendor == "sqlite"
 
 
-def checkpoint():
-    if connection.vendor == "sqlite":
-        connection.cursor().execute("PRAGMA wal_checkpoint")
+class Export(models.Model):
+    name = models.TextField()
+
+    class Meta:
+        app_label = "host"
 
 
-checkpoint()
-print("ready", flush=True)
+def execute(*statements):
+    with connection.cursor() as cursor:
+        for sql in statements:
+            cursor.execute(sql)
 
-for line in sys.stdin:
-    calls, count = map(int, line.split())
-    audiences = [random.sample(users, count) for _ in range(calls)]
+
+def copy_the_first(model, source, **changes):
+    """Insert it once for each row of `source`."""
+    table = model._meta.db_table
+    values = {f.column: f'one."{f.column}"' for f in model._meta.fields if not f.primary_key}
+    values |= changes
+    columns = ", ".join(f'"{name}"' for name in values)
+    execute(
+        f"INSERT INTO {table} ({columns}) SELECT {', '.join(values.values())} "
+        f"FROM {table} AS one CROSS JOIN {source} WHERE one.id = 1"
+    )
+
+
+def fill():
+    if ON_SQLITE:
+        execute("PRAGMA journal_mode=OFF", "PRAGMA synchronous=OFF", "PRAGMA cache_size=-1000000")
+    call_command("migrate", verbosity=0)
+    with connection.schema_editor() as editor:
+        editor.create_model(Export)
+    first = User.objects.create(username="1")
+    notify.send(first, recipient=first, verb="message", **PAYLOAD)
+    numbers = f"WITH RECURSIVE r(n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM r WHERE n < {USERS})"
+    copy_the_first(User, f"({numbers} SELECT n FROM r) AS numbers", username="CAST(n AS text)")
+
+    # As with Noticebar's tables, the indexes are rebuilt on PostgreSQL alone.
+    table, indexes = Notification._meta.db_table, {}
+    if not ON_SQLITE:
+        # The foreign keys are checked again in every call that is measured.
+        execute("SET session_replication_role = replica", "SET maintenance_work_mem = '1GB'")
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT indexname, indexdef FROM pg_indexes WHERE tablename = %s", [table]
+            )
+            indexes = {name: sql for name, sql in cursor.fetchall() if not name.endswith("_pkey")}
+    execute(*(f"DROP INDEX {name}" for name in indexes))
+    for unread in ["false"] * 5 + ["true"] * 5:
+        copy_the_first(Notification, "auth_user", recipient_id="auth_user.id", unread=unread)
+    execute(*indexes.values(), "PRAGMA journal_mode=WAL" if ON_SQLITE else "VACUUM ANALYZE")
+
+
+def send(calls, count, in_transaction):
+    actor, ids = User(pk=1), range(1, USERS + 1)
+    audiences = [[User(pk=pk) for pk in random.sample(ids, count)] for _ in range(calls)]
     start = time.perf_counter()
     for audience in audiences:
-        notify.send(users[0], recipient=audience, verb="message", **payload)
-    checkpoint()
-    print(time.perf_counter() - start, flush=True)
+        with transaction.atomic() if in_transaction else nullcontext():
+            if in_transaction:
+                Export.objects.create(name="Thesis draft")
+            notify.send(actor, recipient=audience, verb="message", **PAYLOAD)
+    if ON_SQLITE:
+        execute("PRAGMA wal_checkpoint")
+    return (time.perf_counter() - start) / calls * 1000
+
+
+if ACTION == "fill":
+    fill()
+else:
+    if ON_SQLITE:
+        execute("PRAGMA synchronous=FULL")
+    for line in sys.stdin:
+        print(send(*map(int, line.split())), flush=True)
