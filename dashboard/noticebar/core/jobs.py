@@ -2,6 +2,7 @@
 
 import atexit
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -9,8 +10,10 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from flask import has_app_context
+
 from noticebar.core import clock
-from noticebar.core.runtime import Runtime
+from noticebar.core.runtime import Runtime, runtime
 
 log = logging.getLogger("noticebar")
 
@@ -18,8 +21,14 @@ log = logging.getLogger("noticebar")
 FAILURES_IN_A_ROW = 3
 LONGEST_SILENCE = timedelta(minutes=15)
 _SECONDS_TO_FINISH_A_STEP = 1.2
-# Other writers look for SQLite's lock this often, and other greenlets need the CPU.
-_PAUSE_SECONDS = 0.02
+# Our own writers look for SQLite's lock more often than this, and other greenlets need the CPU.
+_PAUSE_SECONDS = 0.005
+# Nobody waits for a job, so it leaves more to requests.
+_JOB_PAUSE_SECONDS = 0.02
+# A host's writer waits in SQLite's busy handler, which soon looks only every 0.1 s.
+_REST_SECONDS, _SECONDS_BETWEEN_RESTS = 0.11, 0.4
+# No batch takes so long, so the work after such a gap is new.
+_IDLE_AFTER_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,22 @@ class _Stopped(BaseException):
     """Ends a job between two steps."""
 
 
+class _Rests:
+    """All long work in a process rests together, or one would fill the pauses of another."""
+
+    def __init__(self, _runtime: Runtime) -> None:
+        self._last_batch_at = self._works_from = -math.inf
+
+    def seconds_left(self) -> float:
+        now = time.monotonic()
+        if now - self._last_batch_at > _IDLE_AFTER_SECONDS:
+            self._works_from = now
+        elif now - self._works_from >= _SECONDS_BETWEEN_RESTS:
+            self._works_from = now + _REST_SECONDS
+        self._last_batch_at = now
+        return self._works_from - now
+
+
 _running: ContextVar[_Pulse | None] = ContextVar("noticebar_job", default=None)
 
 
@@ -58,11 +83,15 @@ def pause_between_batches() -> None:
 
     It also shows that a job is not stuck. If the process is ending, so does the job, here.
     """
+    seconds = _PAUSE_SECONDS
     if pulse := _running.get():
         if pulse.stop and pulse.stop.is_set():
             raise _Stopped
         pulse.silent_since = clock.now()
-    time.sleep(_PAUSE_SECONDS)
+        seconds = _JOB_PAUSE_SECONDS
+    if has_app_context() and runtime().database.dialect.writers_take_turns:
+        seconds = max(seconds, runtime().service(_Rests).seconds_left())
+    time.sleep(seconds)
 
 
 def _pulses(_runtime: Runtime) -> dict[str, _Pulse]:

@@ -51,10 +51,18 @@ def purge() -> None:
     old, abandoned = DeliveryRow.changed_at <= too_old, DeliveryRow.channel.not_in(available)
     has_notice = sa.exists().where(NoticeRow.id == DeliveryRow.notice_id)
     is_of_no_use = abandoned | ~has_notice | (~_ON_ITS_WAY & DeliveryRow.sent_at.is_(None))
-    _apply(deliveries.delete(), old & is_of_no_use)
+
+    def delete_or_keep(connection: Connection, rows: Sequence[Any]) -> None:
+        feed.lock_users(connection, {row.user_id for row in rows})
+        these = old & DeliveryRow.notice_id.in_([row.notice_id for row in rows])
+        connection.execute(deliveries.delete().where(these, is_of_no_use))
+        # What was sent is remembered for as long as its notice lasts. This puts off the next look.
+        connection.execute(deliveries.update().where(these, ~_ON_ITS_WAY).values(changed_at=now))
+
+    # One pass for both, since a search for either would read all the rows of the other at once.
+    found = sa.select(DeliveryRow.notice_id, DeliveryRow.user_id)
+    in_batches(found.where(old, is_of_no_use | ~_ON_ITS_WAY), delete_or_keep)
     _apply(deliveries.delete(), (DeliveryRow.due_at <= too_old) & abandoned)
-    # What was sent is remembered for as long as its notice lasts. This puts off the next look.
-    _apply(deliveries.update().values(changed_at=now), old & ~_ON_ITS_WAY)
 
     is_empty = ~sa.exists().where(DeliveryRow.digest_id == DigestRow.id, _ON_ITS_WAY)
     _apply(digests.delete(), (DigestRow.changed_at <= too_old) & is_empty)

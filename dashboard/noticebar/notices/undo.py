@@ -1,6 +1,7 @@
 """Undo for a dismissal on a page. The payload is set aside, and erased soon after."""
 
 import json
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -8,14 +9,13 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 from sqlalchemy import ColumnElement, Connection
 
-from noticebar.core import clock, jobs
-from noticebar.core.runtime import runtime
+from noticebar.core import clock
 from noticebar.db import feed
+from noticebar.db.batches import in_batches
 from noticebar.notices.models import EARLIER, NO_ACTORS, NO_UNDO, NoticeRow, notices
 
 #: With the job's pause, under a minute.
 _OFFERED_FOR = timedelta(seconds=45)
-_BATCH = 500
 
 
 class _SetAside(BaseModel, extra="allow"):
@@ -54,16 +54,12 @@ def cancel(connection: Connection, *which: ColumnElement[bool]) -> None:
 
 
 def erase_lapsed() -> None:
-    database, now = runtime().database, clock.now()
+    now = clock.now()
     # The second half catches what was dismissed while the clock was wrong.
     lapsed = (NoticeRow.undo_until <= now) | (NoticeRow.undo_until > now + 2 * _OFFERED_FOR)
-    while True:
-        with database.read() as connection:
-            query = sa.select(NoticeRow.id, NoticeRow.user_id).where(lapsed).limit(_BATCH)
-            batch = connection.execute(query).all()
-        if not batch:
-            return
-        with database.write() as connection:
-            feed.mark_changed(connection, {row.user_id for row in batch})
-            cancel(connection, lapsed, NoticeRow.id.in_([row.id for row in batch]))
-        jobs.pause_between_batches()
+
+    def erase(connection: Connection, rows: Sequence[Any]) -> None:
+        feed.mark_changed(connection, {row.user_id for row in rows})
+        cancel(connection, lapsed, NoticeRow.id.in_([row.id for row in rows]))
+
+    in_batches(sa.select(NoticeRow.id, NoticeRow.user_id).where(lapsed), erase)

@@ -4,7 +4,7 @@ from flask import Flask, got_request_exception, request
 
 from noticebar.core.runtime import Runtime, runtime
 from noticebar.core.slices import Slice
-from noticebar.operations import report, views
+from noticebar.operations import report, views, wal
 
 
 def _count_failure(_app: Flask, **_details: object) -> None:
@@ -15,4 +15,4 @@ def _set_up(current: Runtime) -> None:
     got_request_exception.connect(_count_failure, current.app)
 
 
-SLICE = Slice(blueprints=[views.bp], jobs=[report.JOB], set_up=_set_up)
+SLICE = Slice(blueprints=[views.bp], jobs=[report.JOB, wal.JOB], set_up=_set_up)

@@ -8,9 +8,10 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection
 
-from noticebar.core import clock, jobs
+from noticebar.core import clock
 from noticebar.core.ids import new_id
 from noticebar.core.runtime import runtime
+from noticebar.db.batches import in_batches
 from noticebar.outbox import health
 from noticebar.outbox.channel import TEST, Channel, Item
 from noticebar.outbox.models import OutboxRow, State, outbox
@@ -20,7 +21,7 @@ LEASE = timedelta(minutes=5)
 LONGEST_WAIT = timedelta(hours=1)
 # The longest due goes first, so an urgent message is queued as if it had waited this long.
 _HEAD_START = timedelta(days=1)
-_CLAIM_BATCH, _PURGE_BATCH = 100, 500
+_CLAIM_BATCH = 100
 
 
 def queue(
@@ -195,15 +196,10 @@ def purge() -> None:
 
 
 def _in_batches(statement: sa.Update | sa.Delete, which: ColumnElement[bool]) -> None:
-    database, query = runtime().database, sa.select(OutboxRow.id).where(which).limit(_PURGE_BATCH)
-    while True:
-        with database.read() as connection:
-            batch = connection.scalars(query).all()
-        if not batch:
-            return
-        with database.write() as connection:
-            connection.execute(statement.where(which, OutboxRow.id.in_(batch)))
-        jobs.pause_between_batches()
+    def apply_to(connection: Connection, rows: Sequence[Any]) -> None:
+        connection.execute(statement.where(which, OutboxRow.id.in_([row.id for row in rows])))
+
+    in_batches(sa.select(OutboxRow.id).where(which), apply_to)
 
 
 def _due(channel: str) -> sa.Select[Any]:
