@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import time
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -17,7 +18,8 @@ from noticebar.notices.models import EARLIER, notices
 from noticebar.notices.scheduled import ScheduledRow, scheduled
 
 _ROWS_IN_A_READ = 100
-_READS_BETWEEN_PAUSES = 20
+_READS_BETWEEN_PAUSES = 5
+_READS_LISTED_AT_ONCE = 20
 _JSON_COLUMNS = {notices: ("data", *EARLIER, "actors"), scheduled: ("event",)}
 
 
@@ -49,9 +51,14 @@ def _batches(database: Database, table: sa.Table, user_id: str) -> Iterator[list
     # keys are listed first. Pickled, a key takes a few bytes.
     theirs = table.select().where(table.c.user_id == user_id).order_by(*table.primary_key)
     listing = theirs.with_only_columns(*table.primary_key)
+    listing = listing.execution_options(yield_per=_READS_LISTED_AT_ONCE * _ROWS_IN_A_READ)
+    batches = []
     with database.snapshot() as connection:
-        found = connection.execute(listing.execution_options(yield_per=100 * _ROWS_IN_A_READ))
-        batches = [pickle.dumps([*map(tuple, keys)]) for keys in found.partitions(_ROWS_IN_A_READ)]
+        for keys in connection.execute(listing).partitions(_ROWS_IN_A_READ):
+            batches.append(pickle.dumps([*map(tuple, keys)]))
+            if len(batches) % _READS_LISTED_AT_ONCE == 0:
+                # Under gevent, other requests get the CPU only now.
+                time.sleep(0.001)
     for number, keys in enumerate(batches, 1):
         yield _rows(database, table, user_id, pickle.loads(keys))
         if number % _READS_BETWEEN_PAUSES == 0:
