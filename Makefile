@@ -31,9 +31,10 @@ format: .venv/.installed-dev
 chaos: tools
 	$(BIN)/python -m tests.chaos
 
-bench: tools
-	@scripts/install-programs wrk
-	$(BIN)/python -m benchmarks
+# The short form. `make bench BENCH=all` is the long one.
+bench: .venv/.installed-dev
+	@scripts/install-programs initdb wrk
+	$(BIN)/python -m benchmarks $(BENCH)
 
 # Extracts the marked text, and updates the eight catalogues.
 catalogues: .venv/.installed

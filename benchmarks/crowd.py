@@ -65,10 +65,16 @@ class Crowd(AbstractContextManager["Crowd"]):
 
     def renew_oldest(self, cookies: Sequence[str]) -> None:
         for _ in cookies:
-            oldest = self.clients.pop(0)
-            self._selector.unregister(oldest.socket)
-            oldest.socket.close()
+            self._close(self.clients.pop(0))
         self.connect(cookies)
+
+    def close_newest(self, count: int) -> None:
+        for _ in range(count):
+            self._close(self.clients.pop())
+
+    def _close(self, client: Client) -> None:
+        self._selector.unregister(client.socket)
+        client.socket.close()
 
     def _open(self, cookie: str) -> Client:
         client = Client(socket.create_connection(("127.0.0.1", self._port)))

@@ -1,32 +1,27 @@
 """What it costs to find who is due a digest, among 10,000 users and among 100,000.
 
-python -m benchmarks.digests_due [--postgres]
-
 Every user has an unread notice and a digest planned for the morning. Nothing is sent.
 """
 
-import tempfile
 import time
-from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import UTC, datetime
 from functools import partial
 
-import click
 from flask import Flask
 
-from benchmarks.rounds import alternate, print_ratio
+from benchmarks.rounds import alternate, microseconds, print_ratio
 from benchmarks.size import scaled
+from benchmarks.store import Store
 from noticebar import notify_many
 from noticebar.core import clock
 from noticebar.core.runtime import runtime
 from noticebar.deliveries.models import DigestRow, Stage, digests
 from noticebar.deliveries.planning import queue_digests
 from noticebar.outbox.models import outbox
-from tests.support.databases import running_postgres
 from tests.support.host import close_host, create_host
 
-FEW, MANY, DUE, ROUNDS = scaled(10_000), scaled(100_000), scaled(100), 9
+FEW, MANY, DUE = scaled(10_000), scaled(100_000), scaled(100)
 NOON = datetime(2031, 3, 4, 12, tzinfo=UTC)
 
 
@@ -40,16 +35,6 @@ def fill(app: Flask, users: int) -> None:
         with runtime().database.write(wait=600) as connection:
             if connection.dialect.name == "postgresql":
                 connection.exec_driver_sql("ANALYZE")
-
-
-def microseconds(action: Callable[[], object], times: int) -> float:
-    """The quickest of some runs, which is the one that other processes disturbed least."""
-    spans = []
-    for _ in range(times):
-        began = time.perf_counter()
-        action()
-        spans.append(time.perf_counter() - began)
-    return min(spans) * 1e6
 
 
 def with_nobody_due(app: Flask) -> float:
@@ -70,32 +55,24 @@ def with_some_due(app: Flask, users: int) -> float:
     return span
 
 
-@click.command()
-@click.option("--postgres", is_flag=True, help="On a PostgreSQL of its own, not on SQLite.")
-def main(postgres: bool) -> None:
+def measure(store: Store, rounds: int) -> None:
     with ExitStack() as stack:
         stack.enter_context(clock.read_from(lambda: NOON))
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        server = stack.enter_context(running_postgres()) if postgres else None
         apps = {}
         for users in (FEW, MANY):
             apps[users] = create_host(
-                server.create_database() if server else f"sqlite:///{folder}/{users}.db",
-                NOTICEBAR_SMTP_URL="smtp://127.0.0.1",
+                store.empty_database(f"digests_{users}"),
+                NOTICEBAR_SMTP_URL=store.smtp_url,
                 NOTICEBAR_MAIL_FROM="notices@example.org",
                 NOTICEBAR_PUBLIC_URL="https://notices.example.org",
                 NOTICEBAR_DATABASE_WAIT_SECONDS=600,
             )
             stack.callback(close_host, apps[users])
             fill(apps[users], users)
-        for label, measure in [
+        for label, job in [
             ("nobody is due", lambda users: with_nobody_due(apps[users])),
             (f"{DUE} are due", lambda users: with_some_due(apps[users], users)),
         ]:
-            spans = alternate(ROUNDS, {str(users): partial(measure, users) for users in apps})
-            title = f"A round of the digests when {label}, {MANY:,} users against {FEW:,}"
+            spans = alternate(rounds, {str(users): partial(job, users) for users in apps})
+            title = f"The digests' job when {label}: {MANY:,} users / {FEW:,}"
             print_ratio(title, spans[str(MANY)], spans[str(FEW)], "µs")
-
-
-if __name__ == "__main__":
-    main()

@@ -14,7 +14,7 @@ from benchmarks import host
 from benchmarks.store import (
     BUSY_USER,
     NOTHING_UNREAD,
-    ORGANISATIONS,
+    OTHER_LANGUAGES,
     PAYLOAD,
     READERS,
     SIGNED_IN,
@@ -36,9 +36,8 @@ from noticebar.site.accounts.passwords import digest_of
 from noticebar.site.models import Member, Project, SignIn, User
 from noticebar.testing import run_background_work
 
-# Eight languages, of which English has more than half. Both lengths are prime, so that every
-# group of users has its share of each.
-_LOCALES = ["en"] * 10 + ["de", "es", "fr", "pt_BR", "ja", "zh_Hans", "ar"]
+# Both counts are prime, so that every group of users has its share of each.
+_LOCALES, _ORGANISATIONS = ["en"] * 10 + OTHER_LANGUAGES, 101
 _MODEL, _WITH_COOKIES = USERS[0], [*SIGNED_IN, BUSY_USER]
 _KEYS = [f"key-{number}" for number in range(10)]
 _FOR_LOADING = {
@@ -66,8 +65,8 @@ def fill(store: Store, times: int = 1) -> None:
     (store.folder / f"{store.name}.json").write_text(json.dumps(credentials))
 
     with _loading(store) as connection:
-        # A million store on SQLite keeps its indexes as inserts leave them. A rebuilt index has
-        # full pages there, which later inserts would all have to split.
+        # A rebuilt index has full pages on SQLite, which later inserts would all have to split.
+        # So there it is done only for the larger store, which is only read.
         rebuilt = (notices, history) if store.postgres or times > 1 else ()
         with _without_indexes(connection, rebuilt):
             _copy_the_model(connection, times)
@@ -96,7 +95,7 @@ def _add_the_hosts_users() -> None:
             "email": f"{user}@example.org",
             "name": "Ada",
             "locale": _LOCALES[number % len(_LOCALES)],
-            "organisation": str(number % ORGANISATIONS),
+            "organisation": str(number % _ORGANISATIONS),
             "plan": "pro" if user in pro else "free",
         }
         for number, user in enumerate([*USERS, BUSY_USER])

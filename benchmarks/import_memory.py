@@ -1,22 +1,19 @@
-"""The peak memory and time of `noticebar import-overleaf`, on a first run and a repeat.
-
-python benchmarks/import_memory.py [--documents 1000000] [--array] [--database-url URL]
-"""
+"""The peak memory and time of `noticebar import-overleaf`, on a first run and a repeat."""
 
 import json
-import os
 import random
-import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import click
+import psutil
 
-NOTICEBAR = Path(sys.executable).with_name("noticebar")
-PROMISED_MEGABYTES = 200
+from benchmarks.rounds import print_result
+from benchmarks.size import scaled
+from benchmarks.store import Store
+from tests.support.processes import BIN, clean_environment
+
+NOTICEBAR, DOCUMENTS = BIN / "noticebar", scaled(1_000_000)
 
 
 def documents(count: int) -> Iterator[str]:
@@ -50,34 +47,19 @@ def write_export(path: Path, count: int, array: bool) -> None:
         file.write(end)
 
 
-def measure(export: Path, environment: dict[str, str]) -> tuple[float, float]:
-    started = time.monotonic()
-    process = subprocess.Popen([NOTICEBAR, "import-overleaf", export], env=environment)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise click.ClickException("the import failed")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return peak_bytes / 1e6, time.monotonic() - started
-
-
-@click.command(help=__doc__)
-@click.option("--documents", "count", default=1_000_000, show_default=True)
-@click.option("--array", is_flag=True, help="One array on one line, as --jsonArray writes it.")
-@click.option("--database-url", default="", help="An empty database. The default is SQLite.")
-def main(count: int, array: bool, database_url: str) -> None:
-    with tempfile.TemporaryDirectory(prefix="noticebar-import-") as folder:
-        export = Path(folder, "export.json")
-        write_export(export, count, array)
-        environment = {
-            name: value for name, value in os.environ.items() if not name.startswith("NOTICEBAR_")
-        } | {"NOTICEBAR_DATA_DIR": folder, "NOTICEBAR_DATABASE_URL": database_url}
-        click.echo(f"{count:,} documents, {export.stat().st_size / 1e6:,.0f} MB")
-        for run in ("First run", "Repeat"):
-            megabytes, seconds = measure(export, environment)
-            click.echo(f"{run}: {megabytes:.0f} MB at the peak, {seconds:.0f} s")
-            if megabytes >= PROMISED_MEGABYTES:
-                raise click.ClickException(f"that is over {PROMISED_MEGABYTES} MB")
-
-
-if __name__ == "__main__":
-    main()
+def measure(store: Store, _rounds: int) -> None:
+    export = store.folder / "export.json"
+    # One array on one line, as --jsonArray writes it, is the harder form to read in pieces.
+    write_export(export, DOCUMENTS, array=True)
+    url = store.empty_database("imported")
+    environment = clean_environment(data_dir=store.folder, database_url=url)
+    for label in (f"Importing {DOCUMENTS:,} of Overleaf's documents", "Importing them again"):
+        started = time.monotonic()
+        process, peak = psutil.Popen([NOTICEBAR, "import-overleaf", export], env=environment), 0
+        # Not ru_maxrss, which starts from the size of the process that forked it.
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.01)
+        assert process.returncode == 0, "the import failed"
+        result = f"{peak / 1e6:.0f} MB at the peak, {time.monotonic() - started:.0f} s"
+        print_result(label, result, "under 200 MB")

@@ -10,14 +10,18 @@ import requests
 from benchmarks.fill import fill
 from benchmarks.load import Load, empty_route, load, rates, raw
 from benchmarks.rounds import print_ratio
-from benchmarks.store import BUSY_USER, NOTHING_UNREAD, READERS, THREE_UNREAD, Running, Store
+from benchmarks.store import (
+    BUSY_USER,
+    NOTHING_UNREAD,
+    OTHER_LANGUAGES,
+    READERS,
+    THREE_UNREAD,
+    Running,
+    Store,
+)
 from noticebar import broadcast, end_broadcast
 
 _LIST, _PAGE = "Overleaf's list of five", "A host's page"
-TRANSLATIONS = {
-    locale: {"title": f"New plans ({locale})"}
-    for locale in ("de", "es", "fr", "pt_BR", "ja", "zh_Hans", "ar")
-}
 
 
 def in_a_host(store: Store, rounds: int) -> None:
@@ -69,6 +73,10 @@ def tenfold(store: Store, rounds: int) -> None:
 
 def busy_user(store: Store, rounds: int) -> None:
     _compare("100,000 unread", rounds, store, READERS[:1], store, [BUSY_USER])
+
+
+def translated(title: str) -> dict[str, dict[str, str]]:
+    return {locale: {"title": f"{title} ({locale})"} for locale in OTHER_LANGUAGES}
 
 
 def _compare(
@@ -140,7 +148,7 @@ def _with_broadcasts(store: Store) -> Iterator[None]:
     with store.host():
         for key, tag in keys.items():
             made = broadcast(
-                "New plans", "See *all*.", key=key, tags=[tag], translations=TRANSLATIONS
+                "New plans", "See *all*.", key=key, tags=[tag], translations=translated("New plans")
             )
             assert made.id, made
     try:

@@ -1,8 +1,7 @@
-"""Open sockets against themselves: the delay of a push, a storm into one group, and idling."""
+"""Open sockets against themselves: the delay of a push, and idling."""
 
 import multiprocessing
 import re
-import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,10 +10,7 @@ from itertools import islice
 from statistics import mean, quantiles
 from typing import Any
 
-import requests
-
 from benchmarks.crowd import Crowd
-from benchmarks.pages import bearer
 from benchmarks.rounds import alternate, print_ratio, print_result
 from benchmarks.size import scaled
 from benchmarks.store import READERS, SIGNED_IN, Running, Store
@@ -30,8 +26,13 @@ def delay(store: Store, rounds: int) -> None:
     users = _WATCHED[: scaled(5_000)]
 
     def p99(sockets: int) -> float:
+        # Two rounds in a row with as many sockets share their crowd.
+        crowd.close_newest(len(crowd.clients) - sockets)
+        crowd.connect(cookies[len(crowd.clients) : sockets])
+        store.wait_for_planning()
+        crowd.rest(1)
         delays = []
-        with _crowd(store, server, users[:sockets]) as crowd, _producing(store, _stream, users):
+        with _producing(store, _stream, users):
             for _, message in crowd.messages(_SECONDS + 0.5):
                 arrived = time.monotonic_ns()
                 sent = max(map(int, re.findall(rb"sent (\d+)", message)), default=0)
@@ -39,9 +40,12 @@ def delay(store: Store, rounds: int) -> None:
                     delays.append((arrived - sent) / 1e6)
         return quantiles(delays, n=100, method="inclusive")[98]
 
-    with store.serve() as server:
-        results = alternate(rounds, {"many": partial(p99, len(users)), "one": partial(p99, 1)})
-    print_ratio(f"p99 of a push, {len(users):,} sockets / one", *results.values(), "ms")
+    cookies = [store.credentials["cookies"][user] for user in users]
+    with store.serve() as server, _crowd(store, server, []) as crowd:
+        runs = {"many": partial(p99, len(users)), "one": partial(p99, 1)}
+        results = alternate(min(rounds, 3), runs)
+    label = f"p99 from `notify()` to its frame: {len(users):,} sockets / one"
+    print_ratio(label, *results.values(), "ms", "at most 2")
 
 
 def _stream(users: Sequence[str]) -> None:
@@ -51,38 +55,11 @@ def _stream(users: Sequence[str]) -> None:
         notify(user, "message", {"title": f"sent {time.monotonic_ns()}"}, key="delay", force=True)
 
 
-def storm(store: Store, _rounds: int) -> None:
-    user, group, producers = _WATCHED[-1], secrets.token_hex(8), 2
-    with store.serve() as server:
-        with (
-            _crowd(store, server, [user]) as crowd,
-            _producing(store, _burst, user, group, 1000 // producers, copies=producers),
-        ):
-            start, frames = time.monotonic(), []
-            for _, message in crowd.messages(120):
-                frames.append(time.monotonic())
-                if f"{1000 * _SECONDS}".encode() in re.findall(rb'data-count=\\"(\d+)', message):
-                    break
-        url = f"{server.url}/api/v1/users/{user}/notices"
-        count = requests.get(url, headers=bearer(store)).json()["items"][0]["count"]
-    most = max(sum(first <= frame < first + 1 for frame in frames) for first in frames)
-    rate = count / (frames[-1] - start)
-    print_result(
-        "one group",
-        f"{count:,} of {1000 * _SECONDS:,} counted at {rate:,.0f} a second; {most} frames a second",
-    )
-
-
-def _burst(user: str, group: str, rate: int) -> None:
-    for _ in _paced(rate, _SECONDS):
-        notify(user, "message", {"title": "Again"}, group_key=group)
-
-
 def idling(store: Store, _rounds: int) -> None:
     # Whole heartbeats, so that the share does not depend on where the span starts.
     memory, seconds = [], max(scaled(2 * HEARTBEAT_SECONDS), RENEWAL_STEP_SECONDS)
     with store.serve() as server:
-        for number in range(scaled(10)):
+        for number in range(scaled(5)):
             with _crowd(store, server, SIGNED_IN) as crowd:
                 memory.append(server.worker.memory_info().rss / 2**20)
                 if number == 0:
@@ -94,11 +71,11 @@ def idling(store: Store, _rounds: int) -> None:
             time.sleep(2)
     for label, cpu in [
         (f"{len(SIGNED_IN):,} idle sockets", resting),
-        ("with their renewals", renewing),
+        ("The same, with their hourly renewals", renewing),
     ]:
-        print_result(label, f"{cpu:.1f}% of a core over {seconds} s")
-    sizes = " ".join(f"{size:.0f}" for size in memory)
-    print_result("after each round of reconnecting", f"{sizes} MiB")
+        print_result(label, f"{cpu:.1f}% of a core over {seconds} s", "under 2%")
+    sizes = f"{memory[0]:.0f} to {memory[-1]:.0f} MiB, {max(memory):.0f} at most"
+    print_result(f"Memory over {len(memory)} rounds of reconnecting them", sizes, "flat")
 
 
 def _renew_as_in_a_long_day(store: Store, crowd: Crowd, seconds: int) -> None:
@@ -119,12 +96,10 @@ def _crowd(store: Store, server: Running, users: Sequence[str]) -> Iterator[Crow
 
 
 @contextmanager
-def _producing(
-    store: Store, produce: Callable[..., None], *arguments: Any, copies: int = 1
-) -> Iterator[None]:
-    """Run `produce` in other processes, which have started up by the time the block begins."""
+def _producing(store: Store, produce: Callable[..., None], *arguments: Any) -> Iterator[None]:
+    """Run `produce` in another process, which has started up by the time the block begins."""
     fork = multiprocessing.get_context("fork")
-    ready = fork.Barrier(copies + 1)
+    ready = fork.Barrier(2, timeout=120)
 
     def run() -> None:
         with store.app():
@@ -132,13 +107,12 @@ def _producing(
             ready.wait()
             produce(*arguments)
 
-    processes = [fork.Process(target=run) for _ in range(copies)]
-    for process in processes:
-        process.start()
+    process = fork.Process(target=run)
+    process.start()
     ready.wait()
     yield
-    for process in processes:
-        process.join()
+    process.join()
+    assert process.exitcode == 0
 
 
 def _paced(rate: int, seconds: int) -> Iterator[int]:

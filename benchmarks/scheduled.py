@@ -1,10 +1,6 @@
-"""What a million scheduled notices cost while they wait, and 100,000 that fall due together.
-
-python -m benchmarks.scheduled [--postgres]
-"""
+"""What a million scheduled notices cost while they wait, and 100,000 that fall due together."""
 
 import multiprocessing
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -13,23 +9,21 @@ from functools import partial
 from multiprocessing.synchronize import Event
 from statistics import median, quantiles
 
-import click
 import sqlalchemy as sa
 from flask import Flask
 
-from benchmarks.digests_due import microseconds
-from benchmarks.rounds import alternate, figure, print_ratio, print_result
+from benchmarks.rounds import alternate, figure, microseconds, print_ratio, print_result
 from benchmarks.size import scaled
+from benchmarks.store import Store
 from noticebar import notify, notify_many, resolve
 from noticebar.core import clock
 from noticebar.core.runtime import runtime
 from noticebar.notices.models import notices
 from noticebar.notices.scheduled import ScheduledRow, scheduled
 from noticebar.notices.scheduled_work import send_due
-from tests.support.databases import running_postgres
 from tests.support.host import close_host, create_host
 
-USERS, COPIES, ROUNDS = scaled(100_000), 10, 9
+USERS, COPIES = scaled(100_000), 10
 DUE, NOT_DUE = datetime(2998, 1, 1, tzinfo=UTC), datetime(2999, 1, 1, tzinfo=UTC)
 PAYLOAD = {"title": "Your trial ends tomorrow"}
 
@@ -86,7 +80,7 @@ def milliseconds(action: Callable[[], object]) -> float:
 
 
 def while_they_fall_due(app: Flask, database_url: str) -> None:
-    actions = {"A page": page_of(app), "notify() and resolve()": partial(send_and_resolve, app)}
+    actions = {"A page": page_of(app), "`notify()` and `resolve()`": partial(send_and_resolve, app)}
     quiet = {name: [milliseconds(each) for _ in range(100)] for name, each in actions.items()}
     busy: dict[str, list[float]] = {name: [] for name in actions}
     spawn = multiprocessing.get_context("spawn")
@@ -109,32 +103,21 @@ def while_they_fall_due(app: Flask, database_url: str) -> None:
         assert connection.scalar(sent) == USERS
 
 
-@click.command()
-@click.option("--postgres", is_flag=True, help="On a PostgreSQL of its own, not on SQLite.")
-def main(postgres: bool) -> None:
+def measure(store: Store, rounds: int) -> None:
     with ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        server = stack.enter_context(running_postgres()) if postgres else None
-        urls = {
-            name: server.create_database() if server else f"sqlite:///{folder}/{name}.db"
-            for name in ("none", "many")
-        }
+        urls = {name: store.empty_database(f"scheduled_{name}") for name in ("none", "many")}
         apps = {name: create_host(url) for name, url in urls.items()}
         for app in apps.values():
             stack.callback(close_host, app)
         fill(apps["many"])
         cases: dict[str, Callable[[Flask], Callable[[], None]]] = {
             "A page": page_of,
-            "notify() and resolve()": lambda app: partial(send_and_resolve, app),
+            "`notify()` and `resolve()`": lambda app: partial(send_and_resolve, app),
             "A round of the job": lambda app: partial(idle_round, app),
         }
         for label, action_in in cases.items():
             runs = {name: partial(microseconds, action_in(app), 30) for name, app in apps.items()}
-            spans = alternate(ROUNDS, runs)
-            title = f"{label} with {USERS * COPIES:,} notices scheduled, against none"
+            spans = alternate(rounds, runs)
+            title = f"{label}: {USERS * COPIES:,} notices scheduled / none"
             print_ratio(title, spans["many"], spans["none"], "µs")
         while_they_fall_due(apps["many"], urls["many"])
-
-
-if __name__ == "__main__":
-    main()

@@ -6,6 +6,9 @@ from typing import Any
 
 from flask import Flask
 
+from noticebar.core import jobs
+from noticebar.notices import purge
+
 
 def host() -> Flask:
     from benchmarks.host import create_app
@@ -23,8 +26,15 @@ def _with_empty_route(app: Flask) -> Flask:
     bare, real = Flask("bare"), app.wsgi_app
     bare.add_url_rule("/empty", "empty", lambda: "")
 
+    @bare.post("/purge")
+    def purge_now() -> str:
+        """As the job does, which comes only every 20 seconds."""
+        assert jobs.run_once(app.extensions["noticebar"], jobs.Job("purge-now", 0, purge.purge))
+        return ""
+
     def dispatch(environ: Any, start: Any) -> Any:
-        return (bare.wsgi_app if environ["PATH_INFO"] == "/empty" else real)(environ, start)
+        is_bare = environ["PATH_INFO"] in ("/empty", "/purge")
+        return (bare.wsgi_app if is_bare else real)(environ, start)
 
     app.wsgi_app = dispatch  # type: ignore[method-assign,assignment]
     return app

@@ -40,7 +40,7 @@ NOT_SIGNED_IN = sorted(set(USERS) - set(SIGNED_IN))
 READERS, NOTHING_UNREAD, THREE_UNREAD = SIGNED_IN[::10], SIGNED_IN[1::10], SIGNED_IN[2::10]
 #: 100,000 unread notices.
 BUSY_USER = "b" * 23 + "0"
-ORGANISATIONS = 101
+OTHER_LANGUAGES = ["de", "es", "fr", "pt_BR", "ja", "zh_Hans", "ar"]
 PAYLOAD = {
     "title": "Your export is ready",
     "body": "It is kept for seven days.",

@@ -1,23 +1,21 @@
 """How fast 10,000 due pushes drain to a local service that answers in 100 ms.
 
-python -m benchmarks.web_push [--postgres] [--pushes 10000]
-
 The service has a process of its own, and verifies and decrypts each message.
 """
 
 import multiprocessing
-import tempfile
 import time
 from contextlib import ExitStack
 from datetime import timedelta
 from multiprocessing.connection import Connection
 from unittest.mock import patch
 
-import click
 import psutil
 from flask import Flask
 
+from benchmarks.rounds import print_ratio, print_result
 from benchmarks.size import scaled
+from benchmarks.store import Store
 from noticebar import notify_many
 from noticebar.channels.push import devices, local_service
 from noticebar.channels.push.subscription import Subscription
@@ -25,10 +23,9 @@ from noticebar.core import clock
 from noticebar.deliveries.channel import channels
 from noticebar.deliveries.planning import queue_digests
 from noticebar.outbox.sending import send_due
-from tests.support.databases import running_postgres
 from tests.support.host import close_host, create_host
 
-ANSWER_SECONDS, ONE_AT_A_TIME = 0.1, 30
+PUSHES, ANSWER_SECONDS, ONE_AT_A_TIME = scaled(10_000), 0.1, 30
 
 
 def serve(parent: Connection) -> None:
@@ -65,17 +62,12 @@ def drain(app: Flask, origin: str, users: range) -> float:
         return time.perf_counter() - began
 
 
-@click.command()
-@click.option("--postgres", is_flag=True, help="On a PostgreSQL of its own, not on SQLite.")
-@click.option("--pushes", default=scaled(10_000), show_default=True)
-def main(postgres: bool, pushes: int) -> None:
+def measure(store: Store, _rounds: int) -> None:
     with ExitStack() as stack:
         service, theirs = multiprocessing.Pipe()
         multiprocessing.Process(target=serve, args=[theirs], daemon=True).start()
         origin = service.recv()
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        server = stack.enter_context(running_postgres()) if postgres else None
-        url = server.create_database() if server else f"sqlite:///{folder}/push.db"
+        url = store.empty_database("web_push")
         app = create_host(url, NOTICEBAR_PUSH_ORIGINS=origin, NOTICEBAR_DATABASE_WAIT_SECONDS=600)
         stack.callback(close_host, app)
 
@@ -83,16 +75,11 @@ def main(postgres: bool, pushes: int) -> None:
             slow = ONE_AT_A_TIME / drain(app, origin, range(-ONE_AT_A_TIME, 0))
         service.send(True)
         service.recv()
-        fast = pushes / drain(app, origin, range(pushes))
+        fast = PUSHES / drain(app, origin, range(PUSHES))
         service.send(True)
         memory = service.recv()
-        assert len(memory) == pushes, len(memory)
+        assert len(memory) == PUSHES, len(memory)
 
-    print(f"One at a time: {slow:.1f} pushes a second (it cannot pass {1 / ANSWER_SECONDS:.0f})")
-    print(f"{pushes:,} due at once: {fast:.0f} a second, {fast / slow:.1f} times as fast")
-    tenth, half, end = (memory[(pushes - 1) * tenths // 10] for tenths in (1, 5, 10))
-    print(f"Memory: {tenth:.0f} MB after a tenth, {half:.0f} after half, {end:.0f} at the end")
-
-
-if __name__ == "__main__":
-    main()
+    print_ratio(f"{PUSHES:,} web pushes due at once / one at a time", [fast], [slow], "a second")
+    tenth, end = memory[PUSHES // 10], memory[-1]
+    print_result("Memory meanwhile", f"{tenth:.0f} MiB after a tenth, {end:.0f} at the end", "flat")

@@ -1,7 +1,7 @@
 """django_notify.py fill|send DATABASE PAYLOAD USERS
 
-`fill` gives each user ten notifications. `send` reads lines of "<calls> <users> <in a transaction>",
-and prints the milliseconds that such a call took.
+`fill` gives each user ten notifications. `send` reads lines of "<calls> <users> <atomic>", and
+prints the milliseconds that such a call took.
 """
 
 import json
