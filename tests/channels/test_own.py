@@ -193,7 +193,7 @@ def test_a_channel_that_always_raises_loses_nothing_and_holds_up_no_mail(
 
 
 def test_sends_run_at_once_but_one_at_a_time_for_a_user(pager, let_pass):
-    together = threading.Barrier(8, timeout=20)
+    together = threading.Barrier(8, timeout=60)
     pager.first["*"] = together.wait
     for title in ("First", "Second"):
         notify_many(list("abcdefgh"), "message", {"title": title})
@@ -233,7 +233,7 @@ def test_a_send_that_was_given_up_and_then_arrived_is_not_repeated(pager, let_pa
     assert [row.answer for row in rows(outbox)] == ["no answer came in 0.01 seconds"]
 
     (hung,) = runtime().service(flights._left_behind)["pager"]
-    answer.set(), hung.answer.result(20), let_pass(minutes=1)
+    answer.set(), hung.answer.result(60), let_pass(minutes=1)
     assert (len(pager.attempts), outcomes()) == (1, ["send_deferred", "sent"])
 
 

@@ -31,13 +31,13 @@ def host():
     """host(url, **engine_options) gives its `db`. Nothing has connected yet."""
     with ExitStack() as stack:
 
-        def make(url, driver=None, **options):
+        def make(url, driver=None, wait=60, **options):
             app = Flask("host")
             app.config.update(
                 SECRET_KEY="host",
                 SQLALCHEMY_DATABASE_URI=url.replace("psycopg", driver or "psycopg"),
                 SQLALCHEMY_ENGINE_OPTIONS=options,
-                NOTICEBAR_DATABASE_WAIT_SECONDS=0.5,
+                NOTICEBAR_DATABASE_WAIT_SECONDS=wait,
             )
             app.db = db = SQLAlchemy(app)
             db.Table("orders", sa.Column("id", sa.Integer))
@@ -200,7 +200,7 @@ def test_a_refused_lock_is_recognised_and_told_in_plain_words(host, postgres_url
 def test_a_server_that_falls_silent_in_a_transaction_fails_it(
     host, postgres_url, driver, monkeypatch
 ):
-    install(host(postgres_url, driver))
+    install(host(postgres_url, driver, wait=0.5))
     with ExitStack() as stack:
         stack.callback(lambda: os.kill(backend, signal.SIGCONT))
         stack.enter_context(pytest.raises(sa.exc.DBAPIError))

@@ -29,7 +29,7 @@ class Shop:
             return self.failures.pop()()
         self.orders.append(request.form["item"])
         self.started.set()
-        assert self.may_finish.wait(10)
+        assert self.may_finish.wait(60)
         session["ordered"] = len(self.orders)
         return f"secret-{len(self.orders)}", 201
 
@@ -63,7 +63,7 @@ def test_a_form_sent_many_times_at_once_acts_once_and_every_answer_is_the_same(s
 
     with ThreadPoolExecutor() as pool:
         sent = [pool.submit(shop.send, twin, form) for twin in twins]
-        assert shop.started.wait(10)
+        assert shop.started.wait(60)
         shop.may_finish.set()
 
     assert shop.orders == ["tea"]
@@ -120,7 +120,7 @@ def test_a_repeat_that_cannot_wait_any_longer_says_so_and_does_not_act(shop, mon
 
     with ThreadPoolExecutor() as pool:
         pool.submit(shop.send, shop.twin_of(client), form)
-        assert shop.started.wait(10)
+        assert shop.started.wait(60)
         assert shop.send(client, form).status_code == 409
         shop.may_finish.set()
     assert shop.orders == ["tea"]

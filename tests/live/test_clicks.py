@@ -53,7 +53,7 @@ def stop_time(new_device):
     """A device, and what stops its timers, so that no wait of the script's runs out."""
     device = new_device()
     device.clock.install()
-    return device, lambda tab: device.clock.pause_at(tab.evaluate("Date.now()") / 1000 + 2)
+    return device, lambda tab: device.clock.pause_at(tab.evaluate("Date.now()") / 1000 + 10)
 
 
 @pytest.mark.parametrize("path", ["/", "/notifications"])

@@ -19,7 +19,13 @@ from noticebar.core import clock
 from noticebar.core.runtime import runtime
 from noticebar.testing import run_background_work
 from tests.support import push
-from tests.support.browser import DESKTOP, assert_accessible, open_tab, wait_until_live
+from tests.support.browser import (
+    DESKTOP,
+    assert_accessible,
+    close_device,
+    open_tab,
+    wait_until_live,
+)
 from tests.support.databases import only_on
 from tests.support.docs import code_blocks
 from tests.support.embedding import SECRET
@@ -86,7 +92,7 @@ def strict_device(browser, tmp_path):
     device.on("weberror", lambda event: errors.append(str(event.error)))
     device.on("console", lambda message: said.append(message.text))
     yield device
-    device.close()
+    close_device(device)
     assert errors + [text for text in said if "Content Security Policy" in text] == []
 
 

@@ -36,7 +36,16 @@ def test_the_demo_from_its_first_line_to_its_end(start_server, new_device, tmp_p
             ada.get_by_role("button", name=name).click()
         ada.keyboard.press("Escape")
 
+    def saving():
+        return ada.expect_response(lambda answer: answer.request.method == "POST")
+
     ada.get_by_role("link", name="Continue as Ada").click()
+    wait_until_live(ada)
+    # So that the daily digest does not take the notices that the test has mailed later.
+    ada.goto(f"{demo.url}/notifications/preferences")
+    with saving():
+        ada.get_by_label("Digest hour").select_option(str((datetime.now(UTC).hour + 12) % 24))
+    ada.goto(demo.url)
     wait_until_live(ada)
     expect(ada.locator("[data-notice]")).to_have_count(3)
     assert_accessible(ada)
@@ -87,9 +96,11 @@ def test_the_demo_from_its_first_line_to_its_end(start_server, new_device, tmp_p
 
     hour = datetime.now(UTC).hour
     ada.goto(f"{demo.url}/notifications/preferences")
-    ada.get_by_role("checkbox", name="Quiet hours").check()
-    ada.get_by_label("Quiet until").select_option(str((hour + 2) % 24))
-    ada.get_by_label("Quiet from").select_option(str(hour))
+    with saving():
+        ada.get_by_role("checkbox", name="Quiet hours").check()
+    for label, chosen in [("Quiet until", (hour + 2) % 24), ("Quiet from", hour)]:
+        with saving():
+            ada.get_by_label(label).select_option(str(chosen))
     expect(ada.get_by_text("Saved", exact=True)).to_be_visible()
     ada.goto(f"{demo.url}/demo/mail")
     ada.get_by_role("button", name="Send my digest now").click()

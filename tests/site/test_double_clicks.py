@@ -107,7 +107,7 @@ def test_every_form_acts_once(make_site, new_device, javascript):
 
 
 def test_a_form_sent_to_several_workers_at_once_acts_once(make_site, database_url):
-    site = make_site(database_url=database_url)
+    site = make_site(database_url=database_url, database_wait_seconds=60)
     site.add_user("admin", admin=True)
     browser = site.serve("--workers", "2").http_session("admin")
     url = f"{site.url}/admin/people"

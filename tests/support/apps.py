@@ -135,8 +135,8 @@ def rows(table):
 def recorded_statements():
     """The (statement, parameters) that every engine runs in the block, in a list."""
     statements = []
-    # An earlier test's hub may still be winding down.
-    others = {each for each in threading.enumerate() if each.name.startswith("noticebar-")}
+    # An earlier test's hub, jobs or requests may still be winding down.
+    others = {each for each in threading.enumerate() if each.daemon} - {threading.current_thread()}
 
     def record(_connection, _cursor, statement, parameters, _context, _many):
         if threading.current_thread() not in others:

@@ -1,11 +1,12 @@
 """Chromium, and the checks that every page must pass."""
 
 import shutil
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Error, expect, sync_playwright
 
 WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 DESKTOP, PHONE = {"width": 1200, "height": 800}, {"width": 320, "height": 640}
@@ -48,8 +49,19 @@ def new_device(browser):
 
     yield new
     for device in devices:
-        device.close()
+        close_device(device)
     assert faults == []
+
+
+def close_device(device):
+    """Closing has no time limit, and can hang while a tab reloads. So each leaves its page."""
+    for tab in device.pages:
+        # The reload may interrupt the first attempt.
+        for _ in range(2):
+            with suppress(Error):
+                tab.goto("about:blank", timeout=10_000)
+                break
+    device.close()
 
 
 def open_tab(device, url):

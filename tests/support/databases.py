@@ -13,6 +13,9 @@ import pytest
 
 from tests.support.processes import free_port, program
 
+# Autovacuum would change plans and take locks at a moment of its own choosing.
+_OPTIONS = ("fsync=off", "autovacuum=off")
+
 
 class Postgres:
     """A server of our own, in a temporary folder."""
@@ -72,14 +75,14 @@ def running_postgres(*options):
 
 @pytest.fixture(scope="session")
 def postgres():
-    with running_postgres("fsync=off") as server:
+    with running_postgres(*_OPTIONS) as server:
         yield server
 
 
 @pytest.fixture
 def own_postgres():
     """A server that the test may stop."""
-    with running_postgres("fsync=off") as server:
+    with running_postgres(*_OPTIONS) as server:
         yield server
 
 

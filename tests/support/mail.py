@@ -1,6 +1,7 @@
 """A real mail server that misbehaves on request, and a host that sends to it."""
 
 import asyncio
+import itertools
 import ssl
 from contextlib import ExitStack
 from pathlib import Path
@@ -97,10 +98,11 @@ class MailServer(FolderHandler):
 @pytest.fixture
 def make_mail_server(tmp_path):
     """make_mail_server(**aiosmtpd's options) gives a running MailServer."""
+    numbers = itertools.count()
     with ExitStack() as stack:
 
         def make(**options):
-            server = MailServer(tmp_path / f"mail-{free_port()}", **options)
+            server = MailServer(tmp_path / f"mail-{next(numbers)}", **options)
             server.start()
             stack.callback(server.stop)
             return server

@@ -1,19 +1,25 @@
 """Real processes, and waiting for them."""
 
 import os
+import secrets
 import shutil
 import signal
 import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections import deque
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
+# Below the ports that the kernel gives to clients, and to servers that ask for port 0.
+_PORTS = range(20_000, 32_000)
+_MOST_CLAIMS = 64
+_claims = deque()
 
 
 def wait_until(condition, what="the condition", seconds=60):
@@ -26,9 +32,21 @@ def wait_until(condition, what="the condition", seconds=60):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """A TCP port that nothing else takes before its server binds it, or while that restarts.
+
+    A UDP socket of the same number claims it against other test processes.
+    """
+    for _ in _PORTS:
+        address = ("127.0.0.1", secrets.choice(_PORTS))
+        with suppress(OSError), socket.socket() as probe, ExitStack() as stack:
+            claim = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+            claim.bind(address)
+            probe.bind(address)
+            _claims.append(stack.pop_all())
+            if len(_claims) > _MOST_CLAIMS:
+                _claims.popleft().close()
+            return address[1]
+    raise OSError("no port is free")
 
 
 def is_listening(port):

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from noticebar.channels.push import devices, local_service
 from noticebar.channels.push.subscription import Subscription
-from tests.support.browser import DESKTOP
+from tests.support.browser import DESKTOP, close_device
 
 HANG = object()
 
@@ -93,7 +93,7 @@ def push_browser(browser, push_service, tmp_path):
     errors = []
     context.on("weberror", lambda event: errors.append(str(event.error)))
     yield context
-    context.close()
+    close_device(context)
     assert errors == []
 
 

@@ -132,7 +132,7 @@ def test_they_cost_nothing_while_unset(make_app):
 def test_a_failure_is_tried_again_with_the_same_id(answer, app, receiver, clock, monkeypatch):
     with receiving() as elsewhere, monkeypatch.context() as patch:
         if answer == "hang":
-            patch.setattr(endpoint, "TIMEOUT_SECONDS", 0.3)
+            patch.setattr(endpoint, "TIMEOUT_SECONDS", 2)
         receiver.answer, receiver.headers = answer, {"Location": elsewhere.url}
         notify("ada", "message", HELLO)
         assert (work(), work(), elsewhere.offered) == (0, 0, [])

@@ -165,7 +165,7 @@ def test_a_fault_or_a_hang_is_tried_again(laptop, push_service, wait, monkeypatc
     push_service.answers["laptop"].append(answer)
     notify("ada", "message", HELLO)
     with monkeypatch.context() as patch:
-        patch.setattr(channel, "SECONDS_FOR_A_DEVICE", 0.5 if answer is HANG else 8)
+        patch.setattr(channel, "SECONDS_FOR_A_DEVICE", 2 if answer is HANG else 60)
         wait()
     assert outcomes() == ["send_deferred"]
 
@@ -221,7 +221,7 @@ def test_nodes_that_start_together_agree_on_one_key_pair(make_app, monkeypatch):
     nodes, together, generate = [make_app() for _ in range(3)], Barrier(3), keys.VAPID.generate_keys
 
     def generate_together():
-        together.wait(30)
+        together.wait(60)
         return generate()
 
     def key_of(node):

@@ -180,7 +180,9 @@ def test_on_a_phone_one_notice_shows_however_long_and_every_target_is_44_pixels(
     notify(ada.id, "review", {"n": 1})
     for _ in range(2):
         send("W" * 2000, {"body": "word " * 11_000, "level": "error"}, group_key="g")
-    tab = visit(viewport=PHONE, has_touch=True)
+    # It is about noon there, so "Today" cannot become "Yesterday" meanwhile.
+    zone = f"Etc/GMT{clock.now().hour - 12:+}"
+    tab = visit(viewport=PHONE, has_touch=True, timezone_id=zone)
 
     expect(tab.locator("[data-notice]:visible")).to_have_count(1)
     assert tab.locator("[data-notice-banner]").bounding_box()["height"] < PHONE["height"] * 0.5

@@ -1,5 +1,6 @@
 import json
 import logging
+import threading
 
 import pydantic
 import pytest
@@ -20,13 +21,18 @@ def logged(capsys):
     """logged(format, action) gives what the action wrote to the log."""
     root = logging.getLogger()
 
+    def handler():
+        return next(each for each in root.handlers if each.name == "noticebar")
+
     def run(log_format, action):
         set_up_logging(Settings(log_format=log_format))
+        # An earlier test's threads may still be logging.
+        handler().addFilter(lambda record: record.thread == threading.get_ident())
         action()
         return capsys.readouterr().err
 
     yield run
-    root.removeHandler(next(each for each in root.handlers if each.name == "noticebar"))
+    root.removeHandler(handler())
     logging.captureWarnings(False)
 
 

@@ -38,7 +38,8 @@ def through_pgbouncer(postgres, postgres_url, start_server):
 @pytest.fixture
 def node(make_site, tmp_path, postgres_url):
     def make(name, **settings):
-        return make_site(tmp_path / name, **{"database_url": postgres_url} | settings)
+        shared = {"database_url": postgres_url, "database_wait_seconds": 60}
+        return make_site(tmp_path / name, **shared | settings)
 
     return make
 

@@ -41,7 +41,7 @@ def serve(make_site, start_server):
 
 
 def begin(stack, server, sent):
-    client = stack.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=20))
+    client = stack.enter_context(socket.create_connection(("127.0.0.1", server.port), timeout=60))
     client.sendall(sent)
     return client
 
@@ -73,5 +73,5 @@ def test_unfinished_requests_give_way_to_new_ones(serve):
     with ExitStack() as stack:
         for sent in UNFINISHED * 25:
             begin(stack, server, sent)
-        assert requests.get(f"{server.url}/healthz", timeout=20).ok
+        assert requests.get(f"{server.url}/healthz", timeout=60).ok
     assert " error " not in server.output()

@@ -1,5 +1,7 @@
 """What the demo's own mail server has received."""
 
+import time
+
 from flask import abort, request
 from flask.typing import ResponseReturnValue
 
@@ -10,12 +12,15 @@ from noticebar.core.translation import _
 from noticebar.db.once import once
 from noticebar.deliveries.planning import send_now
 from noticebar.outbox.inbox_server import Received, received
+from noticebar.outbox.models import OutboxRow, State, outbox
 from noticebar.outbox.preview import preview_response
+from noticebar.preferences.effective import EMAIL
 from noticebar.preferences.store import profile_of
 from noticebar.site.accounts.session import account_required
 from noticebar.site.web import done, render_page, site_blueprint
 
 MAIL_FOLDER = "mail"
+_SECONDS_TO_WAIT = 10
 bp = site_blueprint("mail")
 
 
@@ -38,12 +43,29 @@ def html(me: Recipient) -> ResponseReturnValue:
 @account_required
 def digest(me: Recipient) -> ResponseReturnValue:
     before = len(_mails())
-    # The background work may be the one that sends it.
-    if send_now(me.id) or len(_mails()) > before:
+    send_now(me.id)
+    _wait_for_background_work(me)
+    if len(_mails()) > before:
         return done(_("Your digest has arrived."), ".index")
     if _is_quiet_for(me):
         return done(_("It is your quiet hours, so any digest waits until they end."), ".index")
     return done(_("Nothing was sent: no unread notice is waiting to be mailed."), ".index")
+
+
+def _wait_for_background_work(me: Recipient) -> None:
+    """It may have leased the digest first, and still be sending it."""
+    leased = outbox.select().where(
+        OutboxRow.user_id == me.id,
+        OutboxRow.channel == EMAIL,
+        OutboxRow.state == State.WAITING,
+        OutboxRow.claim.is_not(None),
+    )
+    deadline = time.monotonic() + _SECONDS_TO_WAIT
+    while time.monotonic() < deadline:
+        with runtime().database.read() as connection:
+            if not connection.execute(leased).first():
+                return
+        time.sleep(0.05)
 
 
 def _is_quiet_for(me: Recipient) -> bool:
