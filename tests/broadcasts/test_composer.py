@@ -5,51 +5,28 @@ import pytest
 from noticebar.broadcasts import store
 from noticebar.core.runtime import runtime
 from noticebar.preferences.store import save_profile
-from tests.support.apps import Person, html, recorded_statements
+from tests.support.apps import Person, html
 from tests.support.broadcasts import (
     announce_work,
     bar_of,
-    dismiss_first,
-    edit,
     fields_of,
     publish,
     submit,
     titles_in_bar,
 )
+from tests.support.composer import (
+    COMPOSER,
+    TODAY,
+    WORK,
+    compose,
+    form_for,
+    form_in,
+    saved,
+    words,
+)
 from tests.support.databases import only_on
 
-COMPOSER = "/admin/broadcasts"
-TODAY = "2031-03-04T"
-WORK = {"level": "maintenance", "work_starts_at": f"{TODAY}16:00", "work_ends_at": f"{TODAY}16:30"}
 pytestmark = pytest.mark.usefixtures("clock")
-
-
-def form_in(page):
-    return page.select_one("#nb-composer")
-
-
-def form_for(admin, broadcast=None):
-    return form_in(admin.page(f"{COMPOSER}/{broadcast.id}" if broadcast else COMPOSER))
-
-
-def compose(admin, **typed):
-    return submit(admin.client, form_for(admin), **{"title": "Upgrade"} | typed)
-
-
-def saved():
-    (broadcast,) = store.page().broadcasts
-    return broadcast
-
-
-def words(element):
-    return " ".join(element.text.split())
-
-
-def listed(page):
-    return {
-        section.h2.text: [title.text for title in section.select("h3")]
-        for section in page.select(".nb-listed")
-    }
 
 
 @only_on("sqlite")
@@ -132,25 +109,6 @@ def test_another_zone_moves_only_the_times_that_were_touched(admin, clock, path,
     assert (new.work_starts_at, new.work_ends_at) == (made.work_starts_at, clock.after(hours=5))
 
 
-@only_on("sqlite")
-def test_an_edit_that_nobody_would_see_gets_the_error_that_a_new_one_gets(admin, clock):
-    made = announce_work(clock)
-    clock.advance(hours=2)
-    over = {"work_starts_at": f"{TODAY}12:30", "work_ends_at": f"{TODAY}13:00"}
-
-    for typed in (over, {"ends_at": f"{TODAY}13:00"}):
-        response = submit(admin.client, form_for(admin, made), **typed)
-        assert "is in the past" in words(html(response).select_one(".nb-error"))
-        assert saved() == made
-
-
-@only_on("sqlite")
-def test_one_that_has_ended_is_not_said_to_be_shown_again(admin):
-    submit(admin.client, form_for(admin, store.end(publish().id)), show_again="y")
-
-    assert words(admin.page(COMPOSER).select_one(".nb-alert")) == "“Upgrade” has ended."
-
-
 def test_the_admins_own_zone_is_the_default(admin):
     made = publish()
     assert form_for(admin).has_attr("data-nb-browser-zone")
@@ -231,161 +189,6 @@ def test_the_hidden_window_of_another_level_is_not_saved(admin):
     compose(admin, **WORK | {"level": "warning"})
 
     assert (saved().level, saved().work_starts_at) == ("warning", None)
-
-
-def test_rewording_moves_no_time_and_returns_it_to_nobody(admin, ada, clock):
-    save_profile(admin.id, timezone="Europe/Berlin")
-    clock.now = datetime(2031, 10, 25, 22, 30, 41, 5, tzinfo=UTC)
-    made = announce_work(clock)
-    dismiss_first(ada.client)
-    clock.advance(minutes=5)
-
-    submit(admin.client, form_for(admin, made), title="Reworded")
-
-    assert (saved().title, saved().starts_at) == ("Reworded", made.starts_at)
-    assert (saved().work_starts_at, saved().gone_at) == (made.work_starts_at, made.gone_at)
-    assert bar_of(ada.client) == []
-
-
-@only_on("sqlite")
-def test_moving_the_work_preselects_show_again_which_can_be_unticked(admin, ada, clock):
-    made = announce_work(clock)
-    dismiss_first(ada.client)
-
-    previewed = submit(
-        admin.client, form_for(admin, made), work_ends_at=f"{TODAY}17:00", action="preview"
-    )
-    form = form_in(html(previewed))
-    assert "show_again" in fields_of(form)
-    assert saved() == made
-    submit(admin.client, form, show_again=None)
-    assert (saved().work_ends_at.hour, bar_of(ada.client)) == (17, [])
-
-    submit(admin.client, form_for(admin, made), work_ends_at=f"{TODAY}18:00")
-    assert titles_in_bar(ada.client) == ["Upgrade"]
-
-
-def test_the_second_admin_sees_what_changed_and_loses_nothing(admin):
-    made = publish(message="Old")
-    form = form_for(admin, made)
-    theirs = edit(made, title="Theirs", audience="admins")
-
-    response = submit(admin.client, form, title="Mine", message="New")
-
-    assert (response.status_code, saved()) == (409, theirs)
-    assert words(html(response).select_one(".nb-conflict dl")) == (
-        "Title Upgrade to Theirs Yours would replace this Audience Signed-in users to Admins only"
-    )
-    submit(admin.client, form_in(html(response)))
-    assert (saved().title, saved().message, saved().audience) == ("Mine", "New", "admins")
-
-
-@only_on("sqlite")
-@pytest.mark.parametrize("level", ["warning", "maintenance"])
-def test_moved_work_is_kept_when_another_admin_took_its_window_away(admin, clock, level):
-    made = announce_work(clock)
-    form = form_for(admin, made)
-    edit(made, level=level, work_starts_at=None, work_ends_at=None)
-
-    page = html(submit(admin.client, form, work_ends_at=f"{TODAY}18:00"))
-    submit(admin.client, form_in(page))
-
-    assert "15:00 to None Yours would replace this" in words(page.select_one(".nb-conflict"))
-    assert (saved().level, saved().work_starts_at) == ("maintenance", made.work_starts_at)
-    assert saved().work_ends_at == clock.after(hours=6)
-
-
-def test_saving_over_another_admins_end_now_does_not_bring_it_back(admin):
-    made = publish()
-    form = form_for(admin, made)
-    store.end(made.id)
-
-    submit(admin.client, form_in(html(submit(admin.client, form, title="Mine"))))
-
-    assert (saved().title, saved().state) == ("Mine", "ended")
-
-
-def test_an_edit_that_is_sent_twice_is_no_conflict(admin):
-    form = form_for(admin, publish())
-
-    answers = [submit(admin.client, form, title="New", show_again="y") for _ in range(2)]
-
-    assert [answer.status_code for answer in answers] == [303, 303]
-    assert saved().generation == 1
-
-
-def test_an_edit_of_a_deleted_broadcast_can_be_published_anew(admin):
-    made = publish()
-    form = form_for(admin, made)
-    store.delete(made.id)
-
-    response = submit(admin.client, form, title="Mine")
-    assert response.status_code == 409
-    submit(admin.client, form_in(html(response)))
-
-    assert saved().title == "Mine"
-
-
-def test_the_list_is_by_state_with_dismissal_counts(admin, ada, grace, clock):
-    store.end(publish("Over").id)
-    publish("Later", starts_at=clock.after(hours=1))
-    publish("Unfinished", draft=True)
-    publish("Now")
-    dismiss_first(ada.client)
-    dismiss_first(grace.client)
-
-    page = admin.page(COMPOSER)
-
-    assert listed(page) == {
-        "Live": ["Now"],
-        "Scheduled": ["Later"],
-        "Drafts": ["Unfinished"],
-        "Ended": ["Over"],
-    }
-    assert "2 dismissals" in words(page.select_one(".nb-listed__row"))
-
-
-def test_a_long_list_is_paged_and_costs_no_more_queries(admin):
-    def queries():
-        admin.page(COMPOSER)
-        with recorded_statements() as statements:
-            admin.page(COMPOSER)
-        return len(statements)
-
-    publish("0")
-    with_one = queries()
-    for number in range(1, 12):
-        publish(str(number))
-
-    assert queries() == with_one
-    older = admin.page(COMPOSER).select_one(".nb-listed > a")["href"]
-    assert listed(admin.page(older)) == {"Live": ["1", "0"]}
-
-
-@only_on("sqlite")
-def test_a_duplicate_is_a_new_form_without_the_times_that_are_past(admin, clock):
-    made = announce_work(clock, message="Read-only", audience="everyone")
-    clock.advance(days=1)
-
-    form = form_in(admin.page(f"{COMPOSER}/{made.id}/duplicate"))
-    submit(admin.client, form)
-
-    copy, original = store.page().broadcasts
-    assert (copy.message, copy.audience, copy.state) == ("Read-only", "everyone", "live")
-    assert original.state == "ended"
-
-
-@only_on("sqlite")
-def test_deleting_asks_first_and_again_if_it_changed_meanwhile(admin):
-    made = publish()
-    form = admin.page(f"{COMPOSER}/{made.id}/delete").select_one("form.nb-card")
-    edit(made, title="Theirs")
-
-    again = submit(admin.client, form)
-    assert (again.status_code, saved().title) == (409, "Theirs")
-    submit(admin.client, html(again).select_one("form.nb-card"))
-
-    assert store.page().broadcasts == []
 
 
 @only_on("sqlite")

@@ -6,10 +6,10 @@ from playwright.sync_api import expect
 
 from noticebar.broadcasts import store
 from tests.support.broadcasts import edit, publish
+from tests.support.composer import COMPOSER, saved
 from tests.support.databases import only_on
 
 pytestmark = only_on("sqlite")
-COMPOSER = "/admin/broadcasts"
 with_and_without_script = pytest.mark.parametrize("script", [True, False])
 WINDOW = {
     "work_starts_at": datetime(2040, 3, 5, 21, tzinfo=UTC),
@@ -31,11 +31,6 @@ def leave_and_come_back(tab, meanwhile=lambda: None):
     expect(tab.get_by_label("Title")).to_have_count(0)
     meanwhile()
     tab.go_back()
-
-
-def saved():
-    (broadcast,) = store.page().broadcasts
-    return broadcast
 
 
 @with_and_without_script

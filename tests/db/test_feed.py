@@ -1,5 +1,3 @@
-import os
-
 import pytest
 from sqlalchemy import make_url
 from sqlalchemy.exc import OperationalError
@@ -11,7 +9,7 @@ from noticebar.db.database import opened
 from tests.support.apps import HELLO
 from tests.support.databases import only_on
 from tests.support.host import close_host, create_host
-from tests.support.processes import free_port, program, wait_until
+from tests.support.processes import wait_until
 
 
 def follower():
@@ -104,18 +102,9 @@ def test_a_change_is_seen_after_a_move_to_a_cluster_with_lower_transaction_ids(
 
 @only_on("postgres")
 def test_nothing_listens_behind_pgbouncer_and_commits_are_still_noticed(
-    app, database_url, start_server, postgres
+    app, database_url, through_pgbouncer
 ):
-    port, config = free_port(), postgres.folder / "one-connection.ini"
-    config.write_text(
-        f"[databases]\n* = host=127.0.0.1 port={postgres.port} user=postgres pool_size=1\n"
-        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
-        "auth_type = any\npool_mode = transaction\n"
-    )
-    as_nobody = ["-u", "nobody"] if os.geteuid() == 0 else []
-    start_server([program("pgbouncer"), *as_nobody, config], port)
-
-    with opened(make_url(database_url).set(port=port), 5) as pooled:
+    with opened(make_url(through_pgbouncer(database_url, pool_size=1)), 5) as pooled:
         commits = pooled.commits()
         wait_until(lambda: not next(commits))
         notify("ada", "message", HELLO)

@@ -1,6 +1,5 @@
 """The server has engines of its own, so to it the test's writes are another node's."""
 
-import os
 import sqlite3
 from contextlib import closing
 
@@ -13,7 +12,7 @@ from noticebar.live import hub
 from tests.support.apps import HELLO
 from tests.support.databases import only_on
 from tests.support.host import close_host, create_host
-from tests.support.processes import free_port, program, wait_until
+from tests.support.processes import wait_until
 
 LISTENERS = (
     "FROM pg_stat_activity WHERE datname = current_database() "
@@ -81,17 +80,9 @@ def test_sockets_outlive_a_restart_of_postgresql(own_postgres, node):
 
 @only_on("postgres")
 def test_changes_arrive_through_pgbouncers_transaction_mode(
-    app, node, database_url, start_server, postgres
+    app, node, database_url, through_pgbouncer
 ):
-    port, config = free_port(), postgres.folder / "pgbouncer.ini"
-    config.write_text(
-        f"[databases]\n* = host=127.0.0.1 port={postgres.port} user=postgres\n"
-        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
-        "auth_type = any\npool_mode = transaction\n"
-    )
-    as_nobody = ["-u", "nobody"] if os.geteuid() == 0 else []
-    start_server([program("pgbouncer"), *as_nobody, config], port)
-    socket = node(str(sa.make_url(database_url).set(port=port))).socket("ada")
+    socket = node(through_pgbouncer(database_url)).socket("ada")
 
     for count in (1, 2):
         notify("ada", "message", HELLO)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psycopg
 import pytest
+from sqlalchemy import make_url
 
 from tests.support.processes import free_port, program
 
@@ -106,3 +107,22 @@ def database_url(request):
 
 def only_on(database):
     return pytest.mark.parametrize("database_url", [database], indirect=True)
+
+
+@pytest.fixture
+def through_pgbouncer(postgres, start_server):
+    """through_pgbouncer(url, pool_size) gives the same database, in transaction mode."""
+
+    def start(url, pool_size=20):
+        port = free_port()
+        config = postgres.folder / f"pgbouncer-{port}.ini"
+        config.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port} user=postgres\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            f"auth_type = any\npool_mode = transaction\ndefault_pool_size = {pool_size}\n"
+        )
+        user = ["-u", postgres.user] if postgres.user else []
+        start_server([program("pgbouncer"), *user, config], port)
+        return str(make_url(url).set(port=port))
+
+    return start

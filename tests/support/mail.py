@@ -11,12 +11,15 @@ import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
+from noticebar import notify
 from noticebar.core.runtime import runtime
 from noticebar.deliveries.channel import channels
 from noticebar.deliveries.planning import queue_digests
+from noticebar.notices.history import history
 from noticebar.outbox.inbox_server import FolderHandler, received
 from noticebar.outbox.sending import send_due
 from noticebar.preferences import store
+from tests.support.apps import rows
 from tests.support.processes import free_port
 
 SITE = "https://notices.example.org"
@@ -157,3 +160,11 @@ def prefer(user_id, email=None, in_app=None, category="general", **others):
     if chosen := {k: v for k, v in {"email": email, "in_app": in_app}.items() if v is not None}:
         others["categories"] = {category: chosen}
     store.update(user_id, store.PreferencesPatch(**others))
+
+
+def send(title="Hello", user_id="ada", **options):
+    return notify(user_id, "message", {"title": title}, **options)
+
+
+def logged(outcome):
+    return [row.reason for row in rows(history) if row.outcome == outcome]

@@ -6,13 +6,11 @@ from flask import request
 from werkzeug import Response
 
 from noticebar.broadcasts.dismissing import Dismissals, lineup_of
-from noticebar.core import clock
-from noticebar.core.runtime import runtime
+from noticebar.core import clock, cookies
 from noticebar.db.feed import Stamp
 
 COOKIE = "noticebar_dismissed"
 MAX_DISMISSALS = 50
-_LIFETIME_SECONDS = 400 * 86_400
 _SHAPE = re.compile(rf"([0-9]{{1,17}})((?:\.[0-9a-f]{{24}}-[0-9]{{1,9}}){{1,{MAX_DISMISSALS}}})")
 
 
@@ -35,13 +33,4 @@ def with_dismissal(broadcast_id: str, revision: int) -> Dismissals:
 
 def keep(dismissals: Dismissals, response: Response) -> None:
     tokens = [f"{key}-{number}" for key, number in dismissals.dismissed.items()]
-    public_url = runtime().settings.public_url or ""
-    response.set_cookie(
-        COOKIE,
-        ".".join([str(dismissals.stamp.version), *tokens]),
-        max_age=_LIFETIME_SECONDS,
-        path=request.script_root or "/",
-        secure=request.is_secure or public_url.startswith("https:"),
-        httponly=True,
-        samesite="Lax",
-    )
+    cookies.remember(response, COOKIE, ".".join([str(dismissals.stamp.version), *tokens]))

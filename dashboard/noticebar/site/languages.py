@@ -1,11 +1,10 @@
 """The language picker. A user's choice is stored, and a visitor's is a cookie."""
 
-from datetime import timedelta
-
 from flask import abort, request, url_for
 from flask.typing import ResponseReturnValue
 from htmx_flask import make_response
 
+from noticebar.core import cookies
 from noticebar.core.htmx import is_htmx
 from noticebar.core.locales import own_name
 from noticebar.core.runtime import runtime
@@ -37,13 +36,4 @@ def choose() -> ResponseReturnValue:
         if is_htmx()
         else redirect_back(url_for("site_projects.index"))
     )
-    response.set_cookie(
-        languages.COOKIE,
-        locale,
-        max_age=timedelta(days=365),
-        path=request.script_root or "/",
-        secure=request.is_secure,
-        httponly=True,
-        samesite="Lax",
-    )
-    return response
+    return cookies.remember(response, languages.COOKIE, locale)

@@ -1,17 +1,13 @@
-import re
-
 import pytest
 
 from noticebar import erase_user, notify, resolve, retract
-from noticebar.channels.email import channel
 from noticebar.core.runtime import runtime
 from noticebar.db.privacy import personal_tables
-from noticebar.deliveries import candidates, digest, planning, upkeep
+from noticebar.deliveries import digest, upkeep
 from noticebar.deliveries.models import deliveries, digests
 from noticebar.deliveries.planning import queue_digests, send_now
 from noticebar.notices import inbox
 from noticebar.notices.event import Event
-from noticebar.notices.history import history
 from noticebar.notices.models import notices
 from noticebar.notices.purge import purge
 from noticebar.notices.store import store_event
@@ -20,15 +16,7 @@ from noticebar.outbox.models import outbox as outbox_table
 from noticebar.preferences import store
 from tests.support.apps import rows
 from tests.support.databases import only_on
-from tests.support.mail import prefer, send_mail, work, work_after
-
-
-def send(title="Hello", user_id="ada", **options):
-    return notify(user_id, "message", {"title": title}, **options)
-
-
-def logged(outcome):
-    return [row.reason for row in rows(history) if row.outcome == outcome]
+from tests.support.mail import logged, prefer, send, send_mail, work, work_after
 
 
 def test_a_digest_holds_only_what_is_still_unread_and_unexpired(ada, clock, mail_server):
@@ -60,38 +48,6 @@ def test_an_empty_digest_is_not_sent_and_leaves_nothing_behind(ada, clock):
 
     assert work_after(clock, days=1) == 0
     assert rows(digests) == rows(deliveries) == rows(outbox_table) == []
-
-
-def test_a_queued_digest_is_not_sent_once_its_category_is_turned_off(app, clock):
-    send()
-    clock.advance(days=1)
-    queue_digests()
-    assert len(rows(outbox_table)) == 1
-    prefer("ada", email="off")
-
-    assert work() == 0
-    assert logged("not_mailed") == ["e-mail is off for the category general"]
-
-
-@only_on("sqlite")
-def test_a_queued_digest_gives_its_notices_to_the_cadence_now_chosen(app, clock, mail_server):
-    send()
-    clock.advance(days=1)
-    queue_digests()
-    prefer("ada", email="weekly")
-
-    assert [work_after(clock, days=4), work_after(clock, days=1)] == [0, 1]
-    assert "weekly digest" in mail_server.mails()[0].text
-
-
-@only_on("sqlite")
-def test_a_group_muted_meanwhile_is_left_out(app, clock):
-    send(group_key="thread")
-    work()
-    prefer("ada", muted_groups=["thread"])
-
-    assert work_after(clock, days=1) == 0
-    assert logged("not_mailed") == ["the user muted its group"]
 
 
 @only_on("sqlite")
@@ -242,131 +198,6 @@ def test_one_bad_address_template_or_lookup_holds_up_nobody_else(app, clock, mai
     }
     runtime().hooks.find_recipient = find
     assert work_after(clock, minutes=1) == 1
-
-
-def test_a_long_digest_is_capped_and_read_a_batch_at_a_time(app, clock, mail_server, monkeypatch):
-    notify("ada", "message", {"title": "Oldest, but an error", "level": "error"})
-    with runtime().database.write() as connection:
-        for number in range(231):
-            store_event(
-                connection, Event(user_ids=["ada"], kind="message", data={"title": f"N{number}"})
-            )
-    loaded, note = [], candidates.Deliveries.note_rendering
-    monkeypatch.setattr(
-        candidates.Deliveries, "note_rendering", lambda *a: loaded.append(a[1]) or note(*a)
-    )
-
-    assert [work_after(clock, days=1), work_after(clock, days=1)] == [1, 0]
-    (mail,) = mail_server.mails()
-    assert mail.subject == "Oldest, but an error (and 231 more)"
-    assert ["and 212 more" in form and "N230" in form for form in (mail.text, mail.html)] == [1, 1]
-    assert [len(batch) for batch in loaded] == [200, 32]
-    assert len(logged("mailed")) == 232
-
-
-def test_a_digest_lists_all_that_only_mail_can_show(app, clock, mail_server):
-    send("Shown in the app")
-    prefer("ada", in_app=False)
-    titles, body = [f"N{number:02}" for number in range(30)], "b" * 600
-    for title in titles:
-        notify("ada", "message", {"title": title, "body": body})
-
-    assert [work_after(clock, days=1), work_after(clock, days=1)] == [1, 0]
-    (mail,) = mail_server.mails()
-    assert re.findall(r"\* (N..)", mail.text) == titles[::-1]
-    for form in (mail.text, mail.html):
-        assert form.count(body) == 30
-        assert "later e-mail" not in form
-    assert "and 1 more" in mail.text
-
-
-@pytest.mark.parametrize("cadence", ["immediate", "daily"])
-def test_what_only_mail_can_show_waits_its_turn_when_one_mail_cannot_hold_it(
-    cadence, app, clock, mail_server, monkeypatch
-):
-    for module in (candidates, planning):
-        monkeypatch.setattr(module, "BATCH", 15)
-    monkeypatch.setattr(channel, "MAX_MAIL_ONLY", 20)
-    prefer("ada", in_app=False, email=cadence)
-    titles = [f"N{number:02}" for number in range(45)]
-    for title in titles:
-        send(title)
-
-    assert [work_after(clock, hours=20), work_after(clock, hours=1)] == [1, 0]
-    assert len(logged("mailed")) == 20
-    assert [work_after(clock, hours=25) for _ in range(3)] == [1, 1, 0]
-    mails = mail_server.mails()
-    listed = [sorted(re.findall(r"\* (N..)", mail.text)) for mail in mails]
-    assert listed == [titles[:20], titles[20:40], titles[40:]]
-    for form in (mails[0].text, mails[0].html):
-        assert "and 25 more, which will come in later e-mail" in form
-        assert "See all notifications" not in form
-
-
-@only_on("sqlite")
-def test_large_payloads_that_only_mail_can_show_are_spread_over_mails(app, clock, mail_server):
-    prefer("ada", in_app=False)
-    for number in range(40):
-        notify("ada", "message", {"title": f"N{number:02}", "url": "/" + "x" * 10_000})
-
-    assert [work_after(clock, hours=25) for _ in range(3)] == [1, 1, 0]
-    assert [len(re.findall(r"\* N..", mail.text)) for mail in mail_server.mails()] == [26, 14]
-
-
-def flip_to_off_and_back(clock):
-    for choice in ("daily", "immediate", "off", "immediate", "daily", "weekly"):
-        prefer("ada", email=choice)
-        work_after(clock, seconds=3)
-
-
-def unsubscribe_for_two_days(clock):
-    store.unsubscribe("ada", "email")
-    work_after(clock, days=2)
-    store.resubscribe("ada", "email")
-
-
-def mute_and_unmute(clock):
-    prefer("ada", muted_groups=["thread"])
-    work_after(clock, days=2)
-    prefer("ada", muted_groups=[])
-
-
-def turn_off_before_the_job_has_run(clock):
-    prefer("ada", email="off")
-    work_after(clock, days=2)
-    prefer("ada", email="weekly")
-
-
-@pytest.mark.parametrize(
-    "waver",
-    [
-        flip_to_off_and_back,
-        unsubscribe_for_two_days,
-        mute_and_unmute,
-        turn_off_before_the_job_has_run,
-    ],
-)
-def test_what_waits_for_monday_is_decided_on_monday(waver, app, clock, mail_server):
-    prefer("ada", in_app=False, email="weekly")
-    send("Planned", group_key="thread")
-    work()
-    send("Not yet planned")
-    waver(clock)
-
-    clock.now = clock.now.replace(day=10, hour=7)
-    assert [work(), work_after(clock, hours=1)] == [0, 1]
-    assert mail_server.subjects() == ["Not yet planned (and 1 more)"]
-
-
-@only_on("sqlite")
-def test_what_came_or_was_due_while_mail_was_off_is_not_sent_later(app, clock):
-    send("Due while off")
-    prefer("ada", email="off")
-    work_after(clock, days=1)
-    send("Came while off")
-    prefer("ada", email="daily")
-
-    assert work_after(clock, days=2) == 0
 
 
 def test_a_worker_that_dies_after_sending_leaves_no_repeat(app, clock, monkeypatch):

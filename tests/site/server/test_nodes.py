@@ -1,38 +1,17 @@
 """Nodes that share PostgreSQL and nothing else."""
 
-import os
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import requests
-import sqlalchemy as sa
 
 from noticebar.core.settings import SetupError
 from noticebar.operations.models import fingerprints
 from noticebar.site.server.start_up import claim_secret_if_served
 from tests.support.apps import html, rows
-from tests.support.processes import BIN, ROOT, free_port, program
+from tests.support.processes import BIN, ROOT
 from tests.support.serving import bearer, post_notice
-
-
-@pytest.fixture
-def through_pgbouncer(postgres, postgres_url, start_server):
-    port, config = free_port(), postgres.folder / "small-pool.ini"
-    settings = {
-        "listen_addr": "127.0.0.1",
-        "listen_port": port,
-        "unix_socket_dir": "",
-        "auth_type": "any",
-        "pool_mode": "transaction",
-        # So few that every connection to the server passes from client to client.
-        "default_pool_size": 3,
-    }
-    lines = ["[databases]", f"* = host=127.0.0.1 port={postgres.port} user=postgres", "[pgbouncer]"]
-    config.write_text("\n".join(lines + [f"{name} = {value}" for name, value in settings.items()]))
-    user = ["-u", postgres.user] if os.geteuid() == 0 else []
-    start_server([program("pgbouncer"), *user, config], port)
-    return str(sa.make_url(postgres_url).set(port=port))
 
 
 @pytest.fixture
@@ -45,10 +24,12 @@ def node(make_site, tmp_path, postgres_url):
 
 
 def test_two_nodes_start_together_and_serve_one_user_in_turn(
-    node, through_pgbouncer, open_socket, command
+    node, through_pgbouncer, postgres_url, open_socket, command
 ):
     direct = node("direct", secret_key="shared")
-    pooled = node("pooled", secret_key="shared", database_url=through_pgbouncer)
+    # So few that every connection to the server passes from client to client.
+    pooled_url = through_pgbouncer(postgres_url, pool_size=3)
+    pooled = node("pooled", secret_key="shared", database_url=pooled_url)
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda each: each.serve(), [direct, pooled]))
     pooled.add_user("ada")

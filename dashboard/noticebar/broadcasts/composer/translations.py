@@ -7,7 +7,7 @@ from babel import localedata
 from wtforms import Form, StringField, TextAreaField
 
 from noticebar.core.locales import cldr, locale_named, own_name
-from noticebar.core.translation import N_, _, current_locale
+from noticebar.core.translation import N_, current_locale, translate_labels
 from noticebar.preferences.languages import offered_locales
 
 
@@ -16,8 +16,7 @@ class TranslatedForm(Form):
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
-        for field in self:
-            field.label.text = _(str(field.label.text))
+        translate_labels(self)
 
 
 class TranslationRow(TranslatedForm):

@@ -14,7 +14,7 @@ from noticebar.deliveries.planning import send_now
 from noticebar.outbox.inbox_server import Received, received
 from noticebar.outbox.models import OutboxRow, State, outbox
 from noticebar.outbox.preview import preview_response
-from noticebar.preferences.effective import EMAIL
+from noticebar.preferences.models import EMAIL
 from noticebar.preferences.store import profile_of
 from noticebar.site.accounts.session import account_required
 from noticebar.site.web import done, render_page, site_blueprint
