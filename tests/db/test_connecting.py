@@ -16,7 +16,7 @@ from noticebar.core import clock
 from noticebar.core.runtime import runtime
 from noticebar.core.settings import SetupError
 from noticebar.db import feed, migrate
-from noticebar.db.dialects import lock_was_refused, postgres_engine
+from noticebar.db.dialects import lock_was_refused, postgres_watchdog
 from noticebar.db.failures import reason_of
 from noticebar.notices import unread
 from tests.support.apps import HELLO
@@ -206,7 +206,7 @@ def test_a_server_that_falls_silent_in_a_transaction_fails_it(
         stack.enter_context(pytest.raises(sa.exc.DBAPIError))
         connection = stack.enter_context(runtime().database.write())
         backend = connection.scalar(sa.select(sa.func.pg_backend_pid()))
-        monkeypatch.setattr(postgres_engine, "_GRACE_SECONDS", 0)
+        monkeypatch.setattr(postgres_watchdog, "_GRACE_SECONDS", 0)
         os.kill(backend, signal.SIGSTOP)
     monkeypatch.undo()
 

@@ -3,6 +3,7 @@
 import threading
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
 import pytest
 import sqlalchemy as sa
@@ -10,6 +11,8 @@ from bs4 import BeautifulSoup
 
 from noticebar.core import clock as real_clock
 from noticebar.core.runtime import runtime
+from noticebar.db.dialects import Dialect
+from noticebar.db.dialects.connections import WAIT
 from noticebar.notices import inbox, listing, unread
 from noticebar.notices.models import State
 from tests.support.host import close_host, create_host
@@ -138,12 +141,21 @@ def recorded_statements():
     # An earlier test's hub, jobs or requests may still be winding down.
     others = {each for each in threading.enumerate() if each.daemon} - {threading.current_thread()}
 
-    def record(_connection, _cursor, statement, parameters, _context, _many):
+    run = Dialect.run
+
+    def record(_connection, _cursor, statement, parameters, *_):
         if threading.current_thread() not in others:
             statements.append((statement, parameters))
 
+    def record_and_run(dialect, connection, statement, parameters=()):
+        # SQLAlchemy sees only those that run on a host's connection.
+        if WAIT in connection.info:
+            record(connection, None, statement, parameters)
+        return run(dialect, connection, statement, parameters)
+
     sa.event.listen(sa.Engine, "before_cursor_execute", record)
     try:
-        yield statements
+        with patch.object(Dialect, "run", record_and_run):
+            yield statements
     finally:
         sa.event.remove(sa.Engine, "before_cursor_execute", record)

@@ -41,26 +41,25 @@ class Prepared:
         self._compiled = cache(lambda sql: _Compiled(build(sql), sql))
 
     def __call__(self, connection: Connection, /, **values: Any) -> Sequence[Any]:
-        compiled = self._compiled(dialect_of(connection))
-        result = connection.exec_driver_sql(compiled.text, compiled.arguments(values))
-        return list(map(compiled.row, result.all())) if result.returns_rows else []
+        sql = dialect_of(connection)
+        compiled = self._compiled(sql)
+        rows = sql.run(connection, compiled.text, compiled.arguments(values))
+        return list(map(compiled.row, rows))
 
 
 class _Compiled:
     # SQLAlchemy 2.0 compiles an upsert anew each time. Without this class, notify() there takes
-    # 4 times the CPU on SQLite and 2.8 times on PostgreSQL. On 2.1 it would take about 15% more.
+    # 4 times the CPU on SQLite and 2.8 times on PostgreSQL.
 
     def __init__(self, statement: Any, sql: Dialect) -> None:
-        compiled = statement.compile(
-            dialect=sql.compiler(), compile_kwargs={"render_postcompile": True}
-        )
+        compiled = _with_constants_written_out(sql.compiler(), statement)
         self.text = str(compiled)
-        types = {name: bind.type for bind, name in compiled.bind_names.items()}
-        self._names = compiled.positiontup
-        self._constants = {
-            name: value for name, value in compiled.params.items() if not name.startswith(_PREFIX)
+        self._names = [name.removeprefix(_PREFIX) for name in compiled.positiontup]
+        self._times = {
+            name.removeprefix(_PREFIX)
+            for bind, name in compiled.bind_names.items()
+            if isinstance(bind.type, Instant)
         }
-        self._times = {name for name in types if isinstance(types[name], Instant)}
         columns = list(statement.exported_columns)
         names = [getattr(column, "name", "") for column in columns]
         row_type: Any = namedtuple("row_type", names, rename=True)  # type: ignore[misc]
@@ -72,7 +71,6 @@ class _Compiled:
         ]
 
     def arguments(self, values: dict[str, Any]) -> tuple[Any, ...]:
-        values = values_for(**values) | self._constants
         for name in self._times:
             if values[name] is not None:
                 values[name] = clock.to_microseconds(values[name])
@@ -84,6 +82,17 @@ class _Compiled:
             if cells[place] is not None:
                 cells[place] = read(cells[place])
         return self._make_row(cells)
+
+
+def _with_constants_written_out(dialect: sa.Dialect, statement: Any) -> Any:
+    """A plan that the server keeps is made for any parameter, so it must see a LIMIT itself."""
+
+    class Compiler(dialect.statement_compiler):  # type: ignore[name-defined,misc]
+        def visit_bindparam(self, bind: sa.BindParameter[Any], **options: Any) -> Any:
+            options["literal_binds"] = not bind.key.startswith(_PREFIX)
+            return super().visit_bindparam(bind, **options)
+
+    return Compiler(dialect, statement)
 
 
 def as_rows(rows: Iterable[Sequence[object]]) -> str:

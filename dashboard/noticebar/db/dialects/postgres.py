@@ -53,6 +53,8 @@ class Postgres(Dialect):
     def engine_like(self, host: Engine, wait: float) -> Engine:
         return postgres_engine.engine_like(host, wait)
 
+    execute_on_driver = staticmethod(postgres_engine.execute)
+
     def begin_read(self, connection: Connection) -> None:
         # Behind PgBouncer a setting is safe only inside a transaction.
         if connection.info[postgres_engine.SCHEMA]:
@@ -65,12 +67,16 @@ class Postgres(Dialect):
         self._begin(connection, "READ COMMITTED", lock_wait)
 
     def _begin(self, connection: Connection, mode: str, lock_wait: float) -> None:
-        sql = f"SET TRANSACTION ISOLATION LEVEL {mode}; SET LOCAL lock_timeout = {_ms(lock_wait)}"
+        # psycopg ends a transaction that it did not begin, so one round trip does it all.
+        if postgres_engine.is_psycopg(raw := driver(connection)):
+            sql = "BEGIN"
+        else:
+            sql, raw.autocommit = "SET TRANSACTION", False
+        sql += f" ISOLATION LEVEL {mode}; SET LOCAL lock_timeout = {_ms(lock_wait)}"
         if schema := connection.info[postgres_engine.SCHEMA]:
             quoted = connection.dialect.identifier_preparer.quote_schema(schema)
             sql += f"; SET LOCAL search_path = {quoted}"
-        driver(connection).autocommit = False
-        connection.exec_driver_sql(sql)
+        self.run(connection, sql)
 
     def lock_for_migration(self, connection: Connection) -> None:
         connection.execute(sa.select(func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
@@ -114,10 +120,9 @@ class Postgres(Dialect):
         return marks.between(old.next_id, new.next_id) | marks.in_(old.running_ids)
 
     def commits(self, connection: Connection) -> Iterator[bool]:
-        # A pooler greets with a process id of its own. Behind one, LISTEN would stay on a server
-        # connection that others then get. pg8000 tells no id, and cannot wait for notifications.
-        greeted_by = getattr(getattr(driver(connection), "info", None), "backend_pid", None)
-        is_direct = greeted_by == connection.scalar(sa.select(func.pg_backend_pid()))
+        # Behind a pooler, LISTEN would stay on a server connection that others then get.
+        backend = connection.scalar(sa.select(func.pg_backend_pid()))
+        is_direct = postgres_engine.greeted_by(driver(connection)) == backend
         return _listen(connection) if is_direct else _poll(connection)
 
     def has_written(self, connection: Connection, probe: Any) -> bool:
@@ -149,7 +154,7 @@ class Postgres(Dialect):
         _set_locally(connection, dict(zip(settings, theirs, strict=True)))
 
     def set_lock_wait(self, connection: Connection, wait: float) -> None:
-        connection.exec_driver_sql(f"SET LOCAL lock_timeout = {_ms(wait)}")
+        self.run(connection, f"SET LOCAL lock_timeout = {_ms(wait)}")
 
     def engine_options(self, wait: float) -> dict[str, Any]:
         return {

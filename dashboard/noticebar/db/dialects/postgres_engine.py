@@ -1,36 +1,37 @@
-"""PostgreSQL connections, through the host's driver, that give up on a silent server."""
+"""PostgreSQL connections, through the host's driver."""
 
-import contextvars
-import logging
-import os
-import socket
-import threading
+import sys
 import time
-from concurrent.futures import Future
-from contextlib import closing, suppress
+from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy import Connection, Engine
 
 from noticebar.db.dialects.connections import WAIT, driver, pool_like, take_from
+from noticebar.db.dialects.postgres_watchdog import connect_within, watchdog
 
-log = logging.getLogger("noticebar")
 POOL = {"pool_size": 10, "max_overflow": 1, "pool_use_lifo": True}
 #: In `Connection.info`: the schema to which the host's `schema_translate_map` moves its tables.
 SCHEMA = "noticebar_schema"
-# Room for the server to report a lock timeout itself, and for the statement's own work.
-_GRACE_SECONDS = 5
-_TICK_SECONDS = 0.5
+_PINGED_AT, _CURSORS = "noticebar_pinged_at", "noticebar_cursors"
+# A ping also drops the plans that the server has kept, since a table may have grown meanwhile.
+_PING_SECONDS = 1
+# A statement with a longer argument is for many rows, so it is worth a plan of its own.
+_LONGEST_FOR_A_KEPT_PLAN = 1_000
 
 
 def engine_like(host: Engine, wait: float) -> Engine:
+    def connect() -> Any:
+        if raw := connect_within(partial(_connect, host), max(wait, 2)):
+            return raw
+        failure = host.dialect.loaded_dbapi.OperationalError
+        raise failure("the database server did not answer in time")
+
     engine = sa.create_engine(
-        host.url,
-        creator=lambda: _connect_within(host, max(wait, 2)),
-        pool_timeout=wait,
-        hide_parameters=True,
-        **POOL,
+        host.url, creator=connect, pool_timeout=wait, hide_parameters=True, **POOL
     )
 
     @sa.event.listens_for(engine, "checkout")
@@ -38,119 +39,95 @@ def engine_like(host: Engine, wait: float) -> Engine:
         schemas = host.get_execution_options().get("schema_translate_map") or {}
         record.info[SCHEMA] = schemas.get(None)
         # Not pool_pre_ping, which comes before any event that could start the watchdog.
-        _watchdog().expect_answer(raw, wait)
         try:
-            raw.autocommit = True
-            engine.dialect.do_ping(raw)
+            _check(raw, record.info, wait)
         except (engine.dialect.loaded_dbapi.Error, OSError) as error:
             raise sa.exc.DisconnectionError(str(error)) from error
-        finally:
-            _watchdog().forget(raw)
 
     def asked(connection: Connection, *_: object) -> None:
         if not connection.invalidated:
-            seconds = connection.info.get(WAIT, wait)
-            _watchdog().expect_answer(driver(connection), seconds)
+            watchdog().expect_answer(driver(connection), connection.info.get(WAIT, wait))
 
     def answered(connection: Connection, *_: object) -> None:
-        _watchdog().forget(driver(connection))
+        watchdog().forget(driver(connection))
 
     for request in ("before_cursor_execute", "commit", "rollback"):
         sa.event.listen(engine, request, asked)
     sa.event.listen(engine, "after_cursor_execute", answered)
     # No event follows a commit or a rollback, but the connection then goes back to the pool.
-    sa.event.listen(engine, "checkin", lambda raw, _: _watchdog().forget(raw))
+    sa.event.listen(engine, "checkin", lambda raw, _: watchdog().forget(raw))
     return engine
 
 
-def _connect_within(host: Engine, seconds: float) -> Any:
-    """In a thread, since the host's way of connecting may have no timeout."""
-    made: Future[Any] = Future()
-
-    def attempt() -> None:
-        try:
-            made.set_result(_connect(host))
-        except Exception as error:
-            made.set_exception(error)
-
-    threading.Thread(target=contextvars.copy_context().run, args=[attempt], daemon=True).start()
+def execute(raw: Any, info: dict[str, Any], sql: str, arguments: Sequence[Any]) -> Sequence[Any]:
+    """Run a statement on one of our own connections, and give its rows."""
+    watchdog().expect_answer(raw, info[WAIT])
     try:
-        return made.result(seconds)
-    except TimeoutError:
-        made.add_done_callback(lambda late: late.exception() or late.result().close())
-        failure = host.dialect.loaded_dbapi.OperationalError
-        raise failure("the database server did not answer in time") from None
+        if not is_psycopg(raw):
+            with closing(raw.cursor()) as cursor:
+                cursor.execute(sql, *filter(None, [arguments]))
+                return cursor.fetchall() if cursor.description else []
+        if not arguments or any(
+            isinstance(each, str) and len(each) > _LONGEST_FOR_A_KEPT_PLAN for each in arguments
+        ):
+            cursor = raw.execute(sql, arguments or None, prepare=False)
+        else:
+            # A cursor that runs the same statement again does not look up its types again.
+            cursors = info[_CURSORS]
+            cursor = cursors.get(sql) or cursors.setdefault(sql, raw.cursor())
+            # With a schema, each read ends in a rollback, at which psycopg drops what it prepared.
+            cursor.execute(sql, arguments, prepare=not info[SCHEMA])
+        rows: Sequence[Any] = [] if cursor.rownumber is None else cursor.fetchall()
+        return rows
+    finally:
+        watchdog().forget(raw)
+
+
+def is_psycopg(raw: Any) -> bool:
+    return hasattr(raw, "pgconn")
+
+
+def greeted_by(raw: Any) -> int | None:
+    """The server's process id, unless a pooler gave its own. pg8000 does not tell."""
+    return getattr(getattr(raw, "info", None), "backend_pid", None)
+
+
+def _check(raw: Any, info: dict[str, Any], wait: float) -> None:
+    """Raise if the connection is dead. A busy one is not pinged each time."""
+    now = time.monotonic()
+    if is_psycopg(raw) and now < info.get(_PINGED_AT, -_PING_SECONDS) + _PING_SECONDS:
+        # Neither waits. If the server has hung up, one reads its reason and the other raises.
+        raw.pgconn.consume_input()
+        raw.pgconn.consume_input()
+        return
+    watchdog().expect_answer(raw, wait)
+    try:
+        raw.autocommit = True
+        with closing(raw.cursor()) as cursor:
+            cursor.execute("DISCARD PLANS" if getattr(raw, "prepare_threshold", 0) else "SELECT 1")
+    finally:
+        watchdog().forget(raw)
+    info[_PINGED_AT] = now
+    info.setdefault(_CURSORS, {})
 
 
 def _connect(host: Engine) -> Any:
     pool, paths = pool_like(host), []
     # What a host sets later, at each checkout, may be the schema of one request's tenant.
-    sa.event.listen(pool, "connect", lambda raw, _: paths.append(_search_path(raw)))
+    sa.event.listen(pool, "connect", lambda raw, _: paths.append(_ask(raw, "SHOW search_path")))
     raw = take_from(pool)
-    if paths[0] != _search_path(raw):
-        with closing(raw.cursor()) as cursor:
-            cursor.execute("SELECT set_config('search_path', %s, false)", paths[:1])
-    raw.commit()
-    if hasattr(raw, "prepare_threshold"):
-        # PgBouncer's transaction mode loses psycopg's prepared statements.
-        raw.prepare_threshold = None
+    if paths[0] != _ask(raw, "SHOW search_path"):
+        _ask(raw, "SELECT set_config('search_path', %s, false)", paths[:1])
+    if is_psycopg(raw):
+        # Only what `execute` asks for is prepared, and nothing behind a pooler, which may lose it.
+        is_direct = greeted_by(raw) == _ask(raw, "SELECT pg_backend_pid()")
+        raw.prepare_threshold = sys.maxsize if is_direct else None
     return raw
 
 
-def _search_path(raw: Any) -> Any:
+def _ask(raw: Any, *statement: Any) -> Any:
     with closing(raw.cursor()) as cursor:
-        cursor.execute("SHOW search_path")
-        (path,) = cursor.fetchone()
+        cursor.execute(*statement)
+        (answer,) = cursor.fetchone()
     raw.commit()
-    return path
-
-
-class _Watchdog:
-    """Shuts the socket of a connection whose answer is overdue, which wakes whoever waits on it.
-
-    TCP's timeouts do not do this: the kernel of a frozen server still acknowledges.
-    """
-
-    def __init__(self) -> None:
-        self._deadlines: dict[Any, float] = {}
-        # It counts its own ticks, so that a process that stood still does not blame the server.
-        self._now = 0.0
-
-    def expect_answer(self, raw: Any, wait: float) -> None:
-        self._deadlines[raw] = self._now + wait + _GRACE_SECONDS
-
-    def forget(self, raw: Any) -> None:
-        self._deadlines.pop(raw, None)
-
-    def run(self, pid: int) -> None:
-        time.sleep(_TICK_SECONDS)
-        # Under gevent a thread survives a fork, and the sockets are the parent's.
-        while os.getpid() == pid:
-            self._now += _TICK_SECONDS
-            for raw, deadline in self._deadlines.copy().items():
-                if deadline < self._now:
-                    self.forget(raw)
-                    _hang_up(raw)
-            time.sleep(_TICK_SECONDS)
-
-
-_watchdogs: dict[int, _Watchdog] = {}
-
-
-def _watchdog() -> _Watchdog:
-    """This process's one. It is stored before its thread starts, since starting lets others run."""
-    if (pid := os.getpid()) not in _watchdogs:
-        new = _Watchdog()
-        if _watchdogs.setdefault(pid, new) is new:
-            threading.Thread(target=new.run, args=[pid], name="noticebar-db", daemon=True).start()
-    return _watchdogs[pid]
-
-
-def _hang_up(raw: Any) -> None:
-    # Each driver has its own error for a connection that is closed already.
-    with suppress(Exception):
-        # pg8000 has no public way to its socket.
-        descriptor = getattr(raw, "_usock", raw).fileno()
-        with socket.socket(fileno=socket.dup(descriptor)) as line:
-            line.shutdown(socket.SHUT_RDWR)
-        log.warning("The database server did not answer in time, so its connection was closed")
+    return answer

@@ -42,13 +42,15 @@ class Sqlite(Dialect):
             )
         return sqlite_engine.engine_like(host, wait)
 
+    execute_on_driver = staticmethod(sqlite_engine.execute)
+
     def begin_snapshot(self, connection: Connection, lock_wait: float) -> None:
         if not isinstance(raw := driver(connection), BorrowedConnection):
             raw.execute("BEGIN")
 
     def begin_write(self, connection: Connection, lock_wait: float) -> None:
         if not isinstance(raw := driver(connection), BorrowedConnection):
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            self.run(connection, "BEGIN IMMEDIATE")
             return
         # A savepoint commits on release only if the host has no transaction open.
         raw.execute("SAVEPOINT noticebar_write")
@@ -63,7 +65,7 @@ class Sqlite(Dialect):
     def end_write(self, connection: Connection) -> None:
         # Without WAL a commit must wait for readers, and only statements are retried.
         if not isinstance(driver(connection), BorrowedConnection):
-            connection.exec_driver_sql("COMMIT")
+            self.run(connection, "COMMIT")
 
     def compiler(self) -> sa.Dialect:
         return sqlite.dialect()

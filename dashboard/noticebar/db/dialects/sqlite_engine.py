@@ -3,7 +3,7 @@
 import random
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -65,7 +65,7 @@ def make_durable_and_patient(engine: Engine, wait: float) -> None:
         _when_unlocked(wait, raw.execute, "PRAGMA synchronous=FULL")
 
     @sa.event.listens_for(engine, "do_execute")
-    def execute(cursor: Any, sql: str, parameters: Any, context: Any) -> bool:
+    def execute_one(cursor: Any, sql: str, parameters: Any, context: Any) -> bool:
         _when_unlocked(
             context.root_connection.info.get(WAIT, wait), cursor.execute, sql, parameters
         )
@@ -77,14 +77,20 @@ def make_durable_and_patient(engine: Engine, wait: float) -> None:
         return True
 
 
-def _when_unlocked(wait: float, action: Callable[..., Any], *arguments: Any) -> None:
-    deadline, pause = time.monotonic() + wait, 0.001
+def execute(raw: Any, info: dict[str, Any], sql: str, arguments: Sequence[Any]) -> Sequence[Any]:
+    """Run a statement on one of our own connections, and give its rows."""
+    rows: Sequence[Any] = _when_unlocked(info[WAIT], raw.execute, sql, arguments).fetchall()
+    return rows
+
+
+def _when_unlocked(wait: float, action: Callable[..., Any], *arguments: Any) -> Any:
+    started = time.monotonic()
     while True:
         try:
-            action(*arguments)
-            return
+            return action(*arguments)
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode not in _WORTH_WAITING_FOR or time.monotonic() > deadline:
+            waited = time.monotonic() - started
+            if error.sqlite_errorcode not in _WORTH_WAITING_FOR or waited > wait:
                 raise
-        time.sleep(random.uniform(0, pause))
-        pause = min(pause * 2, 0.02)
+        # Often enough to get in between two slices. A lock that is held longer is not one of ours.
+        time.sleep(random.uniform(0, 0.003 if waited < 1 else 0.02))
