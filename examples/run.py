@@ -66,7 +66,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("example", choices=["django", "fastapi"])
     parser.add_argument("--port", type=int, default=9000)
-    parser.add_argument("--noticebar-port", type=int, default=8000)
+    parser.add_argument("--noticebar-port", type=int, default=9001)
     asked = parser.parse_args()
     for option, port in [("--port", asked.port), ("--noticebar-port", asked.noticebar_port)]:
         if is_listening(port):
