@@ -101,6 +101,18 @@ def test_an_export_too_large_for_memory_arrives_whole(api):
 def one_row_at_a_time(monkeypatch):
     monkeypatch.setattr(export, "_ROWS_IN_A_READ", 1)
     monkeypatch.setattr(export, "_READS_BETWEEN_PAUSES", 1)
+    monkeypatch.setattr(export, "_KEYS_IN_A_READ", 2)
+
+
+def test_an_export_in_many_reads_is_the_same_as_in_one(api, request):
+    for number in range(5):
+        api.send(title=str(number), dedupe_key=str(number))
+    at_once = api.get("/users/ada").json
+
+    request.getfixturevalue("one_row_at_a_time")
+
+    assert api.get("/users/ada").json == at_once
+    assert len(at_once["records"]["events"]) == 5
 
 
 def test_an_export_is_streamed_and_holds_no_connection_between_batches(

@@ -1,9 +1,8 @@
 """Every row that is held on a user, streamed as JSON."""
 
 import json
-import pickle
-import time
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
@@ -19,7 +18,7 @@ from noticebar.notices.scheduled import ScheduledRow, scheduled
 
 _ROWS_IN_A_READ = 100
 _READS_BETWEEN_PAUSES = 5
-_READS_LISTED_AT_ONCE = 20
+_KEYS_IN_A_READ = 4_000
 _JSON_COLUMNS = {notices: ("data", *EARLIER, "actors"), scheduled: ("event",)}
 
 
@@ -47,22 +46,27 @@ def _as_actor(database: Database, user_id: str) -> list[dict[str, Any]]:
 
 
 def _batches(database: Database, table: sa.Table, user_id: str) -> Iterator[list[sa.Row[Any]]]:
-    # Not every table has an index by which to page through one user's rows, so their primary
-    # keys are listed first. Pickled, a key takes a few bytes.
-    theirs = table.select().where(table.c.user_id == user_id).order_by(*table.primary_key)
-    listing = theirs.with_only_columns(*table.primary_key)
-    listing = listing.execution_options(yield_per=_READS_LISTED_AT_ONCE * _ROWS_IN_A_READ)
-    batches = []
-    with database.snapshot() as connection:
-        for keys in connection.execute(listing).partitions(_ROWS_IN_A_READ):
-            batches.append(pickle.dumps([*map(tuple, keys)]))
-            if len(batches) % _READS_LISTED_AT_ONCE == 0:
-                # Under gevent, other requests get the CPU only now.
-                time.sleep(0.001)
-    for number, keys in enumerate(batches, 1):
-        yield _rows(database, table, user_id, pickle.loads(keys))
-        if number % _READS_BETWEEN_PAUSES == 0:
+    keys, reads = _keys(database, table, user_id), 0
+    while some := list(islice(keys, _ROWS_IN_A_READ)):
+        yield _rows(database, table, user_id, some)
+        if (reads := reads + 1) % _READS_BETWEEN_PAUSES == 0:
             jobs.pause_between_batches()
+
+
+def _keys(database: Database, table: sa.Table, user_id: str) -> Iterator[tuple[Any, ...]]:
+    # Many at a time, since not every table has an index that keeps one user's rows in this order.
+    key = table.primary_key
+    listing = (
+        sa.select(*key).where(table.c.user_id == user_id).order_by(*key).limit(_KEYS_IN_A_READ)
+    )
+    page = listing
+    while True:
+        with database.read() as connection:
+            keys = [*map(tuple, connection.execute(page))]
+        yield from keys
+        if len(keys) < _KEYS_IN_A_READ:
+            return
+        page = listing.where(sa.tuple_(*key) > keys[-1])
 
 
 def _rows(
