@@ -1,16 +1,14 @@
-import threading
-
 import jwt
 import pytest
 from playwright.sync_api import expect
 from werkzeug import Response
-from werkzeug.serving import make_server
 
 from noticebar.broadcasts import user_tags
 from noticebar.broadcasts.bar import MAX_IN_A_PAGE
 from tests.support.broadcasts import publish
 from tests.support.browser import open_tab, wait_until_live
 from tests.support.databases import only_on
+from tests.support.live import served_in_threads
 
 pytestmark = only_on("sqlite")
 SECRET = "s" * 32
@@ -22,10 +20,6 @@ PAGE = """<!DOCTYPE html><html lang="en"><title>Shop</title><noticebar-bar></not
 def open_shop(make_app, serve_here, new_device):
     """open_shop(user) gives a live tab on another origin."""
     page = Response(mimetype="text/html")
-    shop = make_server("127.0.0.1", 0, page, threaded=True)
-    threading.Thread(target=shop.serve_forever, args=[0.02], daemon=True).start()
-    origin = f"http://localhost:{shop.port}"
-    site = serve_here(make_app(NOTICEBAR_TOKEN_SECRET=SECRET, NOTICEBAR_EMBED_ORIGINS=origin))
 
     def open_as(user):
         token = jwt.encode({"sub": user, "exp": 2**32}, SECRET) if user else ""
@@ -34,8 +28,10 @@ def open_shop(make_app, serve_here, new_device):
         wait_until_live(tab)
         return tab
 
-    yield open_as
-    shop.shutdown()
+    with served_in_threads(page) as port:
+        origin = f"http://localhost:{port}"
+        site = serve_here(make_app(NOTICEBAR_TOKEN_SECRET=SECRET, NOTICEBAR_EMBED_ORIGINS=origin))
+        yield open_as
 
 
 def test_it_follows_the_embedding_pages_path_and_the_users_tags(open_shop):

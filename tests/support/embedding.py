@@ -1,15 +1,14 @@
 """A bare site of another origin that embeds a host of this process."""
 
-import threading
 from contextlib import ExitStack
 from datetime import datetime, timedelta
 
 import jwt
 import pytest
 from werkzeug import Request, Response
-from werkzeug.serving import make_server
 
 from noticebar.core import clock
+from tests.support.live import served_in_threads
 
 SECRET = "s" * 32
 BANNER = "<noticebar-banner></noticebar-banner>"
@@ -55,13 +54,10 @@ def start_shop(make_app, serve_here):
                 policy = _POLICY.format(noticebar.removeprefix("http://"))
                 return Response(page, 200, {"Content-Security-Policy": policy}, "text/html")
 
-            server = make_server("127.0.0.1", 0, shop, threaded=True)
             # Another name for loopback, so that the page is not even of the same site.
-            url = f"http://localhost:{server.port}"
+            url = f"http://localhost:{stack.enter_context(served_in_threads(shop))}"
             embedding = {"NOTICEBAR_TOKEN_SECRET": SECRET, "NOTICEBAR_EMBED_ORIGINS": url}
             noticebar = serve_here(make_app(WTF_CSRF_ENABLED=True, **embedding | settings)).url
-            threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-            stack.callback(server.shutdown)
             return url
 
         yield start

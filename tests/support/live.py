@@ -2,13 +2,13 @@
 
 import json
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from bs4 import BeautifulSoup
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
-from werkzeug.serving import make_server
+from werkzeug.serving import WSGIRequestHandler, make_server
 
 from noticebar.broadcasts import store
 from noticebar.broadcasts.content import NewBroadcast
@@ -95,17 +95,31 @@ def site_at():
         yield lambda app, url: Site(app, url, stack)
 
 
+class _Unlogged(WSGIRequestHandler):
+    def log_request(self, *_):
+        """A socket's request ends after its test, so its line would be in a later test's log."""
+
+
+@contextmanager
+def served_in_threads(wsgi_app):
+    """Gives the port."""
+    server = make_server("127.0.0.1", 0, wsgi_app, threaded=True, request_handler=_Unlogged)
+    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+    try:
+        yield server.port
+    finally:
+        server.shutdown()
+
+
 @pytest.fixture
 def serve_here(site_at):
     """serve_here(app) runs it in threads, as `flask run` does."""
     with ExitStack() as stack:
 
         def serve(app):
-            server = make_server("127.0.0.1", 0, app, threaded=True)
-            threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
             stack.callback(hub.close_all, app.extensions["noticebar"])
-            stack.callback(server.shutdown)
-            return site_at(app, f"http://127.0.0.1:{server.port}")
+            port = stack.enter_context(served_in_threads(app))
+            return site_at(app, f"http://127.0.0.1:{port}")
 
         yield serve
 

@@ -1,15 +1,11 @@
 """The real pages and service worker, in Chromium."""
 
-import threading
-
 import pytest
 from flask import Response
 from playwright.sync_api import expect
-from werkzeug.serving import make_server
 
 from noticebar import notify, remove_devices, resolve
 from noticebar.channels.push import devices, keys
-from noticebar.live import hub
 from noticebar.notices.history import HistoryRow
 from noticebar.preferences.store import preferences_of
 from tests.support.apps import HELLO, rows
@@ -30,13 +26,9 @@ def app(make_app, push_service):
 
 
 @pytest.fixture
-def site(app):
+def site(live_site):
     """In this process, so that it shares the test's clock."""
-    server = make_server("127.0.0.1", 0, app, threaded=True)
-    threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-    yield f"http://127.0.0.1:{server.port}"
-    server.shutdown()
-    hub.close_all(app.extensions["noticebar"])
+    return live_site.url
 
 
 @pytest.fixture

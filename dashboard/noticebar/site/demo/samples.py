@@ -116,10 +116,23 @@ def _broadcasts() -> None:
                 "title": "Datenbank-Upgrade",
                 "message": "Projekte sind eine halbe Stunde **schreibgeschützt**.",
             },
+            "es": {
+                "title": "Actualización de la base de datos",
+                "message": "Los proyectos serán de **solo lectura** durante media hora.",
+            },
+            "fr": {
+                "title": "Mise à niveau de la base de données",
+                "message": "Les projets seront en **lecture seule** pendant une demi-heure.",
+            },
             "ja": {
                 "title": "データベースの更新",
                 "message": "プロジェクトは30分間**読み取り専用**になります。",
             },
+            "pt_BR": {
+                "title": "Atualização do banco de dados",
+                "message": "Os projetos ficarão **somente leitura** por meia hora.",
+            },
+            "zh_Hans": {"title": "数据库升级", "message": "项目将在半小时内处于**只读**状态。"},
         },
         "level": "maintenance",
         "audience": "everyone",
