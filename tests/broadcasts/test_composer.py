@@ -4,7 +4,6 @@ import pytest
 
 from noticebar.broadcasts import store
 from noticebar.core.runtime import runtime
-from noticebar.preferences.store import save_profile
 from tests.support.apps import Person, html
 from tests.support.broadcasts import (
     announce_work,
@@ -25,6 +24,7 @@ from tests.support.composer import (
     words,
 )
 from tests.support.databases import only_on
+from tests.support.mail import save_profile
 
 pytestmark = pytest.mark.usefixtures("clock")
 

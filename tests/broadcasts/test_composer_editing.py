@@ -3,7 +3,6 @@ from datetime import UTC, datetime
 import pytest
 
 from noticebar.broadcasts import store
-from noticebar.preferences.store import save_profile
 from tests.support.apps import html
 from tests.support.broadcasts import (
     announce_work,
@@ -24,6 +23,7 @@ from tests.support.composer import (
     words,
 )
 from tests.support.databases import only_on
+from tests.support.mail import save_profile
 
 pytestmark = pytest.mark.usefixtures("clock")
 

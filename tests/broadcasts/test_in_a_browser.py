@@ -8,10 +8,10 @@ from playwright.sync_api import expect
 from noticebar import Recipient
 from noticebar.broadcasts import dismissing, store
 from noticebar.broadcasts.bar import MAX_IN_A_PAGE
-from noticebar.preferences.store import save_profile
 from tests.support.broadcasts import edit, publish
 from tests.support.browser import DESKTOP, PHONE, assert_accessible, wait_until_live
 from tests.support.databases import only_on
+from tests.support.mail import save_profile
 
 pytestmark = only_on("sqlite")
 BERLIN = ZoneInfo("Europe/Berlin")

@@ -8,13 +8,12 @@ import requests
 
 from noticebar.api import keys
 from noticebar.core.runtime import runtime
-from noticebar.preferences import store
 from tests.chaos import host_process
 from tests.chaos.chat_service import running_chat_service
 from tests.chaos.crew import PATIENCE
 from tests.chaos.ledger import BUSY, LEAVER, QUIET, READERS, STEADY
 from tests.support.databases import running_postgres
-from tests.support.mail import prefer
+from tests.support.mail import prefer, save_profile
 from tests.support.processes import Server, free_port
 from tests.support.site import Site, add_user
 
@@ -71,7 +70,7 @@ class Installation:
         for user_id in (BUSY, QUIET, LEAVER, STEADY):
             add_user(user_id)
         for user_id in READERS:
-            store.save_profile(user_id, email=f"{user_id}@example.org")
+            save_profile(user_id, email=f"{user_id}@example.org")
             prefer(user_id, email="immediate")
         with self.database.write() as connection:
             host_process.metadata.create_all(connection)

@@ -7,11 +7,10 @@ from noticebar.notices import history_search
 from noticebar.notices.history import history
 from noticebar.notices.purge import purge
 from noticebar.outbox.models import outbox
-from noticebar.preferences.store import save_profile
 from tests.support.apps import HELLO, Person, html, rows
 from tests.support.browser import open_tab
 from tests.support.databases import only_on
-from tests.support.mail import prefer, work, work_after
+from tests.support.mail import prefer, save_profile, work, work_after
 
 SECRET = {"title": "A private matter"}
 

@@ -13,6 +13,7 @@ from noticebar.preferences.destinations import destinations_of
 from noticebar.preferences.languages import choose_locale
 from tests.support.apps import html
 from tests.support.databases import only_on
+from tests.support.mail import save_profile
 from tests.support.site import add_user
 
 HERE, SHOP, BLOG = "https://notices.example.org", "https://shop.example", "https://blog.example"
@@ -33,7 +34,7 @@ def destinations(app, user_id):
 def link(site_app, clock):
     """Lin's, who has no account."""
     with site_app.app_context():
-        store.save_profile("lin", email="lin@example.org")
+        save_profile("lin", email="lin@example.org")
     return urlsplit(destinations(site_app, "lin")[2])._replace(scheme="", netloc="").geturl()
 
 
@@ -117,7 +118,7 @@ def test_the_link_ends(site_app, link, clock, end):
     with site_app.app_context():
         {
             "thirty days": lambda: clock.advance(seconds=1),
-            "another address": lambda: store.save_profile("lin", email="new@example.org"),
+            "another address": lambda: save_profile("lin", email="new@example.org"),
             "erasure": lambda: erase_user("lin"),
         }[end]()
 

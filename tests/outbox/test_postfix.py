@@ -6,11 +6,10 @@ from noticebar import notify, notify_many
 from noticebar.core.runtime import runtime
 from noticebar.outbox.models import outbox
 from noticebar.outbox.smtp import check_server
-from noticebar.preferences.store import save_profile
 from tests.outbox.greetings import status
 from tests.support.apps import HELLO, rows
 from tests.support.databases import only_on
-from tests.support.mail import work, work_after
+from tests.support.mail import save_profile, work, work_after
 from tests.support.postfix import running_postfix
 
 pytestmark = only_on("sqlite")

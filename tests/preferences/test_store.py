@@ -12,6 +12,7 @@ from noticebar.preferences.models import choices
 from tests.support.apps import HELLO, rows
 from tests.support.databases import only_on
 from tests.support.docs import code_blocks
+from tests.support.mail import save_profile
 
 
 def choose(person, **patch):
@@ -108,7 +109,7 @@ def test_a_listener_sees_the_change_inside_its_transaction(ada):
         seen.append(store.profile_of(connection, user_id))
 
     with store.changed.connected_to(listen):
-        store.save_profile(ada.id, email="ada@example.org", timezone="Asia/Tokyo")
+        save_profile(ada.id, email="ada@example.org", timezone="Asia/Tokyo")
 
     assert seen == [store.Profile(email="ada@example.org", timezone="Asia/Tokyo")]
 

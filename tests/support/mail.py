@@ -162,6 +162,12 @@ def prefer(user_id, email=None, in_app=None, category="general", **others):
     store.update(user_id, store.PreferencesPatch(**others))
 
 
+def save_profile(user_id, **fields):
+    """Unchecked, so that a test can store a bad address."""
+    with store.changing(user_id) as connection:
+        store.change_profile(connection, user_id, fields)
+
+
 def send(title="Hello", user_id="ada", **options):
     return notify(user_id, "message", {"title": title}, **options)
 

@@ -90,7 +90,7 @@ def set_up(current: Runtime) -> None:
             )
         register(current, channel)
         # Not an error, since `_body` leaves local links out.
-        if current.settings.enabled and not current.settings.public_url:
+        if current.settings.lacks_public_url:
             log.warning(
                 "Set NOTICEBAR_PUBLIC_URL, so that the channel %r can link to the site", name
             )

@@ -57,7 +57,7 @@ class OwnChannels:
 
 
 def _register(current: Runtime, channel: OwnChannel) -> None:
-    if current.settings.enabled and not current.settings.public_url and not current.app.testing:
+    if current.settings.lacks_public_url and not current.app.testing:
         raise SetupError(
             f"The channel {channel.name!r} is registered, so also set NOTICEBAR_PUBLIC_URL "
             "(the site's address, for the links in its messages)"

@@ -128,6 +128,11 @@ class Settings(BaseSettings):
     def retention(self) -> timedelta:
         return timedelta(days=self.retention_days)
 
+    @property
+    def lacks_public_url(self) -> bool:
+        """A message's links would lead nowhere. A Noticebar that is switched off sends none."""
+        return self.enabled and not self.public_url
+
 
 def load_settings(config: Mapping[str, Any]) -> Settings:
     """Read the settings. A name in `config` wins over the environment."""

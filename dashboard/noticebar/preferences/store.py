@@ -122,13 +122,8 @@ def resubscribe(user_id: str, channel: str) -> None:
                 choose(connection, user_id, category, channel, True)
 
 
-def save_profile(user_id: str, **fields: Any) -> None:
-    """Store some of Profile's fields, which the caller has checked. None is the default."""
-    with changing(user_id) as connection:
-        change_profile(connection, user_id, fields)
-
-
 def change_profile(connection: Connection, user_id: str, fields: dict[str, Any]) -> None:
+    """Store some of Profile's fields, which the caller has checked. None is the default."""
     _upsert(connection, profiles, fields, user_id=user_id)
 
 

@@ -6,10 +6,10 @@ from bs4 import BeautifulSoup
 from noticebar import notify
 from noticebar.channels.email.unsubscribe import token_for
 from noticebar.deliveries.planning import send_now
-from noticebar.preferences.store import preferences_of, save_profile
+from noticebar.preferences.store import preferences_of
 from tests.support.apps import HELLO, html
 from tests.support.databases import only_on
-from tests.support.mail import SITE, prefer, work_after
+from tests.support.mail import SITE, prefer, save_profile, work_after
 
 pytestmark = only_on("sqlite")
 TRICK = "<img src=x onerror=alert(1)>{{7*7}}"

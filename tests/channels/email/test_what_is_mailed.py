@@ -13,10 +13,9 @@ from noticebar.notices.purge import purge
 from noticebar.notices.store import store_event
 from noticebar.outbox import store as outbox
 from noticebar.outbox.models import outbox as outbox_table
-from noticebar.preferences import store
 from tests.support.apps import rows
 from tests.support.databases import only_on
-from tests.support.mail import logged, prefer, send, send_mail, work, work_after
+from tests.support.mail import logged, prefer, save_profile, send, send_mail, work, work_after
 
 
 def test_a_digest_holds_only_what_is_still_unread_and_unexpired(ada, clock, mail_server):
@@ -169,7 +168,7 @@ def test_a_command_that_runs_no_job_still_starts_the_mail(app, make_app, mail_se
 
 @only_on("sqlite")
 def test_the_given_address_comes_before_the_hosts(app, clock, mail_server):
-    store.save_profile("ada", email=" Ada@Bücher.example ")
+    save_profile("ada", email=" Ada@Bücher.example ")
     send(), send(user_id="grace")
     work_after(clock, days=1)
 
@@ -181,7 +180,7 @@ def test_one_bad_address_template_or_lookup_holds_up_nobody_else(app, clock, mai
     runtime().hooks.find_recipient = lambda user_id: (
         1 / 0 if user_id == "broken" else None if user_id == "nobody" else find(user_id)
     )
-    store.save_profile("typo", email="a@example.org\r\nBcc: b@example.org")
+    save_profile("typo", email="a@example.org\r\nBcc: b@example.org")
     mail_server.answers["gone@example.org"] = "550 5.1.1 No such user"
     for user_id in ("broken", "nobody", "typo", "gone"):
         send(user_id=user_id)

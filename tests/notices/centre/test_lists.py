@@ -5,11 +5,11 @@ import jwt
 from noticebar import notify
 from noticebar.broadcasts import store as broadcasts
 from noticebar.notices import inbox
-from noticebar.preferences.store import save_profile
 from tests.support.apps import html
 from tests.support.databases import only_on
 from tests.support.docs import code_blocks
 from tests.support.forms import press, titles
+from tests.support.mail import save_profile
 
 
 def days(page):

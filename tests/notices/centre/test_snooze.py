@@ -9,10 +9,10 @@ from noticebar.notices import listing
 from noticebar.notices.days import Calendar
 from noticebar.notices.models import notices
 from noticebar.notices.snoozing import Snooze, wakes_at
-from noticebar.preferences.store import save_profile
 from tests.support.apps import html, rows
 from tests.support.databases import only_on
 from tests.support.forms import HTMX, press, titles
+from tests.support.mail import save_profile
 
 SNOOZED = "/notifications?show=snoozed"
 
