@@ -164,12 +164,12 @@ def test_a_large_batch_is_stored_in_short_statements(app, with_open_work):
         notify_many(crowd, "message", {"title": "x" * 65_000})
         app.db.session.commit()
 
-    assert sum(sql.startswith("INSERT INTO noticebar_notices") for sql, _ in statements) == 3
+    assert sum(sql.startswith("INSERT INTO noticebar_notices") for sql, _ in statements) == 10
     assert sorted(rows(notices.c.user_id)) == sorted(zip(crowd))
 
 
 def test_a_queued_batch_keeps_its_progress_when_it_fails(app, monkeypatch):
-    monkeypatch.setattr("noticebar.notices.commands.USERS_PER_SLICE", 2)
+    monkeypatch.setattr("noticebar.notices.command_base.USERS_PER_SLICE", 2)
     run(REFUSE)
     write(app)
     notify_many([*(f"a-{number}" for number in range(4)), "ada"], "message", POISON)

@@ -240,7 +240,7 @@ def test_an_erasure_waits_for_the_webhooks_that_are_being_queued(app, monkeypatc
 
     def erase():
         with app.app_context(), database.write(wait=60) as connection:
-            privacy.erase(connection, "ada")
+            privacy.erase(connection, "ada", 1_000, {})
 
     def queue_during_an_erasure(connection, *arguments, **options):
         pool.submit(erase)

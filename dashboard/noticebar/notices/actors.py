@@ -23,7 +23,6 @@ from noticebar.notices.models import EARLIER, UNEXPIRED, NoticeRow, notices
 
 #: As many as a notice has payloads, so that each of those can be worded with its own actor.
 KEPT = 1 + len(EARLIER)
-_NOTICES_PER_STATEMENT = 500
 
 
 class ActorRow(Model):
@@ -91,14 +90,13 @@ def retract(connection: Connection, actor_id: str, which: ColumnElement[bool]) -
     return len(rows)
 
 
-def erase(connection: Connection, actor_id: str) -> None:
-    """Take a person out of everybody's actors. Their events stay, as nobody's."""
+def erase(connection: Connection, actor_id: str, limit: int) -> int:
+    """Take a person out of up to `limit` notices' actors. Their events stay, as nobody's."""
     theirs = sa.select(ActorRow.user_id, ActorRow.notice_id).where(ActorRow.actor_id == actor_id)
-    if rows := connection.execute(theirs).all():
+    if rows := connection.execute(theirs.limit(limit)).all():
         feed.mark_changed(connection, {row.user_id for row in rows})
-    for start in range(0, len(rows), _NOTICES_PER_STATEMENT):
-        some = rows[start : start + _NOTICES_PER_STATEMENT]
-        _remove(connection, actor_id, [row.notice_id for row in some])
+        _remove(connection, actor_id, [row.notice_id for row in rows])
+    return len(rows)
 
 
 def _without_their_events(row: Mapping[str, Any]) -> dict[str, Any] | None:

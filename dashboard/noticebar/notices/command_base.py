@@ -10,12 +10,11 @@ from noticebar.core import clock
 from noticebar.core.fields import UserId
 from noticebar.db.prepared import values_for
 from noticebar.notices import scheduled
-from noticebar.notices.models import (
-    UNEXPIRED,
-)
+from noticebar.notices.models import UNEXPIRED
 
-# A slice takes a fraction of a second, however many users a command has.
-USERS_PER_SLICE = 2_000
+# A slice takes about a tenth of a second at most, however large its command is.
+USERS_PER_SLICE = 1_000
+_BYTES_PER_SLICE = 2_000_000
 
 
 class Unfinished(int):
@@ -33,7 +32,8 @@ class BaseCommand(BaseModel):
         raise NotImplementedError
 
     def slice_size(self) -> int:
-        return USERS_PER_SLICE
+        payload = getattr(self, "data", "null")
+        return min(USERS_PER_SLICE, _BYTES_PER_SLICE // len(payload.encode()))
 
     def as_json(self) -> dict[str, Any]:
         """For the queue, which keeps a list of users in rows of its own."""

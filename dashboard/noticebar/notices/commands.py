@@ -12,10 +12,11 @@ import sqlalchemy as sa
 from pydantic import AfterValidator, Field, TypeAdapter, model_validator
 from sqlalchemy import ColumnElement, Connection
 
+from noticebar.core import clock
 from noticebar.core.fields import Key, Name, storable
 from noticebar.db import feed, privacy
 from noticebar.notices import actors, history, scheduled, signals, transitions, undo
-from noticebar.notices.command_base import USERS_PER_SLICE, BaseCommand, ForOneUser
+from noticebar.notices.command_base import BaseCommand, ForOneUser, Unfinished
 from noticebar.notices.command_base import Change as Change
 from noticebar.notices.event import ACCEPTED, Event
 from noticebar.notices.key_commands import Resolve, Retract, RetractActor, Update
@@ -24,13 +25,13 @@ from noticebar.notices.models import (
     STICKY,
     UNREAD,
     NoticeRow,
+    notices,
 )
 from noticebar.notices.outcomes import Outcome, Status
 from noticebar.notices.scheduled import ScheduledRow
 from noticebar.notices.store import store_event
 
-# So that a slice of large payloads is as quick as any other.
-_CHARACTERS_PER_SLICE = 8_000_000
+ERASED_PER_STEP = 1_000
 
 
 class Notify(Event, BaseCommand):
@@ -38,9 +39,6 @@ class Notify(Event, BaseCommand):
 
     def named_users(self) -> list[str]:
         return list(dict.fromkeys(self.user_ids))
-
-    def slice_size(self) -> int:
-        return min(USERS_PER_SLICE, _CHARACTERS_PER_SLICE // len(self.data))
 
     def as_json(self) -> dict[str, Any]:
         return super().as_json() | {"user_ids": []}
@@ -140,12 +138,15 @@ class EraseUser(ForOneUser):
         return ScheduledRow.user_id == self.user_id
 
     def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
-        count = self.foresee(connection)
-        privacy.erase(connection, self.user_id)
+        # SQLite 3.40 gets IS NULL wrong in RETURNING.
+        unexpired = sa.func.coalesce(NoticeRow.expires_at > clock.now(), sa.true())
+        counted = {notices: unexpired, scheduled.scheduled: sa.true()}
+        erased = privacy.erase(connection, self.user_id, ERASED_PER_STEP, counted)
+        room = ERASED_PER_STEP - len(erased)
         # In this order, so that a notice which is being sent is found in one place or the other.
-        scheduled.erase_actor(connection, self.user_id)
-        actors.erase(connection, self.user_id)
-        return count
+        for erase_actor in (scheduled.erase_actor, actors.erase):
+            room -= room and erase_actor(connection, self.user_id, room)
+        return sum(erased) if room else Unfinished(sum(erased))
 
 
 class Disconnect(ForOneUser):

@@ -1,7 +1,8 @@
 """The queue of commands that are acknowledged but not yet applied.
 
 Inside the caller's transaction a command is only inserted here. That locks no notice, so a slow
-caller holds up nobody's clicks, and two callers cannot deadlock.
+caller holds up nobody's clicks, and two callers cannot deadlock. A large command comes here too,
+so that it is durable as a whole and yet applied in short transactions.
 
 One rule keeps the order: before anything is applied to a user, `catch_up` applies what waits here
 for that user, oldest first.
@@ -9,45 +10,30 @@ for that user, oldest first.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
 from noticebar.core import jobs
-from noticebar.core.ids import new_id
 from noticebar.core.runtime import runtime
 from noticebar.db import feed, turns
 from noticebar.db.database import after_commit
-from noticebar.db.dialects import Dialect, dialect_of
+from noticebar.db.dialects import Dialect
 from noticebar.db.failures import named_reason_of
 from noticebar.db.prepared import Prepared, among_users, as_users, param
-from noticebar.db.tables import NAME
-from noticebar.notices.commands import Command, EraseUser, from_json
-from noticebar.notices.history import history
-from noticebar.notices.models import HOLDS_KEY, NoticeRow, events, notices
-from noticebar.notices.outcomes import Outcome
-from noticebar.notices.pending_tables import (
-    FINISHED,
-    IN_LINE,
-    ITS_USERS,
-    QueuedCommand,
-    QueuedUser,
-)
-from noticebar.notices.scheduled import ScheduledRow
+from noticebar.notices import pending_results, pending_rows
+from noticebar.notices.command_base import Unfinished
+from noticebar.notices.commands import Command, EraseUser, Notify
+from noticebar.notices.pending_results import Result
+from noticebar.notices.pending_rows import Queued, delete_if_finished, slices
+from noticebar.notices.pending_tables import IN_LINE, ITS_USERS, QueuedCommand, QueuedUser
 
-#: Each user's outcome of a notice, or the number of notices that a change has changed.
-Result = dict[str, Outcome] | int
-
+T = TypeVar("T")
 _LAST_SERIAL = 2**63 - 1
-_DELIVERY_TABLES = (feed.feed, notices, events, history)
-# "Queued" is a promise, so a table that is missing or locked must show now, not after the commit.
-_CAN_DELIVER = sa.select(
-    *(sa.exists().select_from(table).where(sa.false()) for table in _DELIVERY_TABLES)
-)
 
 
 class HeldUp(SQLAlchemyError):
@@ -75,70 +61,60 @@ def status(connection: Connection) -> QueueStatus:
     return QueueStatus(waiting, failing, set_aside, last_error)
 
 
-def add(connection: Connection, command: Command) -> str:
-    """Queue a command, and give its id."""
-    connection.execute(_CAN_DELIVER)
-    command_id, user_ids = new_id(), command.named_users()
-    row = {
-        "id": command_id,
-        "command": json.dumps(command.as_json()),
-        "key": getattr(command, "key", None),
-        "users_listed": user_ids is not None,
-    }
-    connection.execute(sa.insert(QueuedCommand), row)
-    if user_ids:
-        given = dialect_of(connection).rows(sa.literal(as_users(user_ids)), user_id=NAME)
-        _add_users(connection, command_id, given)
-    return command_id
-
-
-def move_to_the_back(connection: Connection, command_ids: Iterable[str]) -> None:
-    """Only where writers take turns, since it chooses the serials itself."""
-    last = sa.select(sa.func.max(QueuedCommand.serial)).correlate(None).scalar_subquery()
-    move = sa.update(QueuedCommand).values(serial=last + 1)
-    for command_id in command_ids:
-        connection.execute(move.where(QueuedCommand.id == command_id))
-
-
 def catch_up(
     user_ids: Sequence[str], *, through: int = _LAST_SERIAL, wait: float | None = None
 ) -> None:
     """Apply to these users what waits for them, as far as the serial `through`."""
-    for command_id, theirs in _waiting_for(user_ids, through).items():
+    with runtime().database.read() as connection:
+        rows = _waiting(connection, users=as_users(user_ids), through=through)
+    waiting = defaultdict(list)
+    for row in sorted(rows, key=lambda row: row.serial):
+        # A command for all users may concern any of these, until its list is complete.
+        waiting[row.id] += user_ids if row.recipient_id is None else [row.recipient_id]
+    for command_id, theirs in waiting.items():
         try:
-            _apply(command_id, theirs, wait)
+            _apply_for_another(command_id, theirs, wait)
         except Exception as error:
             raise HeldUp(error) from error
 
 
-def apply_in_turn(command_id: str) -> None:
-    """Apply a queued command, after those that wait before it for its users."""
-    serial, user_ids = remaining(command_id)
+def write_in_turn(
+    user_ids: Sequence[str],
+    work: Callable[[Connection], T],
+    *,
+    urgent: bool,
+    through: int = _LAST_SERIAL,
+    write: Callable[[Callable[[Connection], list[T]]], list[T]] | None = None,
+) -> T:
+    """Commit `work` after what waits for its users. Mostly nothing does, so it asks on the way."""
+
+    def if_first(connection: Connection) -> list[T]:
+        is_behind = _waiting(connection, users=as_users(user_ids), through=through)
+        return [] if is_behind else [work(connection)]
+
+    for result in (write or partial(turns.write, user_ids))(if_first):
+        return result
     try:
-        catch_up(user_ids, through=serial)
+        catch_up(user_ids, through=through)
     except HeldUp:
-        queued = _read(command_id)
-        if not (queued and queued.command.urgent):
+        if not urgent:
             raise
-        _apply(command_id, user_ids, None)
+    return turns.write(user_ids, work)
 
 
-def remaining(command_id: str) -> tuple[int, list[str]]:
-    """A command's serial, and the users to whom it is still to be applied."""
-    while True:
-        with runtime().database.read() as connection:
-            rows = _remaining(connection, id=command_id)
-        if not rows:
-            return 0, []
-        if rows[0].recipient_id is not None:
-            return rows[0].serial, [row.recipient_id for row in rows]
-        turns.write([], partial(_list_users, command_id))
-
-
-def users_with_key(key: str) -> list[str]:
-    """Those who hold a key, and those who may hold it once all that waits is applied."""
-    with runtime().database.read() as connection:
-        return list(connection.scalars(_users_with_key(key)))
+def apply_in_turn(queued: Queued, keep: Callable[[Result], object] = bool) -> None:
+    """For the caller that queued a command: apply it, and give `keep` each part of its result."""
+    command, named = queued.command, queued.command.named_users()
+    if named is None:
+        parts: Iterable[Sequence[str]] = pending_rows.users_of(queued)
+    else:
+        # In the order of the indexes, so that each slice writes other pages of them.
+        parts = slices(sorted(named), command.slice_size())
+    write = partial(write_in_turn, urgent=command.urgent, through=queued.serial - 1)
+    _apply(queued._replace(awaited=False), parts, write, keep)
+    if queued.awaited or named is None:
+        for result in pending_results.take(queued.id, named or []):
+            keep(result)
 
 
 def execute(
@@ -155,79 +131,60 @@ def execute(
     return result
 
 
-def slices(user_ids: Sequence[str], size: int) -> list[Sequence[str]]:
-    return [user_ids[start : start + size] for start in range(0, len(user_ids), size)]
-
-
-class _Queued(NamedTuple):
-    id: str
-    serial: int
-    command: Command
-
-
-def _read(command_id: str) -> _Queued | None:
+def _apply_for_another(command_id: str, user_ids: Sequence[str], wait: float | None) -> None:
     with runtime().database.read() as connection:
-        rows = _command(connection, id=command_id)
-    if not rows:
-        return None
-    return _Queued(command_id, rows[0].serial, from_json(json.loads(rows[0].command)))
+        queued = pending_rows.read(connection, command_id)
+    if queued:
+        parts = slices(user_ids, queued.command.slice_size())
+        _apply(queued, parts, partial(turns.write, wait=wait), bool)
 
 
-def _waiting_for(user_ids: Sequence[str], through: int) -> dict[str, list[str]]:
-    """By command, oldest first, those of the users that it is still to be applied to."""
-    while True:
-        with runtime().database.read() as connection:
-            rows = _waiting(connection, users=as_users(user_ids), through=through)
-        waiting = defaultdict(list)
-        for row in sorted(rows, key=lambda row: row.serial):
-            waiting[row.id].append(row.recipient_id)
-        # A command for all users may concern these too.
-        if not (unlisted := [each for each in waiting if waiting[each] == [None]]):
-            return waiting
-        for command_id in unlisted:
-            turns.write([], partial(_list_users, command_id))
+def _apply(
+    queued: Queued,
+    parts: Iterable[Sequence[str]],
+    write: Callable[[Sequence[str], Callable[[Connection], Result]], Result],
+    keep: Callable[[Result], object],
+) -> None:
+    """One transaction for each slice, or several if the command asks for that."""
+    for number, user_ids in enumerate(parts):
+        if number:
+            jobs.pause_between_batches()
+        step = partial(_apply_slice, queued, user_ids)
+        while isinstance(result := write(user_ids, step), Unfinished):
+            keep(result)
+            jobs.pause_between_batches()
+        keep(result)
 
 
-def _apply(command_id: str, user_ids: Sequence[str], wait: float | None) -> None:
-    """Apply a command to users who have nothing before it, one transaction for each slice."""
-    if queued := _read(command_id):
-        for number, some in enumerate(slices(user_ids, queued.command.slice_size())):
-            if number:
-                jobs.pause_between_batches()
-                # Its actor may have been erased meanwhile.
-                queued = _read(command_id) or queued
-            turns.write(some, partial(_apply_slice, queued, some), wait)
-
-
-def _apply_slice(queued: _Queued, user_ids: Sequence[str], connection: Connection) -> None:
-    feed.lock_users(connection, user_ids)
+def _apply_slice(queued: Queued, user_ids: Sequence[str], connection: Connection) -> Result:
+    command, is_listed = queued.command, True
+    is_for_all = getattr(command, "all_users", False)
+    # A notice needs only its claim to be applied once. The others can be claimed more than once.
+    if not isinstance(command, Notify):
+        feed.lock_users(connection, user_ids)
+    # Meanwhile its list may have been completed, or its actor erased.
+    if is_for_all or getattr(command, "actor", None):
+        if not (now := pending_rows.read(connection, queued.id)):
+            return 0
+        command, is_listed = now.command, now.users_listed
     # Another process may have got there first.
-    if claimed := _claim(connection, id=queued.id, users=as_users(user_ids)):
-        execute(connection, queued.command, [row.recipient_id for row in claimed], queued.serial)
-        _delete_if_finished(connection, id=queued.id)
-
-
-def _list_users(command_id: str, connection: Connection) -> None:
-    """Give a command for all users its rows. With no users, the command is deleted."""
-    unlisted = (QueuedCommand.id == command_id) & ~QueuedCommand.users_listed
-    listing = sa.update(QueuedCommand).where(unlisted).values(users_listed=True)
-    if key := connection.scalar(listing.returning(QueuedCommand.key)):
-        _add_users(connection, command_id, _users_with_key(key).subquery())
-    _delete_if_finished(connection, id=command_id)
-
-
-def _users_with_key(key: str) -> sa.CompoundSelect[Any]:
-    # One statement, so that a notice which is leaving the queue is seen in one place or the other.
-    return sa.union(
-        sa.select(NoticeRow.user_id).where(HOLDS_KEY, NoticeRow.key == key),
-        sa.select(ScheduledRow.user_id).where(ScheduledRow.key == key),
-        sa.select(QueuedUser.recipient_id).where(ITS_USERS, IN_LINE, QueuedCommand.key == key),
-    )
-
-
-def _add_users(connection: Connection, command_id: str, users: sa.Subquery) -> None:
-    rows = sa.select(sa.literal(command_id), users.c.user_id)
-    connection.execute(sa.insert(QueuedUser).from_select(["command_id", "recipient_id"], rows))
+    claimed = [
+        row.recipient_id for row in _claim(connection, id=queued.id, users=as_users(user_ids))
+    ]
+    if is_for_all:
+        # Whoever comes before the list is complete may yet be put on it, and so leaves a result.
+        claimed = pending_results.without_one(
+            connection, queued.id, claimed if is_listed else user_ids
+        )
+    result = execute(connection, command, claimed, queued.serial) if claimed else 0
+    if claimed and (queued.awaited or not is_listed):
+        pending_results.leave(connection, queued.id, claimed, result)
+    if isinstance(result, Unfinished):
+        pending_rows.add_users(queued.id, claimed, connection)
+    if isinstance(result, Unfinished) or len(user_ids) == command.slice_size():
+        _count_step(connection, id=queued.id)
+    delete_if_finished(connection, id=queued.id)
+    return result
 
 
 def _drop_earlier_commands(connection: Connection, user_id: str, serial: int) -> None:
@@ -236,7 +193,7 @@ def _drop_earlier_commands(connection: Connection, user_id: str, serial: int) ->
     earlier = sa.exists().where(ITS_USERS, QueuedCommand.serial < serial)
     drop = sa.delete(QueuedUser).where(QueuedUser.recipient_id == user_id, earlier)
     for command_id in connection.scalars(drop.returning(QueuedUser.command_id)).all():
-        _delete_if_finished(connection, id=command_id)
+        delete_if_finished(connection, id=command_id)
 
 
 def _erase_actor_of_earlier_commands(connection: Connection, user_id: str, serial: int) -> None:
@@ -263,23 +220,12 @@ def _waiting(sql: Dialect) -> sa.Executable:
 
 
 @Prepared
-def _remaining(sql: Dialect) -> sa.Executable:
-    rows = sa.select(QueuedCommand.serial, QueuedUser.recipient_id).outerjoin(QueuedUser, ITS_USERS)
-    return rows.where(QueuedCommand.id == param("id"))
-
-
-@Prepared
-def _command(sql: Dialect) -> sa.Executable:
-    columns = (QueuedCommand.serial, QueuedCommand.command)
-    return sa.select(*columns).where(QueuedCommand.id == param("id"))
-
-
-@Prepared
 def _claim(sql: Dialect) -> sa.Executable:
     theirs = (QueuedUser.command_id == param("id")) & among_users(sql, QueuedUser.recipient_id)
     return sa.delete(QueuedUser).where(theirs).returning(QueuedUser.recipient_id)
 
 
 @Prepared
-def _delete_if_finished(sql: Dialect) -> sa.Executable:
-    return sa.delete(QueuedCommand).where(QueuedCommand.id == param("id"), FINISHED)
+def _count_step(sql: Dialect) -> sa.Executable:
+    this = sa.update(QueuedCommand).where(QueuedCommand.id == param("id"))
+    return this.values(steps=QueuedCommand.steps + 1)

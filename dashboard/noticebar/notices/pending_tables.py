@@ -1,4 +1,4 @@
-"""The queue's tables: the commands, and for each the users to whom it is still to be applied."""
+"""The queue's tables: the commands, the users who wait for each, and what it did to others."""
 
 from datetime import datetime
 
@@ -25,6 +25,10 @@ class QueuedCommand(Model):
     key: Mapped[str | None]
     #: False for a command for all users, until the holders of its key are looked up.
     users_listed: Mapped[bool] = mapped_column(server_default=sa.false())
+    #: Its caller waits for the answer, so whoever else applies a part leaves a `QueuedResult`.
+    awaited: Mapped[bool] = mapped_column(server_default=sa.false())
+    #: It rises while somebody works through a large command, and the job then keeps out.
+    steps: Mapped[int] = mapped_column(server_default="0")
 
     failures: Mapped[int] = mapped_column(server_default="0")
     error: Mapped[str | None] = mapped_column(sa.Text)
@@ -41,6 +45,20 @@ class QueuedUser(Model):
     command_id: Mapped[str] = mapped_column(PUBLIC_ID, primary_key=True)
     #: Not `user_id`, or an erasure would also delete the calls that were made after it.
     recipient_id: Mapped[str] = mapped_column(primary_key=True)
+
+
+class QueuedResult(Model):
+    """What a command did to one user, in one transaction."""
+
+    __tablename__ = "noticebar_queue_results"
+    __table_args__ = (sa.Index("noticebar_queue_results_by_command", "command_id", "topic"),)
+
+    serial: Mapped[int] = mapped_column(SERIAL, primary_key=True)
+    command_id: Mapped[str] = mapped_column(PUBLIC_ID)
+    #: The user's in the change feed. It is a hash, so it may outlive their erasure.
+    topic: Mapped[int]
+    #: JSON: an outcome or a count.
+    result: Mapped[str] = mapped_column(sa.Text)
 
 
 ITS_USERS = QueuedUser.command_id == QueuedCommand.id

@@ -101,9 +101,13 @@ def count(connection: Connection, which: ColumnElement[bool]) -> int:
     return int(connection.execute(sa.select(sa.func.count()).where(which)).scalar_one())
 
 
-def erase_actor(connection: Connection, actor_id: str) -> None:
-    theirs = scheduled.update().where(ScheduledRow.actor_id == actor_id)
-    connection.execute(theirs.values(actor_id=None, actor_name=None))
+def erase_actor(connection: Connection, actor_id: str, limit: int) -> int:
+    theirs = sa.select(ScheduledRow.serial).where(ScheduledRow.actor_id == actor_id).limit(limit)
+    # Counted before the update, which passes over a row that is sent or cancelled meanwhile.
+    if serials := connection.scalars(theirs).all():
+        some = scheduled.update().where(ScheduledRow.serial.in_(serials))
+        connection.execute(some.values(actor_id=None, actor_name=None))
+    return len(serials)
 
 
 @Prepared

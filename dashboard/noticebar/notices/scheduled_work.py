@@ -24,6 +24,7 @@ from noticebar.db.prepared import NOW, Prepared, as_rows, param
 from noticebar.notices import history, pending, scheduled
 from noticebar.notices.commands import Notify, from_json
 from noticebar.notices.outcomes import Status
+from noticebar.notices.pending_rows import slices
 from noticebar.notices.scheduled import ScheduledRow
 
 log = logging.getLogger("noticebar")
@@ -61,7 +62,7 @@ def _send(batch: Sequence[Any], wait: float | None = None) -> None:
         if len(user_ids) == 1:
             _postpone(batch, named_reason_of(error))
             return
-        for half in pending.slices(user_ids, (len(user_ids) + 1) // 2):
+        for half in slices(user_ids, (len(user_ids) + 1) // 2):
             jobs.pause_between_batches()
             # Once a lock has been waited for in vain, it is not waited for again.
             _send([row for row in batch if row.user_id in half], wait=0)

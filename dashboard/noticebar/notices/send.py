@@ -14,7 +14,7 @@ from noticebar.core import clock
 from noticebar.core.fields import AnyKey, AnyUserId, Name, UserId, describe, user_id_text
 from noticebar.core.runtime import EXTENSION_NAME, runtime
 from noticebar.db.failures import named_reason_of
-from noticebar.notices import examples, pending, submit, unread
+from noticebar.notices import examples, pending, pending_rows, submit, unread
 from noticebar.notices.actor import Actor
 from noticebar.notices.commands import (
     AnyChange,
@@ -78,7 +78,7 @@ def notify_many(
     send_at: datetime | None = None,
     actor: Actor | None = None,
 ) -> list[Outcome]:
-    """Send many users the same notice in one transaction. The outcomes are in the order given.
+    """Send many users the same notice, all or none. The outcomes are in the order given.
 
     notify_many([member.id for member in team], "message", {"title": "New member"})
     """
@@ -209,7 +209,11 @@ def catch_up(user_id: str | None = None, *, key: str | None = None) -> None:
     if user_id is not None:
         pending.catch_up([user_id])
     elif key is not None:
-        pending.catch_up(pending.users_with_key(key))
+        with runtime().database.read() as connection:
+            if not pending.status(connection).waiting:
+                return
+        for some in pending_rows.all_holders(key):
+            pending.catch_up(some)
 
 
 def refusal_of(name: str, *, even_when_off: bool = False) -> Tally | None:

@@ -1,7 +1,7 @@
 """How a command reaches the store: through the queue, in its caller's transaction, or directly."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,12 +10,16 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
+from noticebar.core import jobs
 from noticebar.core.runtime import Runtime, runtime
-from noticebar.db import caller, feed, turns
+from noticebar.db import caller, turns
 from noticebar.db.failures import named_reason_of
-from noticebar.notices import pending
-from noticebar.notices.commands import Call, Change, Command, Notify
+from noticebar.notices import pending, pending_rows
+from noticebar.notices.command_base import Unfinished
+from noticebar.notices.commands import Change, Command, Notify
 from noticebar.notices.outcomes import Outcome, Status, Tally
+from noticebar.notices.pending_results import Result
+from noticebar.notices.pending_rows import Queued
 from noticebar.notices.shared_commit import SharedCommit
 
 log = logging.getLogger("noticebar")
@@ -29,8 +33,8 @@ def submit(command: Command) -> Answer:
         db, session = current.shared_db, caller.session_with_open_work(current.db)
         if db and session:
             with caller.savepoint(db, session, current.database) as connection:
-                answer, command_id = _queue(command, connection)
-            caller.follower(db, _Calls).queued.append(command_id)
+                answer, queued = _queue(command, connection)
+            caller.follower(db, _Calls).queued.append(queued)
             return answer
         if session:
             with current.database.read() as connection:
@@ -52,20 +56,27 @@ def submit(command: Command) -> Answer:
 
 
 def apply_directly(command: Command, *, may_share_a_commit: bool = False) -> Answer:
-    """Apply what waits for the command's users, and then the command, in one transaction."""
-    current = runtime()
-    user_ids = command.named_users()
+    """Apply what waits for the command's users, and then the command.
+
+    One that is too large for a transaction is queued first. From then on this does not raise.
+    """
+    current, user_ids, size = runtime(), command.named_users(), command.slice_size()
     if user_ids is None:
-        user_ids = pending.users_with_key(vars(command)["key"])
-    try:
-        pending.catch_up(user_ids)
-    except pending.HeldUp:
-        if not command.urgent:
-            raise
-    work: Callable[[Connection], Answer] = partial(_apply_to_all, command, user_ids)
-    if may_share_a_commit and current.database.dialect.writers_take_turns:
-        return current.service(SharedCommit).write(work)
-    return turns.write(user_ids, work)
+        user_ids = pending_rows.holders(vars(command)["key"], size + 1)
+    if len(user_ids) > size:
+        return _see_through(pending_rows.add_in_steps(command), [])
+    if not user_ids:
+        return _answer(command, [], Status.DONE)
+    shares = may_share_a_commit and current.database.dialect.writers_take_turns
+    result, rest = pending.write_in_turn(
+        user_ids,
+        partial(_begin, command, user_ids),
+        urgent=command.urgent,
+        write=current.service(SharedCommit).write if shares else None,
+    )
+    if rest:
+        return _see_through(rest, [result])
+    return result if isinstance(result, dict) else Tally(result)
 
 
 def refuse(name: str, status: Status, reason: str) -> Tally:
@@ -80,23 +91,40 @@ def _submit_afresh(current: Runtime, command: Command) -> None:
         submit(command)
 
 
-def _apply_to_all(command: Command, user_ids: Sequence[str], connection: Connection) -> Answer:
-    parts = pending.slices(user_ids, command.slice_size())
-    if len(parts) <= 1:
-        results = [pending.execute(connection, command, some) for some in parts]
-    else:
-        # All at once, and so in lock order. After that, too much is at stake to give up quickly.
-        feed.lock_users(connection, user_ids)
-        database = runtime().database
-        database.dialect.set_lock_wait(connection, database.wait)
-        results = [pending.execute(connection, command, some) for some in parts]
-    if isinstance(command, Notify | Call):
-        return {user: each[user] for each in results if isinstance(each, dict) for user in each}
-    return Tally(sum(each for each in results if isinstance(each, int)))
+def _begin(
+    command: Command, user_ids: Sequence[str], connection: Connection
+) -> tuple[Result, Queued | None]:
+    result = pending.execute(connection, command, user_ids)
+    is_done = not isinstance(result, Unfinished)
+    return result, None if is_done else pending_rows.add(connection, command, awaited=True)
 
 
-def _queue(command: Command, connection: Connection) -> tuple[Tally, str]:
-    return _foreseen(command, connection), pending.add(connection, command)
+def _see_through(queued: Queued, results: list[Result]) -> Answer:
+    jobs.pause_between_batches()
+    try:
+        pending.apply_in_turn(queued, results.append)
+    except Exception as error:
+        _leave_to_the_job(error)
+        return _answer(queued.command, results, Status.QUEUED)
+    return _answer(queued.command, results, Status.DONE)
+
+
+def _answer(command: Command, results: Sequence[Result], status: Status) -> Answer:
+    if not isinstance(command, Notify):
+        return Tally(sum(each for each in results if isinstance(each, int)), status)
+    outcomes = dict.fromkeys(command.user_ids, Outcome(Status.QUEUED))
+    for each in results:
+        outcomes |= each if isinstance(each, dict) else {}
+    return outcomes
+
+
+def _leave_to_the_job(error: Exception) -> None:
+    runtime().counts["outcomes", Status.FAILED] += 1
+    log.error("A call is left to the background work: %s", named_reason_of(error))
+
+
+def _queue(command: Command, connection: Connection) -> tuple[Tally, Queued]:
+    return _foreseen(command, connection), pending_rows.add(connection, command)
 
 
 def _foreseen(command: Command, connection: Connection) -> Tally:
@@ -108,8 +136,8 @@ class _Calls:
     """The calls that were made during one transaction of the host's."""
 
     current: Runtime = field(default_factory=runtime)
-    #: Their ids in the queue. They stand only if the transaction commits.
-    queued: list[str] = field(default_factory=list)
+    #: They stand only if the transaction commits.
+    queued: list[Queued] = field(default_factory=list)
     #: Made before it had written anything. They stand however it ends.
     deferred: list[Command] = field(default_factory=list)
     deferred_are_queued: bool = False
@@ -125,9 +153,9 @@ class _Calls:
         ):
             with suppress(SQLAlchemyError):
                 with caller.savepoint(db, session, database) as connection:
-                    first = [pending.add(connection, command) for command in self.deferred]
-                    pending.move_to_the_back(connection, self.queued)
-                self.queued, self.deferred_are_queued = first + self.queued, True
+                    first = [pending_rows.add(connection, command) for command in self.deferred]
+                    rest = [pending_rows.move_to_the_back(connection, each) for each in self.queued]
+                self.queued, self.deferred_are_queued = first + rest, True
 
     def ended(self, committed: bool) -> None:
         # A context of its own, so that a signal's receiver gets a session of its own.
@@ -141,12 +169,11 @@ class _Calls:
     def _apply_queued(self) -> None:
         """Never raises: the host's commit has succeeded, and the commands are safe in the queue."""
         failures = 0
-        for command_id in self.queued:
+        for queued in self.queued:
             try:
-                pending.apply_in_turn(command_id)
+                pending.apply_in_turn(queued)
             except Exception as error:
-                self.current.counts["outcomes", Status.FAILED] += 1
-                log.error("A call is left to the background work: %s", named_reason_of(error))
+                _leave_to_the_job(error)
                 # One may be a locked user. More are likely the database, and each is a wait.
                 if (failures := failures + 1) > 1:
                     return
