@@ -185,7 +185,7 @@ def test_with_a_table_dropped_it_fails_and_the_callers_work_commits(app, ada, ta
 
 
 @only_on("sqlite")
-def test_when_a_full_disk_aborts_the_transaction_the_commit_raises(app, ada):
+def test_a_full_disk_fails_the_call_and_leaves_the_callers_work(app, ada):
     flush_object(app)
     pages = app.db.session.scalar(sa.text("PRAGMA page_count"))
     app.db.session.execute(sa.text(f"PRAGMA max_page_count = {pages + 1}"))
@@ -193,6 +193,19 @@ def test_when_a_full_disk_aborts_the_transaction_the_commit_raises(app, ada):
     outcome = notify(ada.id, "message", {"title": "x" * 60_000})
 
     assert (outcome.status, "full" in outcome.reason) == ("failed", True)
+    app.db.session.commit()
+    assert (records(app), ada.unread()) == (["work"], [])
+
+
+@only_on("sqlite")
+def test_when_sqlite_aborts_the_transaction_the_commit_raises(app, ada):
+    # As it may after an I/O error, or when the disk is full.
+    abort = "BEFORE INSERT ON noticebar_queue BEGIN SELECT RAISE(ROLLBACK, 'I/O error'); END"
+    with runtime().database.write() as connection:
+        connection.exec_driver_sql(f"CREATE TRIGGER aborts {abort}")
+    flush_object(app)
+
+    assert notify(ada.id, "message", HELLO).status == "failed"
     add_object(app)
     with pytest.raises(sa.exc.PendingRollbackError):
         app.db.session.commit()

@@ -28,6 +28,7 @@ from noticebar.notices.models import (
     notices,
 )
 from noticebar.notices.outcomes import Outcome, Status
+from noticebar.notices.read_all import ReadAll
 from noticebar.notices.scheduled import ScheduledRow
 from noticebar.notices.store import store_event
 
@@ -176,6 +177,7 @@ class RemoveDevices(ForOneUser):
 
 AnyChange = (
     MarkRead
+    | ReadAll
     | Dismiss
     | EraseUser
     | Disconnect
