@@ -9,6 +9,7 @@ from werkzeug.test import Client
 
 from noticebar import Actor, mark_read, notify, notify_many, resolve, retract, unread_count, update
 from noticebar.api import keys
+from noticebar.broadcasts import user_tags
 from noticebar.core import clock
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
@@ -19,7 +20,7 @@ from noticebar.notices.purge import purge
 from noticebar.notices.scheduled_work import send_due
 from noticebar.overleaf.listener import overleaf_app
 from noticebar.site.accounts.people import find_recipient
-from tests.support.apps import HELLO, recorded_statements
+from tests.support.apps import HELLO, Person, recorded_statements
 from tests.support.broadcasts import publish
 from tests.support.databases import only_on
 
@@ -81,10 +82,10 @@ def paths(site_app, join):
     body = {"user_id": "ada", "data": HELLO}
     return {
         "unchanged poll": (2, http(ada.get, "/live", headers=etag)),
-        "dashboard": (8, http(ada.get, "/")),
-        "centre": (7, http(ada.get, "/notifications/list")),
-        "centre, one category": (6, http(ada.get, "/notifications/list?category=invitations")),
-        "push": (4, call(state.own_regions, recipient)),
+        "dashboard": (6, http(ada.get, "/")),
+        "centre": (6, http(ada.get, "/notifications/list")),
+        "centre, one category": (5, http(ada.get, "/notifications/list?category=invitations")),
+        "push": (2, call(state.own_regions, recipient)),
         "notify, then the feed": (5 + 3, call(read_the_feed)),
         "Overleaf list": (1, http(overleaf.get, f"/user/{OVERLEAF_USER}", **local)),
         "API page": (3, http(ada.get, "/api/v1/users/ada/notices", headers=bearer)),
@@ -140,6 +141,22 @@ def test_each_hot_path_makes_few_queries_and_scans_no_large_table(site_app, path
     # The purge reads the log from its oldest line, and stops after one batch.
     scanning["idle purge"] = [scan for scan in scanning["idle purge"] if "history" not in scan]
     assert {name: found for name, found in scanning.items() if found} == {}
+
+
+@pytest.mark.parametrize(("unread", "allowed"), [(0, 1), (3, 2)])
+def test_a_hosts_page_makes_one_query_and_a_second_for_notices(app, unread, allowed):
+    ada = Person(app, "ada")
+    user_tags.save("ada", ["org:acme"])
+    publish(tags=["org:acme"])
+    for _ in range(unread):
+        notify("ada", "message", HELLO)
+    ada.page()
+
+    with recorded_statements() as statements:
+        page = ada.page()
+
+    assert (len(page.select("[data-notice]")), len(page.select("[data-broadcast]"))) == (unread, 1)
+    assert len(statements) == allowed
 
 
 def make_busy(connection, user_id):

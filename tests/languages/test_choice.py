@@ -13,6 +13,7 @@ from noticebar.preferences import languages
 from tests.support.apps import Person, html, recorded_statements, rows
 from tests.support.databases import only_on
 from tests.support.host import PAGE
+from tests.support.site_visitors import Visitor, add_user
 
 
 def language_of(response):
@@ -82,18 +83,21 @@ def test_a_poll_is_in_its_tabs_language_and_no_other_languages_etag_fits(babel_a
     ],
 )
 def test_where_users_choose_the_browser_counts_until_they_do(
-    make_app, tmp_path, accepted, expected
+    make_site_app, tmp_path, accepted, expected
 ):
     (tmp_path / "nl/LC_MESSAGES").mkdir(parents=True)
     (tmp_path / "nl/LC_MESSAGES/noticebar.po").write_text('msgid "Saved"\nmsgstr "Opgeslagen"\n')
-    ada = Person(make_app(NOTICEBAR_TRANSLATIONS_DIR=tmp_path), "ada")
-    languages.let_users_choose(runtime())
+    site = make_site_app(NOTICEBAR_TRANSLATIONS_DIR=tmp_path)
+    with site.app_context():
+        add_user("ada")
+    ada = Visitor(site)
+    ada.sign_in("ada")
     headers = {"Accept-Language": accepted}
 
     page = ada.client.get("/", headers=headers)
     assert (language_of(page), "Accept-Language" in page.vary) == (expected, True)
-    with runtime().database.write() as connection:
-        languages.choose_locale(connection, ada.id, "ja")
+    with site.extensions["noticebar"].database.write() as connection:
+        languages.choose_locale(connection, "ada", "ja")
     assert language_of(ada.client.get("/", headers=headers)) == "ja"
 
 

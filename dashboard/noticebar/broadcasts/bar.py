@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hashlib import blake2b
 
 from flask import request
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from noticebar.broadcasts import cookie
 from noticebar.broadcasts.dismissing import Dismissals, dismissals_of, lineup_of
@@ -37,9 +37,9 @@ def own_bar(recipient: Recipient | None, dismissals: Dismissals, path: str | Non
     return _render(here, version, _limit(), shared=False)
 
 
-def bar_in_page(recipient: Recipient | None) -> Markup:
+def bar_in_page(recipient: Recipient | None, read: Dismissals | None = None) -> Markup:
     """The recipient's own bar, and what they dismissed, for the script."""
-    dismissals = dismissals_for(recipient)
+    dismissals = read or dismissals_for(recipient)
     path = request.script_root + request.path
     html = own_bar(recipient, dismissals, path) + region_of(dismissals)
     if tokens := " ".join(sorted(_hidden_before_signing_in(recipient))):
@@ -48,13 +48,13 @@ def bar_in_page(recipient: Recipient | None) -> Markup:
     return html
 
 
-def audience_of(recipient: Recipient | None) -> str:
+def audience_of(recipient: Recipient | None, broadcasts_version: int) -> str:
     """For an ETag: it changes if the recipient's role or own tags give them other broadcasts."""
     membership = Membership.of(recipient)
     if not membership.tags:
         return membership.audience
     # Not a hash of the tags, which could be guessed from it.
-    contents = runtime().service(ScheduleCache).get().lineup(membership).contents
+    contents = runtime().service(ScheduleCache).get(broadcasts_version).lineup(membership).contents
     return (
         f"{membership.audience}-{blake2b(' '.join(contents).encode(), digest_size=8).hexdigest()}"
     )
@@ -69,9 +69,11 @@ def dismissals_region(recipient: Recipient | None) -> Markup:
 
 
 def region_of(dismissals: Dismissals) -> Markup:
+    tokens = escape(" ".join(sorted(hidden_tokens(dismissals.dismissed))))
     return Markup(
-        '<span hidden data-nb-region="dismissals" data-nb-stamp="{}" data-nb-dismissed="{}"></span>'
-    ).format(str(dismissals.stamp), " ".join(sorted(hidden_tokens(dismissals.dismissed))))
+        f'<span hidden data-nb-region="dismissals" data-nb-stamp="{dismissals.stamp}" '
+        f'data-nb-dismissed="{tokens}"></span>'
+    )
 
 
 def live_for_reading(recipient: Recipient | None, *, whole: bool = False) -> Markup:

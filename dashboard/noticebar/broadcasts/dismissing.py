@@ -1,6 +1,7 @@
 """Users' dismissals: one row for a user and a broadcast, written when the user dismisses it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -30,6 +31,14 @@ class Dismissals(NamedTuple):
     stamp: feed.Stamp
     broadcasts_version: int | None = None
     stored_tags: frozenset[str] = frozenset()
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[Any], now: datetime) -> "Dismissals":
+        """From those of `select_dismissals`."""
+        dismissed = {row.name: row.revision for row in rows if row.revision is not None}
+        tags = frozenset(row.name for row in rows if row.name and row.revision is None)
+        stamp = feed.Stamp.of(rows[0].own_version, now)
+        return cls(dismissed, stamp, rows[0].broadcasts_version or 0, tags)
 
 
 def lineup_of(recipient: Recipient | None, read: Dismissals | None = None) -> Lineup:
@@ -70,12 +79,8 @@ def dismiss(recipient: Recipient, broadcast_id: str, seen: int) -> None:
 def dismissals_of(user_id: str) -> Dismissals:
     now = clock.now()
     with runtime().database.read() as connection:
-        rows = _with_versions(connection, user_id=user_id, topic=feed.topic_of(user_id), now=now)
-    found: dict[str, dict[str, int]] = {"version": {}, "dismissal": {}, "tag": {}}
-    for row in rows:
-        found[row.what][row.name] = row.number or 0
-    versions, stamp = found["version"], feed.Stamp.of(found["version"]["user"], now)
-    return Dismissals(found["dismissal"], stamp, versions["broadcasts"], frozenset(found["tag"]))
+        rows = _dismissals(connection, user_id=user_id, topic=feed.topic_of(user_id), now=now)
+    return Dismissals.from_rows(rows, now)
 
 
 def counts(broadcast_ids: Collection[str]) -> dict[str, int]:
@@ -86,20 +91,26 @@ def counts(broadcast_ids: Collection[str]) -> dict[str, int]:
         return {row[0]: row[1] for row in connection.execute(query)}
 
 
-@Prepared
-def _with_versions(sql: Dialect) -> sa.Executable:
-    """One query gives a page the user's dismissals and tags, and if the schedule is current."""
-
-    def rows(what: str, name: Any, number: Any) -> sa.Select[Any]:
-        kind = sa.literal_column(f"'{what}'", sa.Text).label("what")
-        return sa.select(kind, sa.cast(name, NAME).label("name"), number.label("number"))
-
+def select_dismissals(*more: sa.Label[Any]) -> sa.Select[Any]:
+    """A row for each dismissal and each tag, and at least one. All have the versions and `more`."""
     # A look-up for each dismissal. A join might start from the live broadcasts, which can be many.
     not_over = sa.select(NOT_OVER).where(Broadcast.id == Dismissal.broadcast_id).scalar_subquery()
-    theirs = (Dismissal.user_id == USER) & not_over
-    return sa.union_all(
-        rows("version", "broadcasts", feed.version_of(feed.BROADCASTS)),
-        rows("version", "user", feed.version_of(param("topic", sa.BigInteger))),
-        rows("dismissal", Dismissal.broadcast_id, Dismissal.revision).where(theirs),
-        rows("tag", UserTag.tag, sa.null()).where(UserTag.user_id == USER),
+    dismissal = (
+        sa.cast(Dismissal.broadcast_id, NAME).label("name"),
+        Dismissal.revision.label("revision"),
     )
+    listed = sa.union_all(
+        sa.select(*dismissal).where(Dismissal.user_id == USER, not_over),
+        sa.select(UserTag.tag, sa.null()).where(UserTag.user_id == USER),
+    ).subquery()
+    single = sa.select(
+        feed.version_of(feed.BROADCASTS).label("broadcasts_version"),
+        feed.version_of(param("topic", sa.BigInteger)).label("own_version"),
+        *more,
+    ).subquery()
+    return sa.select(single, listed).outerjoin_from(single, listed, sa.true())
+
+
+@Prepared
+def _dismissals(sql: Dialect) -> sa.Executable:
+    return select_dismissals()

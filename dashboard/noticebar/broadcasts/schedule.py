@@ -17,13 +17,14 @@ from noticebar.core import clock
 from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import Runtime
 from noticebar.db import feed
+from noticebar.db.dialects import Dialect
+from noticebar.db.prepared import Prepared
 
 _REACHES: dict[Audience, list[Audience]] = {
     "everyone": ["everyone", "users", "admins"],
     "users": ["users", "admins"],
     "admins": ["admins"],
 }
-_VERSION = sa.select(feed.version_of(feed.BROADCASTS))
 
 
 class Membership(NamedTuple):
@@ -72,9 +73,14 @@ class Schedule:
             for audience in _REACHES[each.audience]:
                 for tag in [None] if each.tags is None else each.tags:
                     self._places[audience, tag].append(place)
+        self._tags = frozenset(tag for _audience, tag in self._places)
 
     def is_current(self, version: int, now: datetime) -> bool:
         return version == self.version and self.read_at <= now < self._current_until
+
+    def narrowed(self, membership: Membership) -> Membership:
+        """Without the tags that no broadcast has, so that more people have the same."""
+        return Membership(membership.audience, membership.tags & self._tags)
 
     def lineup(self, membership: Membership) -> Lineup:
         audience, tags = membership
@@ -97,7 +103,7 @@ class ScheduleCache:
         database = self._runtime.database
         if version is None:
             with database.read() as connection:
-                version = connection.scalar(_VERSION) or 0
+                version = _version(connection)[0][0] or 0
         if schedule := self._if_current(version):
             return schedule
         has_turn = self._reading.acquire(timeout=database.wait)
@@ -113,7 +119,7 @@ class ScheduleCache:
 
     def _read(self) -> Schedule:
         with self._runtime.database.snapshot() as connection:
-            version, now = connection.scalar(_VERSION) or 0, clock.now()
+            version, now = _version(connection)[0][0] or 0, clock.now()
             published = store.live_or_scheduled(connection, now)
         schedule = self._schedule = Schedule(published, version, now)
         return schedule
@@ -122,3 +128,8 @@ class ScheduleCache:
 def _next_change(broadcast: Broadcast, now: datetime) -> datetime:
     moments = broadcast.starts_at, broadcast.work_starts_at, broadcast.gone_at
     return min((moment for moment in moments if moment and moment > now), default=NEVER)
+
+
+@Prepared
+def _version(sql: Dialect) -> sa.Executable:
+    return sa.select(feed.version_of(feed.BROADCASTS))

@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, abort, current_app, request
 from flask_wtf.csrf import generate_csrf, validate_csrf
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from wtforms import ValidationError
 
 from noticebar.core import embedding
@@ -20,7 +20,7 @@ def token() -> str:
 
 
 def field() -> Markup:
-    return Markup('<input type="hidden" name="csrf_token" value="{}">').format(token())
+    return Markup(f'<input type="hidden" name="csrf_token" value="{escape(token())}">')
 
 
 def check() -> None:

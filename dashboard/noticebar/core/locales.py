@@ -42,12 +42,14 @@ def language_tag(locale: str) -> str:
     return locale.replace("_", "-")
 
 
+@lru_cache(maxsize=512)
 def own_name(locale: str) -> str:
     """What its speakers call it, such as "Français"."""
     name = cldr(locale).get_display_name() or locale
     return name[0].upper() + name[1:]
 
 
+@lru_cache(maxsize=512)
 def direction(locale: str) -> str:
     return cldr(locale).text_direction
 

@@ -3,13 +3,15 @@
 A page takes them from its request. A push or a mail has no request, so it states them.
 """
 
+from collections import ChainMap
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from typing import Any
 
-from flask import current_app, request
+from flask import request
+from jinja2 import Environment
 from markupsafe import Markup
 
 from noticebar.core import host_babel
@@ -75,4 +77,19 @@ def rendering(current: Runtime, context: RenderContext) -> Iterator[None]:
 
 def render_fragment(template: str, **values: Any) -> Markup:
     """Render without the host's context processors, which a push or a mail could not run."""
-    return Markup(current_app.jinja_env.get_template(template).render(values))
+    return Markup(runtime().service(_for_fragments).get_template(template).render(values))
+
+
+def with_plain_globals(environment: Environment) -> Environment:
+    """For an environment of our own, where no template is given globals after it is loaded.
+
+    Jinja wraps each template's in a ChainMap. Going through that, at each render and each import,
+    costs more than a small template does.
+    """
+    shared = environment.globals
+    environment.make_globals = lambda own: ChainMap(own, shared) if own else shared  # type: ignore[method-assign, assignment]
+    return environment
+
+
+def _for_fragments(current: Runtime) -> Environment:
+    return with_plain_globals(current.app.jinja_env.overlay())

@@ -43,13 +43,14 @@ class Router:
         for rule in app.url_map.iter_rules():
             rule.methods = set(rule.methods or ()) - {"OPTIONS"}
         self.url_map, self.views = app.url_map, app.view_functions
+        self._adapter = app.url_map.bind("")
 
     def match(self, rest: str) -> tuple[View, dict[str, Any]]:
         """The view for `rest`, the end of the request's path, and its arguments. Or 404 or 405."""
         # Werkzeug would pass over an empty first segment.
         if rest.startswith("/"):
             abort(404)
-        endpoint, arguments = self.url_map.bind("").match(_as_sent(rest), request.method)
+        endpoint, arguments = self._adapter.match(_as_sent(rest), request.method)
         return self.views[endpoint], dict(arguments)
 
 

@@ -1,5 +1,7 @@
 """What the shared script shows or reads out, in one language. static/js/words.js takes it."""
 
+from functools import lru_cache
+
 from noticebar.core.locales import cldr, direction, language_tag
 from noticebar.core.translation import _, current_locale, translations
 
@@ -38,6 +40,11 @@ def _words() -> dict[str, object]:
 
 def plural_forms(singular: str, plural: str) -> dict[str, str]:
     """The message for each of CLDR's plural categories, which the browser chooses between."""
-    category_of = cldr(current_locale()).plural_form
-    examples = {"other": 101} | {category_of(count): count for count in range(101, -1, -1)}
+    examples = _plural_examples(current_locale())
     return {name: translations().ngettext(singular, plural, n) for name, n in examples.items()}
+
+
+@lru_cache(maxsize=512)
+def _plural_examples(locale: str) -> dict[str, int]:
+    category_of = cldr(locale).plural_form
+    return {"other": 101} | {category_of(count): count for count in range(101, -1, -1)}

@@ -1,25 +1,26 @@
 """Dates and times in the recipient's language. In a page, the browser puts them in their zone."""
 
 from datetime import UTC, date, datetime, time, timedelta
+from functools import lru_cache
 from math import inf
 from typing import Literal
 from zoneinfo import ZoneInfo
 
 from babel import Locale, dates
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from noticebar.core import clock
 from noticebar.core.locales import ENGLISH, cldr
 from noticebar.core.rendering import render_context
 from noticebar.core.translation import _, current_locale
 
-_UNITS: dict[Literal["year", "day", "hour", "minute"], int] = {
+_Unit = Literal["year", "day", "hour", "minute"]
+_UNITS: dict[_Unit, int] = {
     "year": 31_536_000,
     "day": 86_400,
     "hour": 3_600,
     "minute": 60,
 }
-_ELEMENT = Markup('<time datetime="{}" data-nb-time="{}">{}</time>')
 
 
 def relative_words(instant: datetime) -> str:
@@ -27,11 +28,15 @@ def relative_words(instant: datetime) -> str:
     seconds = (instant - clock.now()).total_seconds()
     for unit, length in _UNITS.items():
         if abs(seconds) >= length:
-            span = timedelta(seconds=int(abs(seconds) / length + 0.5) * length)
-            return dates.format_timedelta(
-                span if seconds > 0 else -span, unit, inf, add_direction=True, locale=_locale()
-            )
+            count = int(abs(seconds) / length + 0.5)
+            return _span_words(count if seconds > 0 else -count, unit, current_locale())
     return _("in under a minute") if seconds > 1 else _("just now")
+
+
+@lru_cache(maxsize=2048)
+def _span_words(count: int, unit: _Unit, locale: str) -> str:
+    span = timedelta(seconds=count * _UNITS[unit])
+    return dates.format_timedelta(span, unit, inf, add_direction=True, locale=_locale(locale))
 
 
 def date_words(day: date, skeleton: str = "yMMMd") -> str:
@@ -71,10 +76,11 @@ def local_time(instant: datetime) -> Markup:
 
 
 def _element(instant: datetime, style: str, text: str) -> Markup:
-    return _ELEMENT.format(instant.isoformat(timespec="milliseconds"), style, text)
+    exact = instant.isoformat(timespec="milliseconds")
+    return Markup(f'<time datetime="{exact}" data-nb-time="{style}">{escape(text)}</time>')
 
 
-def _locale() -> Locale:
+def _locale(locale: str | None = None) -> Locale:
     # English with no region is read everywhere, so it gets the day first and a 24-hour clock.
-    locale = current_locale()
+    locale = locale or current_locale()
     return cldr("en_GB" if locale == ENGLISH else locale)

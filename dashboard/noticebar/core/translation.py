@@ -7,6 +7,7 @@ Templates call them `nb_` and `nb_n`, since `_` and `ngettext` there are the hos
 """
 
 from collections.abc import Iterable
+from functools import lru_cache
 from gettext import NullTranslations
 from typing import Any
 
@@ -31,12 +32,14 @@ def current_locale() -> str:
 
 
 def _(message: str, /, **values: object) -> str:
-    return _filled(translations().gettext(message), values)
+    locale = current_locale()
+    return _filled(_in(locale).gettext(message), values, locale)
 
 
 def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str:
     """The count is `%(num)s` in the message."""
-    return _filled(translations().ngettext(singular, plural, count), {"num": count, **values})
+    locale = current_locale()
+    return _filled(_in(locale).ngettext(singular, plural, count), {"num": count, **values}, locale)
 
 
 def N_(message: str) -> str:
@@ -51,7 +54,7 @@ def translate_labels(form: Iterable[Field]) -> None:
 
 
 def number(value: float) -> str:
-    return format_decimal(value, locale=cldr(current_locale()))
+    return _number(value, current_locale())
 
 
 def percent(share: float) -> str:
@@ -61,7 +64,11 @@ def percent(share: float) -> str:
 
 def language_attributes(locale: str | None = None) -> Markup:
     """For the root of a page, a fragment or a mail."""
-    locale = locale or current_locale()
+    return _language_attributes(locale or current_locale())
+
+
+@lru_cache(maxsize=512)
+def _language_attributes(locale: str) -> Markup:
     return Markup('lang="{}" dir="{}"').format(language_tag(locale), direction(locale))
 
 
@@ -76,16 +83,17 @@ def isolated(text: bidi.Text) -> bidi.Text:
 
 @pass_eval_context
 def _gettext_in_template(where: EvalContext, message: str, /, **values: object) -> str:
-    translated = translations().gettext(message)
-    return _filled(escape(translated) if where.autoescape else translated, values)
+    locale = current_locale()
+    return _filled(_in(locale).gettext(message), values, locale, as_html=where.autoescape)
 
 
 @pass_eval_context
 def _ngettext_in_template(
     where: EvalContext, singular: str, plural: str, count: int, /, **values: object
 ) -> str:
-    translated = translations().ngettext(singular, plural, count)
-    return _filled(escape(translated) if where.autoescape else translated, {"num": count, **values})
+    locale = current_locale()
+    translated = _in(locale).ngettext(singular, plural, count)
+    return _filled(translated, {"num": count, **values}, locale, as_html=where.autoescape)
 
 
 TEMPLATE_GLOBALS: dict[str, Any] = {
@@ -102,23 +110,43 @@ TEMPLATE_GLOBALS: dict[str, Any] = {
 
 
 def translations() -> NullTranslations:
+    return _in(current_locale())
+
+
+def _in(locale: str) -> NullTranslations:
     if not has_request_context():
         return NullTranslations()
-    return runtime().service(Catalogues).translations(current_locale())
+    return runtime().service(Catalogues).translations(locale)
 
 
-def _filled(message: str, values: dict[str, object]) -> str:
+def _filled(message: str, values: dict[str, object], locale: str, *, as_html: bool = False) -> str:
+    message = _escaped(message) if as_html else message
     if not values:
         return message
     # A language with no catalogue gets English, which may not run the way that its page does.
-    page_direction = direction(current_locale())
-    runs = bidi.direction_of(PLACEHOLDER.sub("", message), page_direction)
-    sentence = message % {name: _as_text(value, runs) for name, value in values.items()}
+    page_direction = direction(locale)
+    runs = _direction_of(message, page_direction)
+    texts = {name: _as_text(value, runs, locale) for name, value in values.items()}
+    sentence = message % texts
     return sentence if runs == page_direction else bidi.running(sentence, runs)
 
 
-def _as_text(value: object, runs: str) -> str:
+def _as_text(value: object, runs: str, locale: str) -> str:
     if isinstance(value, int):
-        return number(value)
+        return _number(value, locale)
     # Markup is ours, such as a link or a time, and isolates its own text.
     return value if isinstance(value, Markup) else bidi.isolated(str(value), runs)
+
+
+# Every page says much the same, so these are worked out once.
+_escaped = lru_cache(maxsize=2048, typed=True)(escape)
+
+
+@lru_cache(maxsize=2048)
+def _direction_of(message: str, page_direction: str) -> str:
+    return bidi.direction_of(PLACEHOLDER.sub("", message), page_direction)
+
+
+@lru_cache(maxsize=2048, typed=True)
+def _number(value: float, locale: str) -> str:
+    return format_decimal(value, locale=cldr(locale))

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -17,13 +18,13 @@ from noticebar.core.translation import N_, _
 from noticebar.db import once
 from noticebar.db.failures import reason_of
 from noticebar.extension import page_assets
+from noticebar.extension.page_state import page_state
 from noticebar.live.head import head_tags
 from noticebar.notices.categories import category_label
-from noticebar.notices.fragments import Waiting, waiting_for
 from noticebar.preferences import seen_language
 
 log = logging.getLogger("noticebar")
-_WAITING, _FAILED = "noticebar.waiting", "noticebar.failed"
+_FAILED = "noticebar.failed"
 _ADMIN_SECTIONS = [
     ("noticebar.composer", N_("Broadcasts")),
     ("site_people", N_("People")),
@@ -92,12 +93,16 @@ class Widgets:
     @_widget
     def head(self, nonce: str | None = None) -> Markup:
         page_assets.remember_nonce(nonce)
-        seen_language.note_page(current_recipient())
-        return head_tags(current_recipient(), nonce)
+        if recipient := current_recipient():
+            # The page still needs its script. The other widgets report the fault.
+            with suppress(SQLAlchemyError):
+                seen_language.note(recipient.id, page_state(recipient).seen_locale)
+        return head_tags(recipient, nonce)
 
     @_widget
     def broadcasts(self) -> Markup:
-        return bar_in_page(current_recipient())
+        recipient = current_recipient()
+        return bar_in_page(recipient, recipient and page_state(recipient).dismissals)
 
     @_widget
     def live_broadcasts(self) -> Markup:
@@ -105,19 +110,10 @@ class Widgets:
 
     @_widget
     def banner(self) -> Markup:
-        waiting = _waiting()
-        return waiting.banner(in_page=True) if waiting else Markup()
+        recipient = current_recipient()
+        return page_state(recipient).waiting().banner(in_page=True) if recipient else Markup()
 
     @_widget
     def bell(self) -> Markup:
-        waiting = _waiting()
-        return waiting.bell() if waiting else Markup()
-
-
-def _waiting() -> Waiting | None:
-    """Read once, so that a page's banner and bell agree."""
-    if _WAITING not in request.environ:
         recipient = current_recipient()
-        request.environ[_WAITING] = recipient and waiting_for(recipient.id, announce=False)
-    waiting: Waiting | None = request.environ[_WAITING]
-    return waiting
+        return page_state(recipient).waiting().bell() if recipient else Markup()

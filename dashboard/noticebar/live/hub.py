@@ -95,6 +95,8 @@ class Hub:
             try:
                 turn()
             except Exception as error:
+                if self.sockets.is_shut:
+                    return
                 self._runtime.counts["live_failures", name] += 1
                 if time.monotonic() - reported_at > 60:
                     reported_at = time.monotonic()

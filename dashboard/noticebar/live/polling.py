@@ -1,6 +1,7 @@
 """The state over plain HTTP, for a tab that has no socket."""
 
 import re
+from contextlib import suppress
 from wsgiref.types import WSGIEnvironment
 
 from flask import Response, request
@@ -14,7 +15,7 @@ from noticebar.core.script_words import script_words
 from noticebar.core.translation import current_locale
 from noticebar.core.web import pages_blueprint
 from noticebar.live import old_tabs, state
-from noticebar.preferences import seen_language
+from noticebar.preferences import languages, seen_language
 
 PATH = "/live"
 bp = pages_blueprint("live")
@@ -42,7 +43,10 @@ def poll() -> Response:
 @bp.get("/live/words")
 def words() -> dict[str, object]:
     """For the embed, whose page has no `head()` to carry them."""
-    seen_language.note_page(current_recipient())
+    if recipient := current_recipient():
+        # The embed still needs its words. Its poll reports the fault.
+        with suppress(SQLAlchemyError):
+            seen_language.note(recipient.id, languages.seen_locale(recipient.id))
     return script_words()
 
 
@@ -62,7 +66,7 @@ def unavailable(_error: SQLAlchemyError) -> Response:
 def written_for(recipient: Recipient | None) -> str:
     versions = state.versions_of(recipient)
     return (
-        f"{state.identity_of(recipient)}.{audience_of(recipient)}"
+        f"{state.identity_of(recipient)}.{audience_of(recipient, versions.broadcasts)}"
         f".{versions.own}.{versions.broadcasts}.{assets.release()}.{current_locale()}"
     )
 

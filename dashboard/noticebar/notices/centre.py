@@ -13,13 +13,14 @@ from noticebar.notices import feedback, listing, unread
 from noticebar.notices.days import Calendar
 from noticebar.notices.models import State
 from noticebar.notices.older_overrides import OlderOverrides
-from noticebar.notices.rendering import actions_url, initials, latest_events, place_after
+from noticebar.notices.rendering import actions_url, excerpt, initials, latest_events, place_after
 from noticebar.notices.selection import POPOVER_SIZE, selection_in
 from noticebar.notices.wording import wording_of
 from noticebar.preferences import muting
 from noticebar.preferences.recipient_zone import recipient_zone
 
 bp = pages_blueprint("centre")
+bp.add_app_template_global(excerpt, "nb_excerpt")
 bp.add_app_template_global(initials, "nb_initials")
 bp.add_app_template_global(place_after, "nb_place_after")
 bp.record_once(lambda state: state.app.jinja_env.add_extension(OlderOverrides))

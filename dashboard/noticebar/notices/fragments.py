@@ -54,10 +54,5 @@ class Waiting:
 
 
 def waiting_for(user_id: str, *, announce: bool = True) -> Waiting:
-    with runtime().database.snapshot() as connection:
-        now = clock.now()
-        summary = unread.summary(connection, user_id, now)
-        if not summary.unread:
-            return Waiting(summary, [], None)
-        newest = unread.newest(connection, user_id, now) if announce else None
-        return Waiting(summary, unread.for_banner(connection, user_id, now), newest)
+    with runtime().database.read() as connection:
+        return Waiting(*unread.read(connection, user_id, clock.now(), with_newest=announce))

@@ -8,6 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined, Undefined, UndefinedError
 
+from noticebar.core.rendering import with_plain_globals
 from noticebar.notices import kind_values
 
 
@@ -77,7 +78,7 @@ def for_kinds(host: Environment) -> Environment:
     environment.compile = compiled  # type: ignore[method-assign, assignment]
     # Jinja looks for a dict's own methods first, and a payload may well have a key "items".
     environment.getattr = attribute  # type: ignore[method-assign, assignment]
-    return environment
+    return with_plain_globals(environment)
 
 
 def with_nulls_guarded(value: Any, name: str = "data") -> Any:

@@ -5,8 +5,10 @@ from datetime import datetime
 
 import regex
 from flask import url_for
+from markupsafe import Markup, escape
 
 from noticebar.core import clock
+from noticebar.core.text import shortened
 from noticebar.notices.models import Notice
 from noticebar.notices.wording import Wording, wording_for
 
@@ -16,6 +18,16 @@ _WORD_START = regex.compile(r"(?<!\S)[^\pL\pN\s]*+(?=\S)(\X)")
 def actions_url() -> str:
     """Where every action's address starts: one url_for() in place of one for each button."""
     return url_for("noticebar.notices.read_all").rpartition("/")[0]
+
+
+def excerpt(html: Markup, length: int, most_lines: int | None = None) -> Markup:
+    """Markup cannot be cut safely, so what is too long becomes plain text first."""
+    lines = html.splitlines() if most_lines else [html]
+    kept = lines[:most_lines]
+    if kept == lines and len(html) <= length:
+        return html
+    text = "\n".join(line.striptags() for line in kept) + ("" if kept == lines else "…")
+    return html if kept == lines and len(text) <= length else escape(shortened(text, length))
 
 
 def initials(name: str) -> str:

@@ -86,8 +86,8 @@ def render_kind(notice: Notice, data: dict[str, Any]) -> Wording:
         if chosen is not kind and chosen.template:
             module = chosen.template.make_module(context)
             declared = {key: declared.get(key) for key in _INHERITED} | vars(module)
-        wording = _declared_wording(Markup(str(module)), declared)
-    return _isolated(replace(wording, counts=chosen.counts), noted)
+        wording = _declared_wording(Markup(str(module)), declared, chosen.counts)
+    return _isolated(wording, noted)
 
 
 def _translated(notice: Notice, data: dict[str, Any]) -> dict[str, Any]:
@@ -108,6 +108,9 @@ def _translated(notice: Notice, data: dict[str, Any]) -> dict[str, Any]:
 
 def _isolated(wording: Wording, values: list[str]) -> Wording:
     page_direction = direction(current_locale())
+    texts = wording.title, wording.body, *(action.label for action in wording.actions)
+    if page_direction == "ltr" and all(map(str.isascii, texts)):
+        return wording
     values = [_CONTROL_CHARACTERS.sub("", value) for value in values]
     return replace(
         wording,
@@ -120,7 +123,7 @@ def _isolated(wording: Wording, values: list[str]) -> Wording:
     )
 
 
-def _declared_wording(output: Markup, declared: Mapping[str, Any]) -> Wording:
+def _declared_wording(output: Markup, declared: Mapping[str, Any], counts: bool) -> Wording:
     title, body = _text(output), Markup()
     if "title" in declared:
         title, body = _text(escape(_printable(declared["title"]))), title
@@ -137,6 +140,7 @@ def _declared_wording(output: Markup, declared: Mapping[str, Any]) -> Wording:
         safe_link(declared.get("url")),
         actions,
         _share(declared.get("progress")),
+        counts,
     )
 
 

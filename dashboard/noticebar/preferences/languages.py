@@ -20,7 +20,6 @@ from noticebar.db.tables import Model
 
 #: The standalone app's picker sets it, for visitors.
 COOKIE = "noticebar_locale"
-_READ = "noticebar.languages"
 
 
 class LanguageRow(Model):
@@ -32,6 +31,7 @@ class LanguageRow(Model):
 
 
 languages = LanguageRow.__table__
+SEEN = sa.select(languages.c.seen).where(languages.c.user_id == USER).scalar_subquery()
 
 
 def locale_of(connection: Connection, user_id: str, found: Recipient | None) -> str:
@@ -50,7 +50,8 @@ def choose_locale(connection: Connection, user_id: str, locale: str | None) -> N
 
 
 def seen_locale(user_id: str) -> str | None:
-    return _stored_for_request(user_id)[1]
+    with runtime().database.read() as connection:
+        return _stored(connection, user_id)[1]
 
 
 def save_seen_locale(connection: Connection, user_id: str, locale: str) -> None:
@@ -64,7 +65,7 @@ def offered_locales() -> dict[str, str]:
 
 
 def let_users_choose(current: Runtime) -> None:
-    """For the standalone app: pages follow the user's choice, and then their browser."""
+    """For the standalone app: pages follow the recipient's locale, and then their browser."""
     current.service(PageLocale).choose = _users_own
 
 
@@ -77,8 +78,8 @@ def _users_own() -> str | None:
     # The page that says that the database is out of reach has a language too.
     with suppress(SQLAlchemyError):
         recipient = current_recipient()
-        if recipient and (chosen := _stored_for_request(recipient.id)[0]):
-            return chosen
+        if recipient and recipient.locale:
+            return recipient.locale
     return locale_named(request.cookies.get(COOKIE)) or _accepted()
 
 
@@ -91,18 +92,9 @@ def _accepted() -> str | None:
     """The browser's first language that has a catalogue, or else its first."""
     names = [name for name, quality in request.accept_languages[:20] if quality]
     accepted = list(filter(None, map(locale_named, names)))
-    offered = offered_locales()
+    offered = runtime().service(Catalogues).locales
     readable = [match for locale in accepted for match in closest(locale, offered)]
     return next(iter(readable + accepted), None)
-
-
-def _stored_for_request(user_id: str) -> tuple[str | None, str | None]:
-    """Read once, for both the page's language and the record of it."""
-    known: dict[str, tuple[str | None, str | None]] = request.environ.setdefault(_READ, {})
-    if user_id not in known:
-        with runtime().database.read() as connection:
-            known[user_id] = _stored(connection, user_id)
-    return known[user_id]
 
 
 def _stored(connection: Connection, user_id: str) -> tuple[str | None, str | None]:

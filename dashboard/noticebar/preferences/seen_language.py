@@ -5,7 +5,6 @@ import logging
 from flask import Flask, appcontext_tearing_down, g, request_tearing_down
 from sqlalchemy.exc import SQLAlchemyError
 
-from noticebar.core.recipient import Recipient
 from noticebar.core.runtime import runtime
 from noticebar.core.translation import current_locale
 from noticebar.db.failures import reason_of
@@ -17,17 +16,10 @@ _CHANGE = "noticebar_seen_language"
 _WAIT_SECONDS = 0.25
 
 
-def note_page(recipient: Recipient | None) -> None:
-    if recipient is None:
-        return
-    current, locale = runtime(), current_locale()
-    try:
-        seen = languages.seen_locale(recipient.id)
-    except SQLAlchemyError:
-        # The page still needs its script. The other widgets report the fault.
-        return
-    if locale != (seen or current.settings.default_locale):
-        setattr(g, _CHANGE, (recipient.id, locale))
+def note(user_id: str, seen: str | None) -> None:
+    """This page's language is recorded afterwards, unless it is the one that was `seen` before."""
+    if (locale := current_locale()) != (seen or runtime().settings.default_locale):
+        setattr(g, _CHANGE, (user_id, locale))
 
 
 @request_tearing_down.connect

@@ -6,6 +6,7 @@ from flask import Flask
 
 from noticebar import Noticebar
 from noticebar.core import htmx
+from noticebar.core.rendering import with_plain_globals
 from noticebar.core.settings import load_settings
 from noticebar.preferences.destinations import expect_users_without_accounts
 from noticebar.preferences.languages import let_users_choose
@@ -49,6 +50,7 @@ def build_app(**config: Any) -> Flask:
     app.after_request(headers.secure)
     app.after_request(htmx.redirect_in_browser)
     app.add_template_filter(fields.initials)
+    with_plain_globals(app.jinja_env)
     errors.register_error_pages(app)
     behind_proxy(app, settings)
     return app

@@ -144,13 +144,9 @@ def _folded(words: str) -> str:
 
 
 def find_recipient(user_id: str) -> Recipient | None:
-    return recipient_where(User.id == user_id)
-
-
-def recipient_where(*which: sa.ColumnElement[bool]) -> Recipient | None:
-    # A request's first query. Noticebar's connections give up on a silent server; db's would hang.
+    # Noticebar's connections give up on a silent server; db's would hang.
     with runtime().database.read() as connection:
-        query = sa.select(User.id, User.email, User.name, User.is_admin).where(*which)
+        query = sa.select(User.id, User.email, User.name, User.is_admin).where(User.id == user_id)
         row = connection.execute(query).first()
     return Recipient(*row) if row else None
 

@@ -7,7 +7,11 @@ from sqlalchemy.orm import Session
 
 from noticebar import Recipient, disconnect, remove_devices
 from noticebar.core import clock
+from noticebar.core.runtime import runtime
 from noticebar.core.translation import _
+from noticebar.db.dialects import Dialect
+from noticebar.db.prepared import NOW, Prepared, param
+from noticebar.preferences.languages import LanguageRow
 from noticebar.site.accounts import attempts, passwords, people
 from noticebar.site.accounts.attempts import Client
 from noticebar.site.database import db, transaction
@@ -18,8 +22,19 @@ LIFETIME = timedelta(days=30)
 
 
 def holder_of(token: str) -> Recipient | None:
-    valid = SignIn.token_digest == passwords.digest_of(token), SignIn.expires_at > clock.now()
-    return people.recipient_where(User.id == SignIn.user_id, *valid)
+    """With the language that they chose."""
+    # A request's first query. Noticebar's connections give up on a silent server; db's would hang.
+    with runtime().database.read() as connection:
+        rows = _holder(connection, digest=passwords.digest_of(token), now=clock.now())
+    return Recipient(*rows[0][:-1], locale=rows[0].chosen) if rows else None
+
+
+@Prepared
+def _holder(sql: Dialect) -> sa.Executable:
+    chosen = sa.select(LanguageRow.chosen).where(LanguageRow.user_id == User.id).label("chosen")
+    valid = SignIn.token_digest == param("digest"), SignIn.expires_at > NOW
+    columns = User.id, User.email, User.name, User.is_admin, chosen
+    return sa.select(*columns).where(User.id == SignIn.user_id, *valid)
 
 
 def with_password(email: str, password: str, client: Client) -> str:

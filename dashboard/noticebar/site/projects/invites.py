@@ -1,10 +1,9 @@
 """Invitations to a project. Only its owner sends them, and only the address's account answers."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
-from sqlalchemy.orm import joinedload
 
 from noticebar import notify
 from noticebar.core import clock
@@ -108,15 +107,10 @@ def pending_for(project: Project) -> Sequence[Invite]:
     return _pending(Invite.project == project)
 
 
-def newest_to(address: str, limit: int) -> Sequence[Invite]:
-    query = _select_pending(Invite.email == address).order_by(Invite.expires_at.desc())
-    with_owners = joinedload(Invite.project).joinedload(Project.owner)
-    return db.session.scalars(query.options(with_owners).limit(limit)).all()
+def pending_at(now: datetime | sa.ColumnElement[datetime]) -> sa.ColumnElement[bool]:
+    return Invite.answer.is_(None) & (Invite.expires_at > now)
 
 
 def _pending(*which: sa.ColumnElement[bool]) -> Sequence[Invite]:
-    return db.session.scalars(_select_pending(*which).order_by(Invite.expires_at)).all()
-
-
-def _select_pending(*which: sa.ColumnElement[bool]) -> sa.Select[Invite]:
-    return sa.select(Invite).where(*which, Invite.answer.is_(None), Invite.expires_at > clock.now())
+    query = sa.select(Invite).where(*which, pending_at(clock.now()))
+    return db.session.scalars(query.order_by(Invite.expires_at)).all()

@@ -2,13 +2,15 @@
 
 import logging
 
-from sqlalchemy import event, select
+from sqlalchemy import BigInteger, Executable, event, select
 from sqlalchemy.exc import SQLAlchemyError
 
 from noticebar.core import clock
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
+from noticebar.db.dialects import Dialect
 from noticebar.db.failures import reason_of
+from noticebar.db.prepared import Prepared, param
 from noticebar.site.database import db
 from noticebar.site.models import Invite, Project, User
 
@@ -17,8 +19,14 @@ log = logging.getLogger("noticebar")
 
 def stamp_for(user_id: str) -> feed.Stamp:
     """Read it before what the page lists, so that nothing listed is older than it says."""
-    version = db.session.scalar(select(feed.version_of(feed.topic_of(user_id))))
+    with runtime().database.read() as connection:
+        ((version,),) = _version(connection, topic=feed.topic_of(user_id))
     return feed.Stamp.of(version, clock.now())
+
+
+@Prepared
+def _version(sql: Dialect) -> Executable:
+    return select(feed.version_of(param("topic", BigInteger)))
 
 
 def refresh(project: Project) -> None:
