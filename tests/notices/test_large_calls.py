@@ -5,11 +5,12 @@ import os
 import signal
 import time
 from collections import Counter
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import count
+from unittest.mock import patch
 
 import pytest
-import sqlalchemy as sa
 
 from noticebar import Actor, erase_user, notify, notify_many, resolve, retract, update
 from noticebar.core import jobs
@@ -205,17 +206,17 @@ def test_no_transaction_writes_more_for_a_call_that_is_four_times_as_large(app, 
         notify_many(users, "message", HELLO, key="k", actor=ADA)
         for _ in users:
             notify("ada", "message", HELLO)
-        written, before = [], {}
+        written, write = [], runtime().database.write
 
-        def note(connection, _cursor, statement, *_):
-            if statement == "BEGIN IMMEDIATE":
-                before[connection] = driver(connection).total_changes
-            if statement == "COMMIT":
-                written.append(driver(connection).total_changes - before[connection])
+        @contextmanager
+        def counting(*arguments, **options):
+            with write(*arguments, **options) as connection:
+                before = driver(connection).total_changes
+                yield connection
+                written.append(driver(connection).total_changes - before)
 
-        sa.event.listen(runtime().database.engine, "before_cursor_execute", note)
-        notify_many(users, "message", HELLO) if name == "notify" else CALLS[name]()
-        sa.event.remove(runtime().database.engine, "before_cursor_execute", note)
+        with patch.object(runtime().database, "write", counting):
+            notify_many(users, "message", HELLO) if name == "notify" else CALLS[name]()
         return max(written)
 
     small, large = ([f"{size}-{number}" for number in range(size)] for size in (24, 96))
