@@ -59,6 +59,11 @@ def locked(user_id: str) -> Iterator[Connection]:
         yield connection
 
 
+def is_taken(user_ids: Sequence[str]) -> bool:
+    """Whether a write to these users is under way in this process."""
+    return frozenset(user_ids) in runtime().service(_turns)
+
+
 def _in_turn(user_ids: Sequence[str], attempt: Callable[[Callable[[], None]], T], wait: float) -> T:
     deadline = time.monotonic() + wait
     turn = runtime().service(_turns).setdefault(frozenset(user_ids), threading.Semaphore())

@@ -58,3 +58,8 @@ class Event(BaseModel):
     def can_end(self) -> bool:
         """Whether it can end without its user."""
         return self.key is not None or self.expires_at is not None
+
+    def likeness(self) -> tuple[object, ...]:
+        """Events that are due now and agree in this can be stored by the same statements."""
+        own = {"user_ids": None, "data": None, "dedupe_key": self.dedupe_key is None}
+        return tuple((vars(self) | own).values())

@@ -28,6 +28,7 @@ from noticebar.db.prepared import Prepared, among_users, as_users, param
 from noticebar.notices import pending_results, pending_rows
 from noticebar.notices.command_base import Unfinished
 from noticebar.notices.commands import Command, EraseUser, Notify
+from noticebar.notices.outcomes import Outcome
 from noticebar.notices.pending_results import Result
 from noticebar.notices.pending_rows import Queued, delete_if_finished, slices
 from noticebar.notices.pending_tables import IN_LINE, ITS_USERS, QueuedCommand, QueuedUser
@@ -78,13 +79,19 @@ def catch_up(
             raise HeldUp(error) from error
 
 
+def users_behind(connection: Connection, user_ids: Sequence[str]) -> set[str]:
+    """Those of the users for whom something may be waiting."""
+    rows = _waiting(connection, users=as_users(user_ids), through=_LAST_SERIAL)
+    found = {row.recipient_id for row in rows}
+    return set(user_ids) if None in found else found
+
+
 def write_in_turn(
     user_ids: Sequence[str],
     work: Callable[[Connection], T],
     *,
     urgent: bool,
     through: int = _LAST_SERIAL,
-    write: Callable[[Callable[[Connection], list[T]]], list[T]] | None = None,
 ) -> T:
     """Commit `work` after what waits for its users. Mostly nothing does, so it asks on the way."""
 
@@ -92,7 +99,7 @@ def write_in_turn(
         is_behind = _waiting(connection, users=as_users(user_ids), through=through)
         return [] if is_behind else [work(connection)]
 
-    for result in (write or partial(turns.write, user_ids))(if_first):
+    for result in turns.write(user_ids, if_first):
         return result
     try:
         catch_up(user_ids, through=through)
@@ -126,9 +133,13 @@ def execute(
         _erase_actor_of_earlier_commands(connection, command.user_id, serial)
     result = command.apply(connection, user_ids)
     if isinstance(result, dict):
-        statuses = [("outcomes", outcome.status) for outcome in result.values()]
-        after_commit(connection, partial(runtime().counts.update, statuses))
+        count_outcomes(connection, result)
     return result
+
+
+def count_outcomes(connection: Connection, outcomes: dict[str, Outcome]) -> None:
+    statuses = [("outcomes", outcome.status) for outcome in outcomes.values()]
+    after_commit(connection, partial(runtime().counts.update, statuses))
 
 
 def _apply_for_another(command_id: str, user_ids: Sequence[str], wait: float | None) -> None:

@@ -14,7 +14,7 @@ from noticebar.core import clock
 from noticebar.core.fields import AnyKey, AnyUserId, Name, UserId, describe, user_id_text
 from noticebar.core.runtime import EXTENSION_NAME, runtime
 from noticebar.db.failures import named_reason_of
-from noticebar.notices import examples, pending, pending_rows, submit, unread
+from noticebar.notices import examples, pending, pending_rows, shared_commit, submit, unread
 from noticebar.notices.actor import Actor
 from noticebar.notices.commands import (
     AnyChange,
@@ -198,7 +198,8 @@ def apply_now(command: AnyChange) -> Tally: ...
 def apply_now(command: Command) -> Answer:
     """For the HTTP adapters: it is durable on return. Unlike the calls above, this can raise."""
     if runtime().settings.enabled or command.urgent:
-        return submit.apply_directly(command, may_share_a_commit=True)
+        shared = isinstance(command, Notify) and shared_commit.send(command)
+        return shared or submit.apply_directly(command)
     if isinstance(command, Notify):
         return dict.fromkeys(command.user_ids, Outcome(Status.DISABLED))
     return Tally(0, Status.DISABLED)

@@ -1,4 +1,4 @@
-"""Turns an event into a notice for each of its users, in a fixed number of statements."""
+"""Turns events into a notice for each of their users, in a fixed number of statements."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -33,6 +33,7 @@ _OWN_ACTION = Cause("own_action", N_("it is the user's own action"))
 class _Copy:
     """One user's copy of an event, on its way to being stored."""
 
+    event: Event
     user_id: str
     version: int
     new_id: str
@@ -50,19 +51,21 @@ class _Copy:
 _Copies = dict[str, _Copy]
 
 
-def store_event(connection: Connection, event: Event) -> dict[str, Outcome]:
+def store_event(connection: Connection, event: Event, *alike: Event) -> dict[str, Outcome]:
+    """Store `event`, and with it any others that have its `likeness` and other users."""
+    events = {user_id: each for each in (event, *alike) for user_id in each.user_ids}
     is_for_later = event.send_at is not None and event.send_at > clock.now()
     if is_for_later:
         # Nothing that a tab shows will change, so nothing is pushed.
-        feed.lock_users(connection, event.user_ids)
-        versions = dict.fromkeys(event.user_ids, 0)
+        feed.lock_users(connection, events)
+        versions = dict.fromkeys(events, 0)
     else:
-        versions = feed.mark_changed(connection, event.user_ids)
+        versions = feed.mark_changed(connection, events)
     now, kind = clock.now(), kind_named(event.kind)
     used_kinds.record_use(connection, kind)
     # In the order of the indexes, so that a large batch visits each of their pages once.
     copies = {
-        user_id: _Copy(user_id, versions[user_id], new_id)
+        user_id: _Copy(events[user_id], user_id, versions[user_id], new_id)
         for user_id, new_id in zip(sorted(versions), sorted(new_ids(len(versions))), strict=True)
     }
     moves = event.force and event.send_at is not None
@@ -76,9 +79,12 @@ def store_event(connection: Connection, event: Event) -> dict[str, Outcome]:
     else:
         _send(connection, event, kind, first_time, now)
     if event.dedupe_key is not None:
-        _point_dedupe_keys_at_their_notices(connection, event, first_time)
-    _log(connection, event, copies, kind.dropped_link(event.data), now)
-    return _report(connection, event, copies)
+        _point_dedupe_keys_at_their_notices(connection, first_time)
+    _log(connection, kind, copies, now)
+    outcomes: dict[str, Outcome] = {}
+    for each in (event, *alike):
+        outcomes |= _report(connection, each, [copies[user_id] for user_id in each.user_ids])
+    return outcomes
 
 
 def _first_time(connection: Connection, event: Event, copies: _Copies, now: datetime) -> _Copies:
@@ -86,8 +92,9 @@ def _first_time(connection: Connection, event: Event, copies: _Copies, now: date
         return copies
     claims = upserts.claim_dedupe_key(
         connection,
-        rows=as_rows((each.user_id, each.new_id) for each in copies.values()),
-        dedupe_key=event.dedupe_key,
+        rows=as_rows(
+            (each.user_id, each.new_id, each.event.dedupe_key) for each in copies.values()
+        ),
         # It is remembered from when it is sent, however far off that is.
         now=max(now, event.send_at or now),
         forgotten_before=now - runtime().settings.retention,
@@ -141,14 +148,24 @@ def _apply_preferences(connection: Connection, event: Event, kind: Kind, copies:
 def _store(
     connection: Connection, event: Event, kind: Kind, copies: _Copies, now: datetime
 ) -> None:
+    is_sticky = _is_sticky(event, kind)
+    priorities = {
+        data: (Priority.STICKY if is_sticky else kind.priority(data)).value
+        for data in _payloads(copies)
+    }
     values = vars(event) | {
         "now": now,
         "group_hash": event.group_key and sha256(event.group_key.encode()).hexdigest(),
         "category": kind.category,
-        "priority": Priority.STICKY if _is_sticky(event, kind) else kind.priority(event.data),
+        "is_sticky": is_sticky,
     }
     rows = as_rows(
-        (each.user_id, each.new_id, each.version, each.in_app, each.for_channels)
+        (
+            *(each.user_id, each.new_id, each.version, each.in_app, each.for_channels),
+            priorities[each.event.data],
+            # The first event's payload is sent once, however many users it has.
+            None if each.event is event else each.event.data,
+        )
         for each in copies.values()
     )
     # An index cannot read the clock, so a stale holder of the key or group is released first.
@@ -182,46 +199,44 @@ def _store(
             copy.decide(on_conflict, notice_id, reason)
 
 
-def _point_dedupe_keys_at_their_notices(
-    connection: Connection, event: Event, copies: _Copies
-) -> None:
+def _point_dedupe_keys_at_their_notices(connection: Connection, copies: _Copies) -> None:
     if moved := [each for each in copies.values() if each.notice_id != each.new_id]:
-        rows = as_rows((each.user_id, each.notice_id) for each in moved)
-        upserts.repoint_dedupe_key(
-            connection, rows=rows, dedupe_key=event.dedupe_key, now=clock.now()
-        )
+        rows = as_rows((each.user_id, each.notice_id, each.event.dedupe_key) for each in moved)
+        upserts.repoint_dedupe_key(connection, rows=rows, now=clock.now())
 
 
-def _log(
-    connection: Connection, event: Event, copies: _Copies, dropped_link: str | None, now: datetime
-) -> None:
-    def reason(copy: _Copy) -> str | None:
-        if not dropped_link or copy.status in (Status.DUPLICATE, Status.MUTED):
-            return copy.reason
-        return together(copy.reason, dropped_link)
+def _log(connection: Connection, kind: Kind, copies: _Copies, now: datetime) -> None:
+    dropped_links = {data: kind.dropped_link(data) for data in _payloads(copies)}
 
-    keys = (event.kind, event.key, event.group_key, event.dedupe_key)
-    lines = (
-        (each.user_id, each.notice_id, *keys, each.status, reason(each)) for each in copies.values()
-    )
-    history.record_lines(connection, lines, now)
+    def line(copy: _Copy) -> tuple[str | None, ...]:
+        event, reason = copy.event, copy.reason
+        dropped = dropped_links[event.data]
+        if dropped and copy.status not in (Status.DUPLICATE, Status.MUTED):
+            reason = together(reason, dropped)
+        keys = (event.kind, event.key, event.group_key, event.dedupe_key)
+        return (copy.user_id, copy.notice_id, *keys, copy.status, reason)
+
+    history.record_lines(connection, map(line, copies.values()), now)
 
 
-def _report(connection: Connection, event: Event, copies: _Copies) -> dict[str, Outcome]:
+def _report(connection: Connection, event: Event, copies: list[_Copy]) -> dict[str, Outcome]:
+    outcomes = {
+        each.user_id: Outcome(each.status, each.notice_id) for each in copies if each.status
+    }
     created = (
-        (each.user_id, each.notice_id, event.kind, event.key, event.group_key)
-        for each in copies.values()
-        if each.status is Status.CREATED
+        (user_id, outcome.id, event.kind, event.key, event.group_key)
+        for user_id, outcome in outcomes.items()
+        if outcome.status is Status.CREATED
     )
     signals.send_after_commit(connection, signals.notice_created, created)
-    as_given = (copies[user_id] for user_id in event.user_ids)
-    outcomes = {
-        each.user_id: Outcome(each.status, each.notice_id) for each in as_given if each.status
-    }
     if signals.event_decided.receivers:
         send = partial(signals.event_decided.send, runtime().app, event=event, outcomes=outcomes)
         after_commit(connection, send)
     return outcomes
+
+
+def _payloads(copies: _Copies) -> set[str]:
+    return {each.event.data for each in copies.values()}
 
 
 def _undecided(copies: _Copies) -> _Copies:

@@ -20,7 +20,6 @@ from noticebar.notices.commands import Change, Command, Notify
 from noticebar.notices.outcomes import Outcome, Status, Tally
 from noticebar.notices.pending_results import Result
 from noticebar.notices.pending_rows import Queued
-from noticebar.notices.shared_commit import SharedCommit
 
 log = logging.getLogger("noticebar")
 Answer = dict[str, Outcome] | Tally
@@ -55,24 +54,20 @@ def submit(command: Command) -> Answer:
         return refuse(command.command, Status.FAILED, named_reason_of(error))
 
 
-def apply_directly(command: Command, *, may_share_a_commit: bool = False) -> Answer:
+def apply_directly(command: Command) -> Answer:
     """Apply what waits for the command's users, and then the command.
 
     One that is too large for a transaction is queued first. From then on this does not raise.
     """
-    current, user_ids, size = runtime(), command.named_users(), command.slice_size()
+    user_ids, size = command.named_users(), command.slice_size()
     if user_ids is None:
         user_ids = pending_rows.holders(vars(command)["key"], size + 1)
     if len(user_ids) > size:
         return _see_through(pending_rows.add_in_steps(command), [])
     if not user_ids:
         return _answer(command, [], Status.DONE)
-    shares = may_share_a_commit and current.database.dialect.writers_take_turns
     result, rest = pending.write_in_turn(
-        user_ids,
-        partial(_begin, command, user_ids),
-        urgent=command.urgent,
-        write=current.service(SharedCommit).write if shares else None,
+        user_ids, partial(_begin, command, user_ids), urgent=command.urgent
     )
     if rest:
         return _see_through(rest, [result])

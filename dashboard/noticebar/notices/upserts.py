@@ -16,7 +16,6 @@ from noticebar.notices.models import (
     NO_ACTORS,
     NO_UNDO,
     NoticeRow,
-    Priority,
     State,
     events,
     notices,
@@ -27,9 +26,9 @@ _HOLDER = (NoticeRow.user_id, NoticeRow.id)
 
 
 def _insert_event(sql: Dialect) -> Any:
-    rows = sql.rows(param("rows", sa.Text), user_id=NAME, notice_id=NAME)
+    rows = sql.rows(param("rows", sa.Text), user_id=NAME, notice_id=NAME, dedupe_key=NAME)
     # SQLite needs a WHERE to tell ON CONFLICT from a join's ON.
-    source = sa.select(rows, param("dedupe_key"), NOW).where(sa.true())
+    source = sa.select(rows, NOW).where(sa.true())
     return sql.insert(events).from_select(["user_id", "notice_id", "dedupe_key", "at"], source)
 
 
@@ -64,7 +63,6 @@ def release_expired_key(sql: Dialect) -> Any:
 @Prepared
 def close_stale_group(sql: Dialect) -> Any:
     shown_to = sa.select(sql.rows(param("shown_to", sa.Text), user_id=NAME))
-    is_sticky = param("priority", sa.Integer) == sa.literal_column(str(Priority.STICKY.value))
     return (
         notices.update()
         .where(among_users(sql, NoticeRow.user_id), NoticeRow.open_group == param("group_hash"))
@@ -75,7 +73,7 @@ def close_stale_group(sql: Dialect) -> Any:
             # An event that is not to be shown never joins one that is shown, nor the reverse.
             | (NoticeRow.in_app != NoticeRow.user_id.in_(shown_to))
             # The kind has become sticky. Joined to one with no expiry, the event would never end.
-            | (is_sticky & NoticeRow.expires_at.is_(None))
+            | (param("is_sticky", sa.Boolean) & NoticeRow.expires_at.is_(None))
         )
         .values(open_group=None)
     )
@@ -89,13 +87,16 @@ def _insert_notice(sql: Dialect) -> Any:
         version=sa.BigInteger(),
         in_app=sa.Boolean(),
         for_channels=sa.Boolean(),
+        priority=sa.SmallInteger(),
+        data=sa.Text(),
     )
     columns = {
-        **{name: rows.c[name] for name in ("user_id", "id", "version", "in_app")},
+        **{name: rows.c[name] for name in ("user_id", "id", "version", "in_app", "priority")},
         **{
             name: param(name, notices.c[name].type)
-            for name in ("kind", "category", "priority", "origin", "data", "key", "expires_at")
+            for name in ("kind", "category", "origin", "key", "expires_at")
         },
+        "data": sa.func.coalesce(rows.c.data, param("data", sa.Text)),
         "group_key": param("group_key"),
         "open_group": param("group_hash"),
         "state": sa.literal(State.UNREAD.value),
