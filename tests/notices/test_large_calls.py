@@ -13,6 +13,7 @@ from unittest.mock import patch
 import pytest
 
 from noticebar import Actor, erase_user, notify, notify_many, resolve, retract, update
+from noticebar.api import keys
 from noticebar.core import jobs
 from noticebar.core.runtime import runtime
 from noticebar.db import privacy
@@ -303,3 +304,17 @@ def test_once_it_is_durable_it_is_queued_and_never_failed(filled, fails_part_way
     fails_part_way()
     apply_leftovers()
     assert_whole(name)
+
+
+@pytest.mark.parametrize("name", ["notify", "resolve", "erase"])
+def test_over_http_that_is_202(app, filled, fails_part_way, name):
+    bearer = {"Authorization": f"Bearer {keys.add('Tests')}"}
+    method, path, body = {
+        "notify": ("POST", "notices", {"user_ids": CROWD, "data": HELLO}),
+        "resolve": ("POST", "notices/resolve", {"key": "k", "all_users": True}),
+        "erase": ("DELETE", "users/ada", None),
+    }[name]
+    response = app.test_client().open(f"/api/v1/{path}", method=method, json=body, headers=bearer)
+
+    assert response.status_code == 202
+    assert name != "notify" or response.json["counts"] == {"created": 8, "queued": 17}

@@ -119,8 +119,11 @@ def _successes(returned: Any, schemas: Json) -> Json:
         shape, statuses = get_args(returned)[0], get_args(get_args(returned)[1])
     elif get_origin(returned) is Annotated:
         shape = get_args(returned)[1]
-    content = _content(shape, "serialization", schemas) if statuses != (204,) else {}
-    return {str(each): {"description": HTTPStatus(each).phrase} | content for each in statuses}
+    content = _content(shape, "serialization", schemas)
+    return {
+        str(each): {"description": HTTPStatus(each).phrase} | (content if each != 204 else {})
+        for each in statuses
+    }
 
 
 def _parameters(route: Route) -> list[Json]:

@@ -14,6 +14,7 @@ from noticebar.core.runtime import runtime
 from noticebar.notices.actor import ActorName
 from noticebar.notices.commands import MarkRead, Notify
 from noticebar.notices.key_commands import Resolve, Retract, Update, retraction
+from noticebar.notices.outcomes import Status, Tally
 from noticebar.notices.send import apply_now
 
 MAX_USERS = 10_000
@@ -21,7 +22,7 @@ bp = Blueprint("Sending", __name__)
 _SENDING = Access(scope="send", even_when_off=True)
 Users = Annotated[list[UserIdOrNumber], Field(min_length=1, max_length=MAX_USERS, fail_fast=True)]
 SendStatus = Literal[
-    "created", "collapsed", "replaced", "duplicate", "muted", "scheduled", "disabled"
+    "created", "collapsed", "replaced", "duplicate", "muted", "scheduled", "queued", "disabled"
 ]
 _PAYLOAD = "The payload: at most 64 KiB, nested at most 32 deep."
 
@@ -80,6 +81,14 @@ class Count(TypedDict):
     count: int
 
 
+#: 202 if a large call is durable, but the database failed part of the way. The rest follows.
+Counted = tuple[Count, Literal[200, 202]]
+
+
+def counted(tally: Tally) -> Counted:
+    return Count(count=tally), 202 if tally.status is Status.QUEUED else 200
+
+
 class ByKey(Body):
     """Give either `user_id`, or `all_users` as true."""
 
@@ -130,10 +139,10 @@ class KeyQuery(Query):
 @bp.post("/notices")
 @_SENDING
 def send_notice(body: NewNotice) -> tuple[Sent | SentToMany, Literal[201, 202, 200]]:
-    """Send a notice to one user, or to many in one transaction.
+    """Send a notice to one user, or to many: all of them or none.
 
     The answer comes once the outcome is durable. It is 201 if any notice was created, or else
-    202 if any was scheduled.
+    202 if any was scheduled. It is also 202 if a part of a large batch is still `queued`.
     """
     fields: dict[str, Any] = vars(body) | {"actor": body.actor and vars(body.actor)}
     user_id = fields.pop("user_id")
@@ -143,6 +152,8 @@ def send_notice(body: NewNotice) -> tuple[Sent | SentToMany, Literal[201, 202, 2
     status: Literal[201, 202, 200] = (
         201 if "created" in counts else 202 if "scheduled" in counts else 200
     )
+    if "queued" in counts:
+        status = 202
     if user_id is not None:
         return sent[user_id], status
     results = [SentToOne(user_id=user, **each) for user, each in sent.items()]
@@ -151,24 +162,24 @@ def send_notice(body: NewNotice) -> tuple[Sent | SentToMany, Literal[201, 202, 2
 
 @bp.post("/notices/resolve")
 @_SENDING
-def resolve_notices(body: ByKey) -> Count:
+def resolve_notices(body: ByKey) -> Counted:
     """Say that a condition is over, which resolves its notices and frees its key."""
-    return Count(count=apply_now(Resolve(**vars(body))))
+    return counted(apply_now(Resolve(**vars(body))))
 
 
 @bp.post("/notices/retract")
 @_SENDING
-def retract_notices(body: Retraction) -> Count:
+def retract_notices(body: Retraction) -> Counted:
     """Delete the unread notices that have a key, or take one actor's events out of a group."""
     command_type, arguments = retraction(**vars(body))
-    return Count(count=apply_now(command_type(**arguments)))
+    return counted(apply_now(command_type(**arguments)))
 
 
 @bp.post("/notices/update")
 @_SENDING
-def update_notices(body: NewPayload) -> Count:
+def update_notices(body: NewPayload) -> Counted:
     """Replace the payload of the notices that have a key. Nothing becomes unread or is sent."""
-    return Count(count=apply_now(Update(**vars(body))))
+    return counted(apply_now(Update(**vars(body))))
 
 
 @bp.post("/notices/read")

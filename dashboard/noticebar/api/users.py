@@ -9,6 +9,7 @@ from typing_extensions import TypedDict
 from noticebar.api import export
 from noticebar.api.access import Access
 from noticebar.api.fields import Body
+from noticebar.api.sending import Count
 from noticebar.broadcasts import user_tags
 from noticebar.core.fields import MAX_NAME_LENGTH, storable
 from noticebar.core.locales import locale_named
@@ -16,6 +17,7 @@ from noticebar.core.recipient import Tags
 from noticebar.core.runtime import runtime
 from noticebar.deliveries.channel import NAME as CHANNEL_NAME
 from noticebar.notices.commands import EraseUser
+from noticebar.notices.outcomes import Status
 from noticebar.notices.send import apply_now
 from noticebar.outbox.addresses import deliverable
 from noticebar.preferences import addresses, languages, store
@@ -119,10 +121,10 @@ def export_user(user_id: str) -> Annotated[Response, UserExport]:
 
 @bp.delete("/users/<user_id>")
 @Access(even_when_off=True)
-def erase_user(user_id: str) -> tuple[str, Literal[204]]:
-    """Erase all that is held on a user."""
-    apply_now(EraseUser(user_id=user_id))
-    return "", 204
+def erase_user(user_id: str) -> tuple[Count, Literal[204, 202]]:
+    """Erase all that is held on a user. 202 says that a part is left to the background work."""
+    erased = apply_now(EraseUser(user_id=user_id))
+    return Count(count=erased), 202 if erased.status is Status.QUEUED else 204
 
 
 @bp.get("/users/<user_id>/preferences")
