@@ -59,7 +59,7 @@ DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}
 @click.command(epilog=f"`short`, the default, is {', '.join(FORMS['short'])}.")
 @click.argument("names", nargs=-1, type=click.Choice([*FORMS, *BENCHMARKS]))
 @click.option("--database", "databases", multiple=True, type=click.Choice(list(DATABASES)))
-@click.option("--rounds", default=5, type=click.IntRange(1), show_default=True)
+@click.option("--rounds", default=3, type=click.IntRange(1), show_default=True)
 def main(names: tuple[str, ...], databases: tuple[str, ...], rounds: int) -> None:
     """Run the named benchmarks, on one database or both, and print tables in Markdown."""
     wanted = {each for name in names or ["short"] for each in FORMS.get(name, [name])}
@@ -96,6 +96,7 @@ def _run_on(store: Store, names: list[str], rounds: int) -> Iterator[bool]:
     def fill_both() -> None:
         with ExitStack() as stack:
             if any(BENCHMARKS[name].startswith("producers:") for name in names):
+                # On the other core.
                 stack.enter_context(producers.start_filling_djangos(store))
             fill(store)
 

@@ -4,6 +4,7 @@ import json
 import secrets
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from http.client import HTTPConnection
@@ -43,11 +44,14 @@ def against_peers(store: Store, rounds: int) -> None:
         made = requests.post(url, json=news, headers=store.bearer).json()
         stack.callback(requests.delete, f"{url}/{made['id']}", headers=store.bearer)
 
-        crowds, memory = {}, {}
-        for name, server in servers.items():
-            crowds[name] = stack.enter_context(Crowd(server.port, paths[name]))
-            memory[name] = [_kib_per_socket(server, crowds[name], cookies)]
-            _rest(crowds)
+        crowds = {
+            name: stack.enter_context(Crowd(server.port, paths[name]))
+            for name, server in servers.items()
+        }
+        # All at once, since connecting takes longer than everything that is timed.
+        with ThreadPoolExecutor() as pool:
+            sizes = pool.map(partial(_kib_per_socket, cookies), servers.values(), crowds.values())
+            memory = {name: [size] for name, size in zip(servers, sizes, strict=True)}
 
         def ours(http: HTTPConnection, marker: str) -> None:
             body = json.dumps({"title": marker, "translations": translated(marker)})
@@ -74,15 +78,12 @@ def against_peers(store: Store, rounds: int) -> None:
         times = alternate(rounds, {name: partial(milliseconds, name) for name in sends})
     print(f"The frame has {size:,} bytes.")
     label = f"A broadcast to {SOCKETS:,} sockets"
-    for what, above, below, unit, target in [
-        (f"{label}: Flask-SocketIO / ours", times["socketio"], times["ours"], "ms", "at least 4"),
-        (f"{label}: ours / websockets", times["ours"], times["websockets"], "ms", "at most 1.5"),
-        (
-            "Memory for an idle socket: ours / Flask-SocketIO",
-            *(memory["ours"], memory["socketio"], "KiB", "at most 0.33"),
-        ),
-    ]:
-        print_ratio(what, above, below, unit, target)
+    target = f"at least {store.either(5.1, 4.7)}"
+    print_ratio(f"{label}: Flask-SocketIO / ours", times["socketio"], times["ours"], "ms", target)
+    target = f"at most {store.either(0.52, 0.56)}"
+    print_ratio(f"{label}: ours / websockets", times["ours"], times["websockets"], "ms", target)
+    label = "Memory for an idle socket: ours / Flask-SocketIO"
+    print_ratio(label, memory["ours"], memory["socketio"], "KiB", "at most 0.06")
 
 
 def _peer(store: Store, command: str) -> Server:
@@ -92,7 +93,7 @@ def _peer(store: Store, command: str) -> Server:
     return Server([peer_commands() / program, *arguments], port, log, cwd=PEERS)
 
 
-def _kib_per_socket(server: Running, crowd: Crowd, cookies: list[str]) -> float:
+def _kib_per_socket(cookies: list[str], server: Running, crowd: Crowd) -> float:
     crowd.connect(cookies[:_WARM_UP])
     before = server.worker.memory_info().rss
     crowd.connect(cookies[_WARM_UP:])

@@ -1,6 +1,7 @@
 """Reads: a host's page, the standalone app's routes, and the same on more rows."""
 
 import secrets
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -61,7 +62,9 @@ def standalone(store: Store, rounds: int) -> None:
 def tenfold(store: Store, rounds: int) -> None:
     larger = replace(store, name="tenfold")
     try:
+        began = time.monotonic()
         fill(larger, times=10)
+        print(f"Filling the larger store took {time.monotonic() - began:.0f} s", flush=True)
         larger.warm()
         _compare("ten times the rows", rounds, store, READERS, larger, READERS)
     finally:

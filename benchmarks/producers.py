@@ -28,11 +28,11 @@ def single(store: Store, rounds: int) -> None:
 
 def batch(store: Store, rounds: int) -> None:
     work = {f"`notify_many()` to {_BATCH:,}": False}
-    _compare(store, min(rounds, 3), 1, _BATCH, work, f"at least {store.either(6, 8)}")
+    _compare(store, rounds, 1, _BATCH, work, f"at least {store.either(6, 8)}")
 
 
 def batch_in_a_transaction(store: Store, rounds: int) -> None:
-    _compare(store, min(rounds, 3), 1, _BATCH, {"`notify_many()`, in a transaction": True})
+    _compare(store, rounds, 1, _BATCH, {"`notify_many()`, in a transaction": True})
 
 
 def start_filling_djangos(store: Store) -> subprocess.Popen[bytes]:

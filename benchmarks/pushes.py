@@ -26,7 +26,6 @@ def delay(store: Store, rounds: int) -> None:
     users = _WATCHED[: scaled(5_000)]
 
     def p99(sockets: int) -> float:
-        # Two rounds in a row with as many sockets share their crowd.
         crowd.close_newest(len(crowd.clients) - sockets)
         crowd.connect(cookies[len(crowd.clients) : sockets])
         store.wait_for_planning()
@@ -42,10 +41,11 @@ def delay(store: Store, rounds: int) -> None:
 
     cookies = [store.credentials["cookies"][user] for user in users]
     with store.serve() as server, _crowd(store, server, []) as crowd:
-        runs = {"many": partial(p99, len(users)), "one": partial(p99, 1)}
-        results = alternate(min(rounds, 3), runs)
+        runs = {"one": partial(p99, 1), "many": partial(p99, len(users))}
+        # Connecting is slow, and is needed once for each pair of rounds.
+        results = alternate(max(1, rounds - rounds % 2), runs)
     label = f"p99 from `notify()` to its frame: {len(users):,} sockets / one"
-    print_ratio(label, *results.values(), "ms", "at most 2")
+    print_ratio(label, results["many"], results["one"], "ms", "at most 2")
 
 
 def _stream(users: Sequence[str]) -> None:
