@@ -74,7 +74,7 @@ def main(names: tuple[str, ...], databases: tuple[str, ...], rounds: int) -> Non
             for database in databases:
                 print(f"\n{DATABASES[database]}", flush=True)
                 os.environ[ROWS_VARIABLE] = str(Path(rows, database))
-                with _empty_store(database) as store:
+                with empty_store(database) as store:
                     went_well += _run_on(store, chosen, rounds)
         finally:
             _print_table({DATABASES[name]: Path(rows, name) for name in databases})
@@ -82,7 +82,7 @@ def main(names: tuple[str, ...], databases: tuple[str, ...], rounds: int) -> Non
 
 
 @contextmanager
-def _empty_store(database: str) -> Iterator[Store]:
+def empty_store(database: str) -> Iterator[Store]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="noticebar-bench-")))
         postgres = stack.enter_context(running_postgres()) if database == "postgresql" else None

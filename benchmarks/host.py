@@ -59,6 +59,8 @@ def to_chat(_recipient: Recipient, _message: object) -> None:
 def create_app(database_url: str, **config: Any) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config.update(SECRET_KEY="bench", SQLALCHEMY_DATABASE_URI=database_url, **config)
+    # One for each request in flight, so that the page without fragments is at its best.
+    app.config["SQLALCHEMY_ENGINE_OPTIONS"] = {"pool_size": 32}
     db.init_app(app)
     with app.app_context():
         if db.engine.dialect.name == "sqlite":

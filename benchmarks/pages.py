@@ -118,7 +118,7 @@ def _host_page(
     page = requests.get(server.url + path, headers=cookies[-1]).text
     shown = [page.count(f"data-{name}=") for name in ("notice", "broadcast", "unread-count")]
     assert shown == [notices, broadcasts, path == "/"], page
-    return load(server.url, [raw(f"GET {path}", cookie) for cookie in cookies])
+    return load(server.url, [raw(f"GET {path}", cookie) for cookie in cookies], seconds=2)
 
 
 def _list(server: Running, users: Sequence[str]) -> Load:

@@ -26,8 +26,8 @@ _producer = ExitStack()
 def against_an_empty_route(store: Store, rounds: int) -> None:
     def measure(label: str, background_work: bool) -> None:
         with store.serve_host(background_work=background_work) as server:
-            # The job that plans deliveries starts every two seconds.
-            post = _posting(store, server, _some_users(), "201", 2 if background_work else 1)
+            # As long as the pause of the job that plans deliveries.
+            post = _posting(store, server, _some_users(), "201", seconds=2)
 
             def posting(*seconds: int) -> float:
                 rate = post(*seconds)

@@ -143,7 +143,7 @@ class Store:
         due = sa.exists().where(deliveries.c.due_at <= clock.now())
         left = sa.select(sa.exists().where(_HAS_NEWS) | due)
         with self.connect() as connection:
-            wait_until(lambda: not connection.scalar(left), "the background work")
+            wait_until(lambda: not connection.scalar(left), "the background work", seconds=300)
 
     def warm(self) -> None:
         """Read every database's files, so that the rounds find them in memory."""
