@@ -1,8 +1,10 @@
 """Speed without a clock: each hot path's number of queries, and plans with no scan."""
 
+import itertools
 import re
 from datetime import timedelta
 
+import psycopg
 import pytest
 import sqlalchemy as sa
 from werkzeug.test import Client
@@ -13,6 +15,7 @@ from noticebar.broadcasts import user_tags
 from noticebar.core import clock
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
+from noticebar.db.dialects import driver
 from noticebar.live import state
 from noticebar.notices import inbox
 from noticebar.notices.models import NoticeRow, notices
@@ -178,6 +181,19 @@ def most_rows_read(node):
     return max([rows * node["Actual Loops"], *map(most_rows_read, node.get("Plans", []))])
 
 
+def plan_for_any_arguments(connection, sql, arguments):
+    """The plan that the server may keep for a prepared statement, as it runs with these."""
+    numbers = itertools.count(1)
+    with psycopg.ClientCursor(driver(connection)) as cursor:
+        cursor.execute("SET plan_cache_mode = force_generic_plan")
+        cursor.execute("PREPARE kept AS " + re.sub("%s", lambda _: f"${next(numbers)}", sql))
+        places = ", ".join(["%s"] * len(arguments))
+        cursor.execute(f"EXPLAIN (ANALYZE, FORMAT JSON) EXECUTE kept({places})", arguments)
+        ((result,),) = cursor.fetchone()
+        cursor.execute("DEALLOCATE kept; RESET plan_cache_mode")
+    return result["Plan"]
+
+
 @only_on("postgres")
 def test_no_path_reads_all_the_notices_of_a_user_who_has_very_many(site_app, paths):
     """PostgreSQL plans by each value's statistics, so such a user gets plans of their own."""
@@ -195,6 +211,9 @@ def test_no_path_reads_all_the_notices_of_a_user_who_has_very_many(site_app, pat
                 with database.read() as connection:
                     explain = f"EXPLAIN (ANALYZE, FORMAT JSON) {sql}"
                     (result,) = connection.exec_driver_sql(explain, arguments).scalar()
+                    if isinstance(arguments, tuple) and arguments:
+                        kept = plan_for_any_arguments(connection, sql, arguments)
+                        read[name, "kept", sql] = most_rows_read(kept)
                 read[name, sql] = most_rows_read(result["Plan"])
                 expected[name] = result["Plan"]["Plan Rows"]
 

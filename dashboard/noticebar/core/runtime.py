@@ -64,5 +64,7 @@ class Runtime:
 
 
 def runtime() -> Runtime:
-    current: Runtime = current_app.extensions[EXTENSION_NAME]
+    # Not through the proxy: a page asks dozens of times.
+    app = current_app._get_current_object()  # type: ignore[attr-defined]
+    current: Runtime = app.extensions[EXTENSION_NAME]
     return current

@@ -95,7 +95,7 @@ class Lane:
 def _store(connection: Connection, events: Sequence[Notify]) -> dict[int, Outcome]:
     """The outcomes by place. Those whose user has a call in the queue are left out."""
     behind = pending.users_behind(connection, [each.user_ids[0] for each in events])
-    outcomes = {}
+    outcomes: dict[int, Outcome] = {}
     for places in _rounds(events, behind):
         stored = store_event(connection, *(events[place] for place in places.values()))
         pending.count_outcomes(connection, stored)

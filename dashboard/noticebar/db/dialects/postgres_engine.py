@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -63,24 +63,36 @@ def execute(raw: Any, info: dict[str, Any], sql: str, arguments: Sequence[Any]) 
     """Run a statement on one of our own connections, and give its rows."""
     watchdog().expect_answer(raw, info[WAIT])
     try:
-        if not is_psycopg(raw):
-            with closing(raw.cursor()) as cursor:
-                cursor.execute(sql, *filter(None, [arguments]))
-                return cursor.fetchall() if cursor.description else []
-        if not arguments or any(
-            isinstance(each, str) and len(each) > _LONGEST_FOR_A_KEPT_PLAN for each in arguments
-        ):
-            cursor = raw.execute(sql, arguments or None, prepare=False)
-        else:
-            # A cursor that runs the same statement again does not look up its types again.
-            cursors = info[_CURSORS]
-            cursor = cursors.get(sql) or cursors.setdefault(sql, raw.cursor())
+        if is_psycopg(raw) and arguments and _are_short(arguments):
+            cursor = _cursor_for(sql, raw, info[_CURSORS])
             # With a schema, each read ends in a rollback, at which psycopg drops what it prepared.
-            cursor.execute(sql, arguments, prepare=not info[SCHEMA])
-        rows: Sequence[Any] = [] if cursor.rownumber is None else cursor.fetchall()
-        return rows
+            cursor.execute(_numbered(sql, len(arguments)), arguments, prepare=not info[SCHEMA])
+            rows: Sequence[Any] = [] if cursor.rownumber is None else cursor.fetchall()
+            return rows
+        with closing(raw.cursor()) as cursor:
+            cursor.execute(*((sql, arguments) if arguments else (sql,)))
+            return cursor.fetchall() if cursor.description else []
     finally:
         watchdog().forget(raw)
+
+
+def _are_short(arguments: Sequence[Any]) -> bool:
+    return all(len(each) <= _LONGEST_FOR_A_KEPT_PLAN for each in arguments if type(each) is str)
+
+
+def _cursor_for(sql: str, raw: Any, cursors: dict[str, Any]) -> Any:
+    """One that runs the same statement again does not look up its types again."""
+    if sql not in cursors:
+        from psycopg import RawCursor
+
+        cursors[sql] = RawCursor(raw)
+    return cursors[sql]
+
+
+@cache
+def _numbered(sql: str, count: int) -> str:
+    # psycopg would do this each time, for a long statement.
+    return sql % tuple(f"${number + 1}" for number in range(count))
 
 
 def is_psycopg(raw: Any) -> bool:
@@ -107,8 +119,8 @@ def _check(raw: Any, info: dict[str, Any], wait: float) -> None:
             cursor.execute("DISCARD PLANS" if getattr(raw, "prepare_threshold", 0) else "SELECT 1")
     finally:
         watchdog().forget(raw)
-    info[_PINGED_AT] = now
-    info.setdefault(_CURSORS, {})
+    # Each cursor still holds its last rows.
+    info[_PINGED_AT], info[_CURSORS] = now, {}
 
 
 def _connect(host: Engine) -> Any:
