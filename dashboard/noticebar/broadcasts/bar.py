@@ -90,7 +90,8 @@ def live_for_reading(recipient: Recipient | None, *, whole: bool = False) -> Mar
 
 
 def _hidden_before_signing_in(recipient: Recipient | None) -> set[str]:
-    return hidden_tokens(cookie.in_this_browser().dismissed) if recipient else set()
+    has_any = recipient and cookie.COOKIE in request.cookies
+    return hidden_tokens(cookie.in_this_browser().dismissed) if has_any else set()
 
 
 def _limit() -> int | None:

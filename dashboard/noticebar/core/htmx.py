@@ -7,13 +7,12 @@ from typing import Any
 from flask import current_app, request
 from htmx_flask import make_response
 from htmx_flask.requests import HtmxHeaders
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 from noticebar.core.translation import language_attributes
 
-_PARTIAL = Markup('<hx-partial hx-target="{}" hx-swap="{}">{}</hx-partial>')
 _TOAST = Markup(
     '<div class="nb-alert nb-toast nb-level-{}" popover="manual" {}>'
     '<span class="nb-toast__text">{}</span>{}</div>'
@@ -28,7 +27,8 @@ def is_htmx() -> bool:
 
 def partial(target: str, html: str, swap: str = "outerMorph") -> Markup:
     """`html`, addressed to the elements that the selector `target` finds. It must be Markup."""
-    return _PARTIAL.format(target, swap, html)
+    attributes = f'hx-target="{escape(target)}" hx-swap="{escape(swap)}"'
+    return Markup(f"<hx-partial {attributes}>{escape(html)}</hx-partial>")
 
 
 def region(name: str, html: str) -> Markup:

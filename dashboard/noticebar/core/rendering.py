@@ -8,11 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import tzinfo
+from functools import lru_cache
 from typing import Any
 
 from flask import request
 from jinja2 import Environment
 from markupsafe import Markup
+from werkzeug.sansio.utils import get_current_url
 
 from noticebar.core import host_babel
 from noticebar.core.locales import ENGLISH
@@ -33,17 +35,23 @@ class RenderContext:
 
 
 def render_context() -> RenderContext:
-    environ = request.environ
+    # Every translated word asks, and an attribute is slow to read through the proxy.
+    environ = request._get_current_object().environ  # type: ignore[attr-defined]
     if not environ.get(_KEY):
         # It imports modules that translate their own messages, and so import this one.
         from noticebar.core.locale_choice import locale_of_request
 
+        base_url = _base_url(request.scheme, request.host, request.root_path)
         # The default comes first, for the error page of a host's hook that raises.
-        environ[_KEY] = RenderContext(request.url_root, locale=runtime().settings.default_locale)
+        environ[_KEY] = RenderContext(base_url, locale=runtime().settings.default_locale)
         if locale := locale_of_request():
-            environ[_KEY] = replace(environ[_KEY], locale=locale)
+            environ[_KEY] = RenderContext(base_url, locale=locale)
     context: RenderContext = environ[_KEY]
     return context
+
+
+#: `request.url_root`, which is slow to work out. Bounded, since a request can name any host.
+_base_url = lru_cache(maxsize=256)(get_current_url)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import wraps
 from typing import Any
 
-from flask import request
+from flask import has_request_context, request
 from markupsafe import Markup
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -40,7 +40,7 @@ def _widget(render: Callable[..., Markup]) -> Callable[..., Markup]:
 
     @wraps(render)
     def guarded(widgets: "Widgets", *arguments: Any, **options: Any) -> Markup:
-        if not widgets.enabled or not request or _FAILED in request.environ:
+        if not widgets.enabled or not has_request_context() or _FAILED in request.environ:
             return Markup()
         try:
             return render(widgets, *arguments, **options)
@@ -102,7 +102,7 @@ class Widgets:
     @_widget
     def broadcasts(self) -> Markup:
         recipient = current_recipient()
-        return bar_in_page(recipient, recipient and page_state(recipient).dismissals)
+        return bar_in_page(recipient, page_state(recipient).dismissals if recipient else None)
 
     @_widget
     def live_broadcasts(self) -> Markup:

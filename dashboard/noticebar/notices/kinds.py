@@ -65,7 +65,7 @@ class Kind:
     optional: bool = False
 
     def in_locale(self, locale: str) -> "Kind":
-        found = closest(locale, self.translated)
+        found = self.translated and closest(locale, self.translated)
         return self.translated[found[0]] if found else self
 
     def dropped_link(self, payload: str) -> str | None:

@@ -71,7 +71,7 @@ def count_in(connection: Connection, user_id: str, category: str, now: datetime)
     return int(_count_in(connection, user_id=user_id, category=category, now=now)[0][0])
 
 
-def _select_summary() -> sa.Select[Any]:
+def _select_summary() -> Any:
     # The condition is summed, not in the WHERE, so that no planner picks the index of all unread.
     def count(condition: Any) -> Any:
         return sa.func.count(sa.case((condition, 1)))
