@@ -3,10 +3,10 @@ import pytest
 from noticebar import notify
 from noticebar.channels.own import OwnChannel
 from noticebar.deliveries.channel import register
-from noticebar.preferences import languages
 from noticebar.preferences.models import choices, profiles
 from noticebar.preferences.store import PreferencesPatch, preferences_of, update
 from tests.support.apps import Person, html, rows
+from tests.support.chosen_language import let_users_choose
 from tests.support.databases import only_on
 from tests.support.forms import HTMX, OFFERS_MAIL, press
 
@@ -140,7 +140,7 @@ def test_a_channel_has_a_switch_for_those_whom_it_reaches(app, ada, grace):
 
 def test_the_language_is_a_choice_only_where_the_app_lets_users_choose(app, ada):
     assert not ada.page(PAGE).select("[name=locale]")
-    languages.let_users_choose(app.extensions["noticebar"])
+    let_users_choose(app)
 
     answer = save(ada, ada.page(PAGE), {"locale": "ar"}, headers=HTMX)
     page = ada.page(PAGE)

@@ -6,10 +6,10 @@ from playwright.sync_api import expect
 from noticebar import notify
 from noticebar.channels.own import OwnChannel
 from noticebar.deliveries.channel import register
-from noticebar.preferences.languages import let_users_choose
 from noticebar.preferences.store import preferences_of
 from tests.support.apps import Person
 from tests.support.browser import DESKTOP, PHONE, assert_accessible, open_tab, wait_until_live
+from tests.support.chosen_language import let_users_choose
 from tests.support.databases import only_on
 from tests.support.forms import OFFERS_MAIL
 from tests.support.processes import wait_until
@@ -86,7 +86,7 @@ def test_the_centre_and_four_channels_fit_and_switches_stay_in_their_tracks(tab,
 
 
 def test_choosing_a_language_turns_the_page_at_once(app, live_site, new_device):
-    let_users_choose(app.extensions["noticebar"])
+    let_users_choose(app)
     tab = open_tab(new_device(locale="en"), f"{live_site.url}/as/ada")
     tab.goto(f"{live_site.url}/notifications/preferences")
     choose = tab.get_by_label("Language")
