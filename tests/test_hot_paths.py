@@ -23,6 +23,7 @@ from noticebar.notices.purge import purge
 from noticebar.notices.scheduled_work import send_due
 from noticebar.overleaf.listener import overleaf_app
 from noticebar.site.accounts.people import find_recipient
+from tests.notices.callers import write
 from tests.support.apps import HELLO, Person, recorded_statements
 from tests.support.broadcasts import publish
 from tests.support.databases import only_on
@@ -111,7 +112,7 @@ def paths(site_app, join):
             5,
             call(notify, "ada", "message", HELLO, key="soon", send_at=tomorrow, force=True),
         ),
-        "cancel": (9, call(resolve, "soon", user_id="ada")),
+        "cancel": (10, call(resolve, "soon", user_id="ada")),
         "nothing is due": (1, call(send_due)),
         "update": (5, call(update, "k2", HELLO, user_id="ada")),
         "unread_count": (1, call(unread_count, "ada")),
@@ -160,6 +161,29 @@ def test_a_hosts_page_makes_one_query_and_a_second_for_notices(app, unread, allo
 
     assert (len(page.select("[data-notice]")), len(page.select("[data-broadcast]"))) == (unread, 1)
     assert len(statements) == allowed
+
+
+def test_a_call_in_a_hosts_transaction_reads_nothing_back_from_the_queue(app):
+    write(app), notify("ada", "message", HELLO), app.db.session.commit()
+    write(app)
+    with recorded_statements() as joined:
+        notify("ada", "message", HELLO)
+    with recorded_statements() as applied:
+        app.db.session.commit()
+
+    # A savepoint and two inserts. On PostgreSQL, settings are also swapped and put back.
+    assert len(joined) == (4 if app.db.engine.name == "sqlite" else 6)
+    # Those of a direct call, a claim and a delete.
+    assert len([sql for sql, _ in applied if not sql.startswith(("BEGIN", "COMMIT"))]) == 5 + 2
+
+
+def test_a_large_batch_costs_each_slice_three_statements_for_the_queue(app):
+    notify("ada", "message", HELLO)
+    with recorded_statements() as statements:
+        notify_many(CROWD[:3_000], "message", HELLO)
+
+    queries = [sql for sql, _ in statements if not sql.startswith(("BEGIN", "COMMIT"))]
+    assert len(queries) == 2 + 3 * (5 + 3) + 1
 
 
 def make_busy(connection, user_id):

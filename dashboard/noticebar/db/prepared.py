@@ -105,5 +105,9 @@ def as_users(user_ids: Iterable[str]) -> str:
     return as_rows(zip(user_ids))
 
 
+def given_users(sql: Dialect) -> sa.Subquery:
+    return sql.rows(param("users", sa.Text), user_id=NAME)
+
+
 def among_users(sql: Dialect, column: sa.SQLColumnExpression[str]) -> ColumnElement[bool]:
-    return column.in_(sa.select(sql.rows(param("users", sa.Text), user_id=NAME)))
+    return column.in_(sa.select(given_users(sql)))

@@ -1,6 +1,6 @@
 """The commands of resolve(), retract() and update()."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 import sqlalchemy as sa
@@ -10,7 +10,8 @@ from sqlalchemy import ColumnElement, Connection
 from noticebar.core import clock
 from noticebar.core.fields import Key, UserId
 from noticebar.db import feed
-from noticebar.db.prepared import values_for
+from noticebar.db.dialects import Dialect
+from noticebar.db.prepared import Prepared, as_users, given_users, param, values_for
 from noticebar.notices import actors, history, scheduled, transitions, undo
 from noticebar.notices.command_base import Change, ForOneUser
 from noticebar.notices.models import (
@@ -43,9 +44,6 @@ class _ByKey(Change):
         holders = HOLDS_KEY & (NoticeRow.key == self.key)
         return holders if self.all_users else holders & (NoticeRow.user_id == self.user_id)
 
-    def _held_by(self, user_ids: Collection[str]) -> ColumnElement[bool]:
-        return HOLDS_KEY & (NoticeRow.key == self.key) & NoticeRow.user_id.in_(user_ids)
-
 
 class _Ending(_ByKey):
     def cancels(self) -> ColumnElement[bool]:
@@ -53,21 +51,18 @@ class _Ending(_ByKey):
         return keyed if self.all_users else keyed & (ScheduledRow.user_id == self.user_id)
 
     def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
-        later = self.cancels() & ScheduledRow.user_id.in_(user_ids)
-        # One statement, so that a notice which is being sent is seen in one place or the other.
-        both = sa.union_all(
-            sa.select(NoticeRow.user_id, sa.false()).where(self._held_by(user_ids)),
-            sa.select(ScheduledRow.user_id, sa.true()).where(later),
-        )
-        if not (found := connection.execute(both).all()):
+        if not (found := _holdings(connection, key=self.key, users=as_users(user_ids))):
             return 0
-        holders = {user_id for user_id, _ in found}
+        holders = {row.user_id for row in found}
         feed.mark_changed(connection, holders)
-        held = self._held_by(holders)
+        if any(row.is_scheduled for row in found):
+            # It may have been sent or moved before its user was locked.
+            found = _holdings(connection, key=self.key, users=as_users(holders))
+        held = _still_held([row for row in found if not row.is_scheduled])
         undo.cancel(connection, held)
         count = self._change(connection, held)
-        if any(is_scheduled for _, is_scheduled in found):
-            count += scheduled.cancel(connection, later, ScheduledRow.user_id.in_(holders))
+        if later := [row.serial for row in found if row.is_scheduled]:
+            count += scheduled.cancel(connection, ScheduledRow.serial.in_(later))
         return count
 
     def _change(self, connection: Connection, held: ColumnElement[bool]) -> int:
@@ -140,13 +135,10 @@ class Update(_ByKey):
         return super().which() & NOT_DISMISSED
 
     def apply(self, connection: Connection, user_ids: Sequence[str]) -> int:
-        # A tab whose user has dismissed it is not pushed to at every step of a progress bar.
-        matters = NOT_DISMISSED | NoticeRow.undo.is_not(None)
-        among = sa.select(NoticeRow.user_id).where(self._held_by(user_ids), matters)
-        if not (holders := connection.scalars(among).all()):
+        if not (found := _updatable(connection, key=self.key, users=as_users(user_ids))):
             return 0
-        feed.mark_changed(connection, holders)
-        held = self._held_by(holders)
+        feed.mark_changed(connection, [row.user_id for row in found])
+        held = _still_held(found)
         undo.replace_payload(connection, held, self.data)
         update = notices.update().where(held, NOT_DISMISSED, UNEXPIRED).values(data=self.data)
         return connection.execute(update, values_for(now=clock.now())).rowcount
@@ -158,3 +150,31 @@ def retraction(**given: Any) -> tuple[type[Retract | RetractActor], dict[str, An
     if all(value is None for value in of_actor.values()):
         return Retract, given
     return RetractActor, given | of_actor
+
+
+def _still_held(found: Sequence[Any]) -> ColumnElement[bool]:
+    # Not by the key, or PostgreSQL may read all of its holders for each slice.
+    return HOLDS_KEY & NoticeRow.serial.in_([row.serial for row in found])
+
+
+def _held(sql: Dialect, *which: ColumnElement[bool]) -> sa.Subquery:
+    keyed = sa.select(NoticeRow.user_id, NoticeRow.serial).where(NoticeRow.key == param("key"))
+    return sql.look_up(keyed.where(HOLDS_KEY, *which), NoticeRow.user_id, given_users(sql))
+
+
+@Prepared
+def _holdings(sql: Dialect) -> sa.Executable:
+    keyed = sa.select(ScheduledRow.user_id, ScheduledRow.serial).where(
+        ScheduledRow.key == param("key")
+    )
+    later = sql.look_up(keyed, ScheduledRow.user_id, given_users(sql))
+    # One statement, so that a notice which is being sent is seen in one place or the other.
+    return sa.union_all(
+        sa.select(_held(sql), sa.false().label("is_scheduled")), sa.select(later, sa.true())
+    )
+
+
+@Prepared
+def _updatable(sql: Dialect) -> sa.Executable:
+    # A tab whose user has dismissed it is not pushed to at every step of a progress bar.
+    return _held(sql, NOT_DISMISSED | NoticeRow.undo.is_not(None)).select()

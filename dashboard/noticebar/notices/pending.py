@@ -24,7 +24,7 @@ from noticebar.db import feed, turns
 from noticebar.db.database import after_commit
 from noticebar.db.dialects import Dialect
 from noticebar.db.failures import named_reason_of
-from noticebar.db.prepared import Prepared, among_users, as_users, param
+from noticebar.db.prepared import Prepared, as_users, given_users, param
 from noticebar.notices import pending_results, pending_rows
 from noticebar.notices.command_base import Unfinished
 from noticebar.notices.commands import Command, EraseUser, Notify
@@ -223,17 +223,18 @@ def _erase_actor_of_earlier_commands(connection: Connection, user_id: str, seria
 def _waiting(sql: Dialect) -> sa.Executable:
     due = IN_LINE & (QueuedCommand.serial <= param("through", sa.BigInteger))
     commands = sa.select(QueuedCommand.serial, QueuedCommand.id).where(due)
-    theirs = ITS_USERS & among_users(sql, QueuedUser.recipient_id)
+    theirs = sql.look_up(sa.select(QueuedUser.__table__), QueuedUser.recipient_id, given_users(sql))
     return sa.union_all(
-        commands.add_columns(QueuedUser.recipient_id).where(theirs),
+        commands.add_columns(theirs.c.recipient_id).where(theirs.c.command_id == QueuedCommand.id),
         commands.add_columns(sa.null()).where(QueuedCommand.users_listed == sa.false()),
     )
 
 
 @Prepared
 def _claim(sql: Dialect) -> sa.Executable:
-    theirs = (QueuedUser.command_id == param("id")) & among_users(sql, QueuedUser.recipient_id)
-    return sa.delete(QueuedUser).where(theirs).returning(QueuedUser.recipient_id)
+    table, its = QueuedUser.__table__, QueuedUser.command_id == param("id")
+    delete = sql.delete_looked_up(table, its, QueuedUser.recipient_id, given_users(sql))
+    return delete.returning(QueuedUser.recipient_id)
 
 
 @Prepared

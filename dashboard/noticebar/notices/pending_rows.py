@@ -14,8 +14,7 @@ from noticebar.core.ids import new_id
 from noticebar.core.runtime import runtime
 from noticebar.db import feed, turns
 from noticebar.db.dialects import Dialect
-from noticebar.db.prepared import Prepared, as_users, param
-from noticebar.db.tables import NAME
+from noticebar.db.prepared import Prepared, as_users, given_users, param
 from noticebar.notices.commands import Command, from_json
 from noticebar.notices.history import history
 from noticebar.notices.models import HOLDS_KEY, NoticeRow, events, notices
@@ -96,17 +95,17 @@ def users_of(queued: Queued, *which: ColumnElement[bool]) -> Iterator[Sequence[s
 def waiting_users(
     command_id: str, size: int, *which: ColumnElement[bool]
 ) -> Iterator[Sequence[str]]:
-    rest = theirs = sa.select(QueuedUser.recipient_id).where(
-        QueuedUser.command_id == command_id, *which
-    )
+    # A range of the primary key. Given one command, PostgreSQL may sort all its users each time.
+    key = (QueuedUser.command_id, QueuedUser.recipient_id)
+    page, rest = sa.select(*key).where(*which).order_by(*key).limit(size), key[0] >= command_id
     while True:
         with runtime().database.read() as connection:
-            some = connection.scalars(rest.order_by(QueuedUser.recipient_id).limit(size)).all()
-        if some:
+            rows = connection.execute(page.where(rest)).all()
+        if some := [row.recipient_id for row in rows if row.command_id == command_id]:
             yield some
         if len(some) < size:
             return
-        rest = theirs.where(QueuedUser.recipient_id > some[-1])
+        rest = sa.tuple_(*key) > (command_id, some[-1])
 
 
 def holders(key: str, limit: int, after: str = "") -> list[str]:
@@ -174,7 +173,7 @@ def _insert_command(sql: Dialect) -> sa.Executable:
 
 @Prepared
 def _insert_users(sql: Dialect) -> sa.Executable:
-    given = sql.rows(param("users", sa.Text), user_id=NAME)
+    given = given_users(sql)
     # SQLite needs a WHERE to tell ON CONFLICT from a join's ON.
     rows = sa.select(param("id"), given.c.user_id).where(sa.true())
     insert = sql.insert(QueuedUser.__table__).from_select(["command_id", "recipient_id"], rows)

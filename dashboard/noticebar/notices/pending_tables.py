@@ -63,4 +63,13 @@ class QueuedResult(Model):
 
 ITS_USERS = QueuedUser.command_id == QueuedCommand.id
 IN_LINE = QueuedCommand.set_aside_at.is_(None)
-FINISHED = QueuedCommand.users_listed & ~sa.exists().where(ITS_USERS).correlate(QueuedCommand)
+# Asked in this way, PostgreSQL reads one entry of the primary key, whatever its statistics say.
+_NEXT_WITH_USERS = (
+    sa.select(QueuedUser.command_id)
+    .where(QueuedUser.command_id >= QueuedCommand.id)
+    .order_by(QueuedUser.command_id)
+    .limit(1)
+    .correlate(QueuedCommand)
+    .scalar_subquery()
+)
+FINISHED = QueuedCommand.users_listed & _NEXT_WITH_USERS.is_distinct_from(QueuedCommand.id)

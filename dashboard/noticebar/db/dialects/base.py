@@ -95,6 +95,18 @@ class Dialect(ABC):
     def rows(self, json: ColumnElement[str], **columns: TypeEngine[Any]) -> sa.Subquery:
         """A JSON array of arrays as a table, so that one statement serves any number of rows."""
 
+    def look_up(
+        self, query: "sa.Select[*tuple[Any, ...]]", column: Any, values: sa.Subquery
+    ) -> sa.Subquery:
+        """The rows of `query` whose `column` has one of `values`, each found by an index."""
+        return query.where(column.in_(sa.select(values))).subquery()
+
+    def delete_looked_up(
+        self, table: sa.Table, which: ColumnElement[bool], column: Any, values: sa.Subquery
+    ) -> sa.Delete:
+        """Deletes the rows that `look_up` would find."""
+        return table.delete().where(which, column.in_(sa.select(values)))
+
     # The change feed
 
     @abstractmethod

@@ -26,6 +26,12 @@ _MIGRATION_LOCK = int.from_bytes(b"noticebr")
 _LOCK_TIMEOUT, _DEADLOCK = "55P03", "40P01"
 _BEGUN = "noticebar_begun"
 _PING_SECONDS, _POLL_SECONDS = 5, 0.25
+_SET_SETTINGS = "set_config('search_path', %s, true), set_config('lock_timeout', %s, true)"
+# OFFSET has the old values read before the new ones are set.
+_SWAP_SETTINGS = (
+    f"SELECT theirs.*, {_SET_SETTINGS} FROM (SELECT current_setting('search_path') AS path, "
+    "current_setting('lock_timeout') AS wait OFFSET 0) AS theirs"
+)
 
 
 def lock_was_refused(error: DBAPIError) -> bool:
@@ -100,6 +106,21 @@ class Postgres(Dialect):
         )
         return sa.select(*cells).subquery()
 
+    def look_up(
+        self, query: "sa.Select[*tuple[Any, ...]]", column: Any, values: sa.Subquery
+    ) -> sa.Subquery:
+        # The statistics know nothing of a queue that has just filled, or of a new key. So the
+        # planner would read all of it, but OFFSET keeps it from turning the join round.
+        each = query.where(column == values.c[0]).correlate(values).offset(0).lateral()
+        return sa.select(each).select_from(values.join(each, sa.true())).subquery()
+
+    def delete_looked_up(
+        self, table: sa.Table, which: ColumnElement[bool], column: Any, values: sa.Subquery
+    ) -> sa.Delete:
+        place = sa.column("ctid")
+        found = self.look_up(sa.select(place).select_from(table).where(which), column, values)
+        return table.delete().where(place == sa.any_(func.array(found.select().scalar_subquery())))
+
     def commit_mark(self, marks: ColumnElement[int]) -> ColumnElement[int]:
         # It wakes the other processes too, which saves a round trip.
         return literal_column(f"(SELECT txid_current() FROM pg_notify('{_CHANNEL}', ''))")
@@ -148,10 +169,10 @@ class Postgres(Dialect):
 
     @contextmanager
     def with_settings(self, connection: Connection, settings: dict[str, str]) -> Iterator[None]:
-        theirs = connection.execute(sa.select(*map(func.current_setting, settings))).one()
-        _set_locally(connection, settings)
+        path, wait = settings["search_path"], settings["lock_timeout"]
+        (theirs,) = self.run(connection, _SWAP_SETTINGS, (path, wait))
         yield
-        _set_locally(connection, dict(zip(settings, theirs, strict=True)))
+        self.run(connection, f"SELECT {_SET_SETTINGS}", (theirs[0], theirs[1]))
 
     def set_lock_wait(self, connection: Connection, wait: float) -> None:
         self.run(connection, f"SET LOCAL lock_timeout = {_ms(wait)}")
@@ -210,10 +231,6 @@ class Postgres(Dialect):
 
 def _ms(seconds: float) -> int:
     return math.ceil(seconds * 1000)
-
-
-def _set_locally(connection: Connection, settings: dict[str, str]) -> None:
-    connection.execute(sa.select(*(func.set_config(*each, True) for each in settings.items())))
 
 
 def _ender(statement: str) -> Any:
