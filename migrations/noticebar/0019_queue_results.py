@@ -10,8 +10,10 @@ NUMBER = sa.BigInteger()
 
 
 def upgrade() -> None:
-    awaited = sa.Column("awaited", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("noticebar_queue", awaited)
+    op.add_column(
+        "noticebar_queue",
+        sa.Column("awaited", sa.Boolean(), nullable=False, server_default=sa.false()),
+    )
     op.add_column("noticebar_queue", sa.Column("steps", NUMBER, nullable=False, server_default="0"))
     results = op.create_table(
         "noticebar_queue_results",

@@ -20,6 +20,8 @@ from noticebar.notices.models import (
     UNEXPIRED,
     UNREAD,
     NoticeRow,
+    State,
+    in_state,
     notices,
 )
 from noticebar.notices.payload import Payload
@@ -153,8 +155,9 @@ def retraction(**given: Any) -> tuple[type[Retract | RetractActor], dict[str, An
 
 
 def _still_held(found: Sequence[Any]) -> ColumnElement[bool]:
-    # Not by the key, or PostgreSQL may read all of its holders for each slice.
-    return HOLDS_KEY & NoticeRow.serial.in_([row.serial for row in found])
+    # No index of keys must match, or PostgreSQL may read all the holders for each slice.
+    holds_key = (sa.func.coalesce(NoticeRow.key, "") != "") & ~in_state(State.RESOLVED)
+    return holds_key & NoticeRow.serial.in_([row.serial for row in found])
 
 
 def _held(sql: Dialect, *which: ColumnElement[bool]) -> sa.Subquery:

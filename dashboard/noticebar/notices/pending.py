@@ -68,7 +68,7 @@ def catch_up(
     """Apply to these users what waits for them, as far as the serial `through`."""
     with runtime().database.read() as connection:
         rows = _waiting(connection, users=as_users(user_ids), through=through)
-    waiting = defaultdict(list)
+    waiting = defaultdict[str, list[str]](list)
     for row in sorted(rows, key=lambda row: row.serial):
         # A command for all users may concern any of these, until its list is complete.
         waiting[row.id] += user_ids if row.recipient_id is None else [row.recipient_id]

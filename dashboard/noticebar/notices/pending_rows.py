@@ -53,7 +53,7 @@ def add_in_steps(command: Command) -> Queued:
     """For a caller that waits for the answer. Users count for nothing until their command is in."""
     command_id, user_ids = new_id(), command.named_users()
     deadline = time.monotonic() + STRAYS_KEPT_SECONDS / 2
-    *first, last = slices(sorted(user_ids), ROWS_PER_STEP) if user_ids else [user_ids]
+    *first, last = slices(sorted(user_ids or []), ROWS_PER_STEP) or [[]]
     for some in first:
         turns.write([], partial(add_users, command_id, some))
         jobs.pause_between_batches()
@@ -62,7 +62,7 @@ def add_in_steps(command: Command) -> Queued:
         # Well before the job would take those users for a dead caller's, and delete them.
         if time.monotonic() > deadline:
             raise TimeoutError("the call took too long to reach the queue")
-        return _add(command_id, command, last, True, connection)
+        return _add(command_id, command, None if user_ids is None else last, True, connection)
 
     return turns.write([], publish)
 

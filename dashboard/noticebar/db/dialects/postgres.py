@@ -117,7 +117,7 @@ class Postgres(Dialect):
     def delete_looked_up(
         self, table: sa.Table, which: ColumnElement[bool], column: Any, values: sa.Subquery
     ) -> sa.Delete:
-        place = sa.column("ctid")
+        place: ColumnElement[Any] = sa.column("ctid")
         found = self.look_up(sa.select(place).select_from(table).where(which), column, values)
         return table.delete().where(place == sa.any_(func.array(found.select().scalar_subquery())))
 
