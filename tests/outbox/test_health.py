@@ -9,7 +9,7 @@ import pytest
 from noticebar.core import jobs
 from noticebar.core.runtime import runtime
 from noticebar.outbox import sending, store
-from noticebar.outbox.channel import Channel, SetupRefused
+from noticebar.outbox.channel import Channel, Fault, Refused, SetupRefused
 from noticebar.outbox.models import outbox
 from tests.outbox.greetings import Greetings, queue, send_after, send_due, status
 from tests.support.apps import rows
@@ -228,6 +228,27 @@ def test_a_channel_that_is_paused_holds_up_no_other(app):
 
     assert [send_due(Pager(refuse)), send_due()] == [0, 1]
     assert (status("pager").paused, status("pager").waiting, status().paused) == (True, 1, False)
+
+
+def test_a_refusal_that_is_recorded_after_another_worker_ended_the_pause_is_not_final(app, clock):
+    def refuse(item, message):
+        raise Refused(UNHEARD_OF, Fault.UNKNOWN)
+
+    def refuse_just_before_the_account_is_mended(item, message):
+        if not sent_meanwhile:
+            sent_meanwhile.append(send_due(Pager(lambda *_: "ok")))
+            refuse(item, message)
+        return "ok"
+
+    sent_meanwhile = []
+    queue(*names(3), channel="pager")
+    send_due(Pager(refuse))
+    assert status("pager").paused
+    clock.advance(minutes=5)
+
+    slow = Pager(refuse_just_before_the_account_is_mended)
+    assert (send_due(slow), sent_meanwhile, slow.states) == (1, [2], ["sent"])
+    assert [row.state for row in rows(outbox)] == ["sent"] * 3
 
 
 def test_a_channel_that_hangs_holds_up_no_other(app, mail_server):

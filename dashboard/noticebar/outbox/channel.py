@@ -53,6 +53,8 @@ class Item:
     attempts: int
     claim: str
     attempted_at: datetime
+    #: The channel was in trouble when it was claimed.
+    is_probe: bool
 
 
 class Channel(ABC, Generic[M]):

@@ -218,6 +218,9 @@ class _Round(Generic[M]):
             if not store.change(connection, item, address=address, answer=answer, attempted_at=now):
                 return
             if error.fault is not Fault.MESSAGE:
+                if self._was_overtaken(connection, item, error):
+                    store.release(connection, item, now)
+                    return
                 self.just_failed = [*self.just_failed[-PROBES:], item.id]
             if health.note_failure(connection, self.channel.name, item, error):
                 store.release(connection, item, now)
@@ -230,6 +233,11 @@ class _Round(Generic[M]):
                 wait = timedelta(minutes=min(2 ** (item.attempts - 1), 60))
                 wait = min(max(wait, error.retry_after or wait), store.LONGEST_WAIT)
                 self._store(connection, item, State.WAITING, answer, due_at=now + wait)
+
+    def _was_overtaken(self, connection: Connection, item: Item, error: NotTaken) -> bool:
+        """Another worker has ended the pause that this refusal may belong to: it is not final."""
+        is_refused_probe = item.is_probe and isinstance(error, Refused)
+        return is_refused_probe and not health.lock(connection, self.channel.name).trouble
 
     def _lock(self, connection: Connection, items: list[Item]) -> None:
         # Always in this order (users, channel, items), or an erasure or a claim could deadlock.

@@ -117,9 +117,10 @@ def claim(
             outbox.update()
             .where(OutboxRow.id.in_(firsts.values()))
             .values(claim=new_id(), due_at=now + LEASE, attempted_at=now, attempts=attempts)
-            .returning(*(outbox.c[field.name] for field in fields(Item)))
+            .returning(*(outbox.c[each.name] for each in fields(Item) if each.name in outbox.c))
         )
-        return [Item(*row) for row in connection.execute(claimed)]
+        is_probe = bool(state.trouble)
+        return [Item(**row._mapping, is_probe=is_probe) for row in connection.execute(claimed)]
 
 
 def _probes(
