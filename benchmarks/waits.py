@@ -21,10 +21,11 @@ from benchmarks.rounds import figure, print_ratio, print_result
 from benchmarks.size import scaled
 from benchmarks.store import BUSY_USER, PAYLOAD, USERS, Running, Store
 from noticebar.core import clock
+from noticebar.deliveries.models import deliveries
 from noticebar.notices.history import history
 from noticebar.notices.history_readers import readers
 from noticebar.notices.models import HOLDS_KEY, notices
-from tests.support.processes import BIN, clean_environment
+from tests.support.processes import BIN, clean_environment, wait_until
 
 Call = Callable[[], object]
 # No call concerns these two.
@@ -52,7 +53,17 @@ class _Calls:
         self.store, self.server = store, server
 
     def batch(self, payload: dict[str, str], size: int) -> Call:
-        return partial(self.ask, "POST", "notices", user_ids=USERS[:size], data=payload)
+        """It lasts until the deliveries are planned, which a short call would be over before."""
+        news = sa.exists().where(notices.c.news_at.is_not(None), notices.c.user_id != _WRITER)
+
+        def send() -> None:
+            self.ask("POST", "notices", user_ids=USERS[:size], data=payload)
+            due = deliveries.c.due_at <= clock.now(), deliveries.c.user_id != _WRITER
+            left = sa.select(news | sa.exists().where(*due))
+            with self.store.connect() as connection:
+                wait_until(lambda: not connection.scalar(left), "the planning", seconds=300)
+
+        return send
 
     def ending(self, name: str, key: str, other_key: str, size: int) -> Call:
         if size < len(USERS):
@@ -123,10 +134,8 @@ def measure(store: Store, rounds: int) -> None:
 
 def _compare(calls: _Calls, name: str, size: int, prepare: Callable[[int], Call]) -> None:
     store = calls.store
-    _quieten(store)
-    tenth = _during(calls, prepare(size // 10))
-    _quieten(store)
     before = _megabytes_of_log(store)
+    tenth = _during(calls, prepare(size // 10))
     full = _during(calls, prepare(size))
     print_ratio(f"Longest read during {name}", [full.read_ms], [tenth.read_ms], "ms", "at most 2")
     print_ratio(
@@ -134,7 +143,9 @@ def _compare(calls: _Calls, name: str, size: int, prepare: Callable[[int], Call]
     )
     result = f"{figure(full.seconds)} s"
     if not store.postgres:
-        _quieten(store)
+        deadline = time.monotonic() + _SECONDS_TO_SHRINK
+        while _megabytes_of_log(store) > _USUAL_MEGABYTES and time.monotonic() < deadline:
+            time.sleep(0.05)
         sizes = before, full.most_megabytes, _megabytes_of_log(store)
         result += "; {:.0f}, {:.0f}, {:.0f} MB".format(*sizes)
     print_result(f"Time of {name}; `-wal` before, at most, after", result)
@@ -142,6 +153,7 @@ def _compare(calls: _Calls, name: str, size: int, prepare: Callable[[int], Call]
 
 def _during(calls: _Calls, call: Call) -> _Waits:
     store, server = calls.store, calls.server
+    _skip_the_logs_backlog(store)
     done, megabytes = threading.Event(), [0.0]
 
     def longest_ms(method: str, url: str, **options: Any) -> float:
@@ -167,15 +179,10 @@ def _during(calls: _Calls, call: Call) -> _Waits:
         return _Waits(read.result(), write.result(), seconds, max(megabytes))
 
 
-def _quieten(store: Store) -> None:
-    """Spare the jobs what the last call has left them, and give the `-wal` file time to shrink."""
+def _skip_the_logs_backlog(store: Store) -> None:
     last_line = sa.select(sa.func.max(history.c.serial)).scalar_subquery()
     with store.connect() as connection:
         connection.execute(readers.update().values(position=last_line, gaps="[]"))
-    store.wait_for_planning()
-    deadline = time.monotonic() + _SECONDS_TO_SHRINK
-    while _megabytes_of_log(store) > _USUAL_MEGABYTES and time.monotonic() < deadline:
-        time.sleep(0.05)
 
 
 def _megabytes_of_log(store: Store) -> float:

@@ -116,7 +116,7 @@ def paths(site_app, join):
         "nothing is due": (1, call(send_due)),
         "update": (5, call(update, "k2", HELLO, user_id="ada")),
         "unread_count": (1, call(unread_count, "ada")),
-        "read all": (5, call(inbox.read_all, "ada")),
+        "read all": (6, call(inbox.read_all, "ada")),
         "idle purge": (4, call(purge)),
     }
 

@@ -82,3 +82,14 @@ def test_others_can_write_between_the_batches_of_a_mass_expiry(ada, clock, monke
     monkeypatch.setattr(jobs, "pause_between_batches", serve_a_request)
     purge()
     assert between == [(700, "created"), (201, "duplicate")]
+
+
+def test_large_payloads_make_smaller_batches(app, clock, monkeypatch):
+    notify_many(range(80), "message", {"title": "x" * 60_000}, expires_at=clock.after(minutes=1))
+    clock.advance(minutes=1)
+    left = []
+    monkeypatch.setattr(jobs, "pause_between_batches", lambda: left.append(len(rows(notices))))
+
+    purge()
+
+    assert (left, rows(notices)) == ([46, 12], [])

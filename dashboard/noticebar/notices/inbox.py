@@ -7,15 +7,19 @@ news that the user has not seen, or if it is sticky.
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
+from typing import cast
 
 import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection
 
 from noticebar.core import clock
+from noticebar.core.runtime import runtime
 from noticebar.db import feed, turns
 from noticebar.db.feed import Stamp
-from noticebar.notices import pending, transitions, undo
-from noticebar.notices.models import COUNTED, STICKY, UNREAD, NoticeRow
+from noticebar.notices import pending, submit, transitions, undo
+from noticebar.notices.models import STICKY, UNREAD, NoticeRow
+from noticebar.notices.outcomes import Tally
+from noticebar.notices.read_all import ReadAll
 
 
 class NoSuchNotice(LookupError):
@@ -74,20 +78,17 @@ def wake(user_id: str, notice_id: str) -> bool:
 
 def read_all(user_id: str, seen: Stamp | None = None, category: str | None = None) -> int:
     """Mark as read all that was waiting when the user looked, and spare what came later."""
-    now = clock.to_microseconds(clock.now())
-    looked_at = clock.from_microseconds(min(seen.microseconds, now) if seen else now)
-    which = [
-        NoticeRow.user_id == user_id,
-        COUNTED,
-        ~STICKY,
-        NoticeRow.snoozed_until.is_(None) | (NoticeRow.snoozed_until <= looked_at),
-    ]
-    if seen:
-        which.append(NoticeRow.version <= seen.version)
-    if category is not None:
-        which.append(NoticeRow.category == category)
-    with _changing(user_id) as (connection, _):
-        return len(transitions.READ.apply(connection, *which))
+    version, at = seen or _present_state(user_id)
+    seen_at = clock.from_microseconds(min(at, clock.to_microseconds(clock.now())))
+    command = ReadAll(user_id=user_id, seen_version=version, seen_at=seen_at, category=category)
+    return cast(Tally, submit.apply_directly(command)).count
+
+
+def _present_state(user_id: str) -> Stamp:
+    _catch_up(user_id)
+    with runtime().database.read() as connection:
+        version = connection.scalar(sa.select(feed.version_of(feed.topic_of(user_id))))
+    return Stamp.of(version, clock.now())
 
 
 @contextmanager
@@ -98,19 +99,18 @@ def _locked(
     theirs = sa.and_(NoticeRow.id == notice_id, NoticeRow.user_id == user_id)
     if in_app:
         theirs &= NoticeRow.in_app
-    with _changing(user_id) as (connection, version):
+    _catch_up(user_id)
+    with turns.locked(user_id) as connection:
+        version = feed.mark_changed(connection, [user_id])[user_id]
         if not connection.scalar(sa.select(sa.exists().where(theirs))):
             raise NoSuchNotice(notice_id)
         yield connection, theirs, version
 
 
-@contextmanager
-def _changing(user_id: str) -> Iterator[tuple[Connection, int]]:
+def _catch_up(user_id: str) -> None:
     # A queued call may keep failing for an hour, and the user's clicks must work meanwhile.
     with suppress(pending.HeldUp):
         pending.catch_up([user_id])
-    with turns.locked(user_id) as connection:
-        yield connection, feed.mark_changed(connection, [user_id])[user_id]
 
 
 def _may_be_put_away(seen_version: int | None) -> ColumnElement[bool]:

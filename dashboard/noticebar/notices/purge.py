@@ -40,7 +40,8 @@ def _purge_notices(
         feed.mark_changed(connection, {row.user_id for row in rows})
         remove(connection, which & NoticeRow.serial.in_([row.serial for row in rows]))
 
-    in_batches(sa.select(NoticeRow.serial, NoticeRow.user_id).where(which), remove_batch)
+    found = sa.select(NoticeRow.serial, NoticeRow.user_id).where(which)
+    in_batches(found, remove_batch, payload=NoticeRow.data)
 
 
 def _delete_expired(connection: Connection, which: ColumnElement[bool]) -> None:

@@ -4,7 +4,10 @@
 def on_read(app, *, user_id, notice_id, kind, key, group_key): ...
 """
 
-from collections.abc import Iterable
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
@@ -13,6 +16,8 @@ from sqlalchemy import Connection
 
 from noticebar.core.runtime import runtime
 from noticebar.db.database import after_commit
+
+log = logging.getLogger("noticebar")
 
 notice_created = NamedSignal("noticebar.notice_created")
 notice_read = NamedSignal("noticebar.notice_read")
@@ -23,12 +28,32 @@ event_decided = NamedSignal("noticebar.event_decided")
 removing_devices = NamedSignal("noticebar.removing_devices")
 
 _FIELDS = ("user_id", "notice_id", "kind", "key", "group_key")
+_waiting = ContextVar[deque[Callable[[], object]] | None]("noticebar_signals", default=None)
 
 
 def send_after_commit(connection: Connection, signal: NamedSignal, subjects: Iterable[Any]) -> None:
     """Each subject is a row that starts with `history.SUBJECT`."""
     if signal.receivers:
         app = runtime().app
-        for subject in subjects:
-            details = dict(zip(_FIELDS, subject, strict=False))
-            after_commit(connection, partial(signal.send, app, **details))
+        details = (dict(zip(_FIELDS, subject, strict=False)) for subject in subjects)
+        sends = [partial(signal.send, app, **each) for each in details]
+        after_commit(connection, partial(_send_in_turn, sends))
+
+
+def _send_in_turn(sends: Iterable[Callable[[], object]]) -> None:
+    """The signals of a receiver's own call wait until it has returned.
+
+    That call may apply the next slice of a large one, and so the slices would nest without end.
+    """
+    if (waiting := _waiting.get()) is not None:
+        waiting.extend(sends)
+        return
+    outside = _waiting.set(waiting := deque(sends))
+    try:
+        while waiting:
+            try:
+                waiting.popleft()()
+            except Exception:
+                log.exception("A listener failed after a commit; the commit stands")
+    finally:
+        _waiting.reset(outside)

@@ -65,7 +65,7 @@ def links_to(url: str, settings: Settings) -> dict[str, str]:
 
     Only a relay on loopback gets it, since mail through any other is read on other machines.
     """
-    is_needed = settings.enabled and not settings.public_url and mail_setup(settings)
+    is_needed = settings.lacks_public_url and mail_setup(settings)
     return {"NOTICEBAR_PUBLIC_URL": url} if is_needed else {}
 
 
