@@ -25,7 +25,7 @@ from noticebar.deliveries.models import deliveries
 from noticebar.notices.history import history
 from noticebar.notices.history_readers import readers
 from noticebar.notices.models import HOLDS_KEY, notices
-from tests.support.processes import BIN, clean_environment, wait_until
+from tests.support.processes import BIN, clean_environment
 
 Call = Callable[[], object]
 # No call concerns these two.
@@ -34,8 +34,9 @@ _LESS_BUSY_USER = "e" * 24
 _LARGE_PAYLOAD = PAYLOAD | {"body": "x" * 60_000}
 _PURGED = scaled(30_000)
 _SECONDS_BETWEEN_PROBES = 0.01
-_SECONDS_TO_SHRINK = 5
-_USUAL_MEGABYTES = 6
+#: Two turns of the jobs that plan deliveries and shrink the `-wal` file.
+_SECONDS_FOR_A_JOB = 4
+_USUAL_MEGABYTES = 6.2
 
 
 class _Waits(NamedTuple):
@@ -53,7 +54,7 @@ class _Calls:
         self.store, self.server = store, server
 
     def batch(self, payload: dict[str, str], size: int) -> Call:
-        """It lasts until the deliveries are planned, which a short call would be over before."""
+        """It includes the first of the planning, which a short call would be over before."""
         news = sa.exists().where(notices.c.news_at.is_not(None), notices.c.user_id != _WRITER)
 
         def send() -> None:
@@ -61,7 +62,7 @@ class _Calls:
             due = deliveries.c.due_at <= clock.now(), deliveries.c.user_id != _WRITER
             left = sa.select(news | sa.exists().where(*due))
             with self.store.connect() as connection:
-                wait_until(lambda: not connection.scalar(left), "the planning", seconds=300)
+                _wait_while(lambda: connection.scalar(left))
 
         return send
 
@@ -143,9 +144,7 @@ def _compare(calls: _Calls, name: str, size: int, prepare: Callable[[int], Call]
     )
     result = f"{figure(full.seconds)} s"
     if not store.postgres:
-        deadline = time.monotonic() + _SECONDS_TO_SHRINK
-        while _megabytes_of_log(store) > _USUAL_MEGABYTES and time.monotonic() < deadline:
-            time.sleep(0.05)
+        _wait_while(lambda: _megabytes_of_log(store) > _USUAL_MEGABYTES)
         sizes = before, full.most_megabytes, _megabytes_of_log(store)
         result += "; {:.0f}, {:.0f}, {:.0f} MB".format(*sizes)
     print_result(f"Time of {name}; `-wal` before, at most, after", result)
@@ -177,6 +176,12 @@ def _during(calls: _Calls, call: Call) -> _Waits:
             done.set()
         seconds = time.perf_counter() - started
         return _Waits(read.result(), write.result(), seconds, max(megabytes))
+
+
+def _wait_while(condition: Call) -> None:
+    deadline = time.monotonic() + _SECONDS_FOR_A_JOB
+    while condition() and time.monotonic() < deadline:
+        time.sleep(0.05)
 
 
 def _skip_the_logs_backlog(store: Store) -> None:

@@ -13,6 +13,9 @@ import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection
 
 from noticebar.core import clock
+from noticebar.db.dialects import Dialect
+from noticebar.db.prepared import NOW, Prepared, as_rows, param
+from noticebar.db.tables import NAME, PUBLIC_ID
 from noticebar.deliveries.models import DeliveryRow, DeliveryState, deliveries
 from noticebar.notices import history
 from noticebar.notices.models import NOTICE_COLUMNS, Notice, NoticeRow, State, notices
@@ -119,7 +122,8 @@ class Deliveries:
         self._set_each("due_at", times, _entering(DeliveryState.WAITING))
 
     def hold(self, digest_ids: Iterable[tuple[Candidate, str]]) -> None:
-        self._set_each("digest_id", digest_ids, _entering(DeliveryState.HELD))
+        if rows := [(each.notice.id, each.notice.user_id, digest) for each, digest in digest_ids]:
+            _hold(self.connection, rows=as_rows(rows), channel=self.channel.name, now=clock.now())
 
     def skip(self, reasons: Iterable[tuple[Candidate, str]]) -> None:
         """They are not sent, unless their notices get news."""
@@ -177,6 +181,20 @@ class Deliveries:
 def _entering(state: DeliveryState) -> dict[str, Any]:
     cleared = dict.fromkeys(["due_at", "digest_id", "rendered_fingerprint"])
     return cleared | {"state": state, "changed_at": clock.now()}
+
+
+@Prepared
+def _hold(sql: Dialect) -> sa.Executable:
+    given = sql.rows(param("rows", sa.Text), notice_id=PUBLIC_ID, user_id=NAME, digest_id=PUBLIC_ID)
+    held = sa.select(given, param("channel"), sa.literal(DeliveryState.HELD.value), NOW)
+    names = [*given.c.keys(), "channel", "state", "changed_at"]
+    # The rows exist. An upsert finds each by its key, where a join may read the whole table.
+    insert = sql.insert(deliveries).from_select(names, held.where(sa.true()))
+    changes = {name: insert.excluded[name] for name in ("state", "digest_id", "changed_at")}
+    return insert.on_conflict_do_update(
+        index_elements=deliveries.primary_key,
+        set_=changes | {"due_at": sa.null(), "rendered_fingerprint": sa.null()},
+    )
 
 
 def _with_preferences(

@@ -22,11 +22,10 @@ from noticebar.deliveries.candidates import Candidate, Deliveries, Sendable
 from noticebar.deliveries.channel import DigestChannel
 from noticebar.deliveries.message import Message
 from noticebar.deliveries.models import DeliveryRow, DeliveryState
-from noticebar.deliveries.recipients import Known, look_up
+from noticebar.deliveries.recipients import Known, look_up, profiles_of
 from noticebar.outbox import store as outbox
 from noticebar.outbox.channel import Item, Rendered, attempt
 from noticebar.outbox.models import State
-from noticebar.preferences.store import profile_of
 
 __all__ = ["InstantChannel", "Message"]
 
@@ -94,9 +93,9 @@ class InstantChannel(DigestChannel[Message]):
         connection, now, by_user = batch.connection, clock.now(), defaultdict(list)
         for each in sorted(due, key=lambda each: _turn(each.candidate)):
             by_user[each.candidate.notice.user_id].append(each)
-        quiet, awake = [], []
+        quiet, awake, profiles = [], [], profiles_of(connection, by_user)
         for user_id, theirs in by_user.items():
-            if (morning := profile_of(connection, user_id).after_quiet_hours(now)) > now:
+            if (morning := profiles[user_id].after_quiet_hours(now)) > now:
                 quiet += [(each.candidate, morning) for each in theirs]
             else:
                 awake += theirs

@@ -1,4 +1,4 @@
-"""From a notice with news to the outbox: its deliveries, their digest, and that digest's time.
+"""From a delivery to the outbox: its digest, and that digest's time.
 
 A user has one open digest for each channel and cadence, which gathers notices until it is sent.
 So the periods that were missed while Noticebar or the channel was down make one message.
@@ -14,14 +14,14 @@ import sqlalchemy as sa
 from sqlalchemy import ColumnElement, Connection
 
 from noticebar.core import clock
-from noticebar.core.ids import new_id
+from noticebar.core.ids import new_ids
 from noticebar.core.runtime import runtime
 from noticebar.db import feed
 from noticebar.db.batches import in_batches
-from noticebar.db.dialects import Dialect, dialect_of
-from noticebar.db.prepared import Prepared, param
-from noticebar.db.tables import Instant
-from noticebar.deliveries import digest, upkeep
+from noticebar.db.dialects import Dialect
+from noticebar.db.prepared import NOW, Prepared, as_rows, param
+from noticebar.db.tables import NAME, Instant
+from noticebar.deliveries import digest, news, upkeep
 from noticebar.deliveries.candidates import BATCH, Deliveries, Sendable
 from noticebar.deliveries.channel import DigestChannel, Slot, channels, instant_delay
 from noticebar.deliveries.models import (
@@ -34,18 +34,17 @@ from noticebar.deliveries.models import (
     deliveries,
     digests,
 )
-from noticebar.notices.models import NoticeRow, notices
+from noticebar.deliveries.recipients import profiles_of
+from noticebar.notices.models import NoticeRow
 from noticebar.outbox import sending
 from noticebar.outbox import store as outbox
 from noticebar.preferences import availability
-from noticebar.preferences.availability import AvailableChannelRow, available_channels
-from noticebar.preferences.effective import effective_preferences
 from noticebar.preferences.models import EMAIL
-from noticebar.preferences.store import profile_of
 
 # Read for each batch, so that a clock that is corrected meanwhile cannot make a loop endless.
 _NOW = sa.bindparam("now", callable_=clock.now, type_=Instant)
-_WITH_NEWS = sa.select(NoticeRow.id, NoticeRow.user_id).where(NoticeRow.news_at.is_not(None))
+_PAYLOAD = sa.select(NoticeRow.data).where(NoticeRow.id == DeliveryRow.notice_id).scalar_subquery()
+_NEW_DIGEST = ("id", "user_id", "cadence", "period", "scheduled_at", "waiting_since", "due_at")
 
 
 def queue_digests() -> None:
@@ -55,74 +54,19 @@ def queue_digests() -> None:
         return
     availability.announce()
     upkeep.recover_from_a_wrong_clock()
-    in_batches(_WITH_NEWS.order_by(NoticeRow.news_at), _create_deliveries, BATCH)
+    news.pick_up()
     for channel in ours:
         digest.finish_leftovers(channel)
         waiting = sa.select(DeliveryRow.notice_id, DeliveryRow.user_id).where(
             DeliveryRow.due_at <= _NOW, DeliveryRow.channel == channel.name
         )
-        in_batches(waiting.order_by(DeliveryRow.due_at), partial(_plan, channel), BATCH)
+        in_batches(waiting.order_by(DeliveryRow.due_at), partial(_plan, channel), BATCH, _PAYLOAD)
         due = sa.select(DigestRow.id).where(
             DigestRow.due_at <= _NOW,
             DigestRow.stage == Stage.PLANNED,
             DigestRow.channel == channel.name,
         )
         in_batches(due.order_by(DigestRow.due_at), partial(_queue_due, channel), BATCH)
-
-
-def pick_up_news_of(connection: Connection, user_id: str) -> None:
-    """Their preferences are about to change, and what came while a channel was off stays unsent."""
-    theirs = _WITH_NEWS.where(NoticeRow.user_id == user_id).limit(BATCH)
-    if rows := connection.execute(theirs).all():
-        _create_deliveries(connection, rows)
-
-
-def _create_deliveries(connection: Connection, rows: Sequence[Any]) -> None:
-    feed.lock_users(connection, {row.user_id for row in rows})
-    these, now = NoticeRow.id.in_([row.id for row in rows]), clock.now()
-    by_category = defaultdict(list)
-    columns = notices.c["id", "user_id", "category", "version", "news_at"]
-    for notice in connection.execute(sa.select(*columns).where(these)):
-        if notice.news_at:
-            by_category[notice.category].append(notice)
-    connection.execute(notices.update().where(these).values(news_at=None))
-
-    # A channel that has lapsed gets them too, in case its process comes back.
-    names = {
-        *connection.scalars(sa.select(AvailableChannelRow.name)),
-        *available_channels(connection),
-    }
-    # Of a channel that only another process has, all that is known is that it is instant.
-    here, users = channels(), {row.user_id for row in rows}
-    waits = {name: here[name].first_wait() if name in here else instant_delay() for name in names}
-    reached = {
-        name: set(here[name].among(connection, users)) if name in here else users for name in names
-    }
-    new = []
-    for category, alike in by_category.items():
-        found = effective_preferences(connection, {each.user_id for each in alike}, category)
-        for notice, name in ((notice, name) for notice in alike for name in names):
-            # A channel that was turned off after the event may be on again when it is due.
-            choice = found[notice.user_id].choice(name)
-            may_be_wanted = choice.enabled or choice.version > notice.version
-            if may_be_wanted and notice.user_id in reached[name]:
-                key = {"notice_id": notice.id, "channel": name, "user_id": notice.user_id}
-                new.append(key | {"due_at": min(notice.news_at, now) + waits[name]})
-    if new:
-        waiting = {"state": DeliveryState.WAITING, "digest_id": None, "changed_at": now}
-        insert = dialect_of(connection).insert(deliveries).values(waiting)
-        old_time, new_time = DeliveryRow.due_at, insert.excluded.due_at
-        upsert = insert.on_conflict_do_update(
-            index_elements=deliveries.primary_key,
-            set_=waiting | {"due_at": sa.case((old_time < new_time, old_time), else_=new_time)},
-            # A digest that holds the notice sends it as it is then.
-            where=DeliveryRow.state != DeliveryState.HELD,
-        )
-        connection.execute(upsert, new)
-        held = DeliveryRow.notice_id.in_({each["notice_id"] for each in new}) & (
-            DeliveryRow.state == DeliveryState.HELD
-        )
-        connection.execute(deliveries.update().where(held).values(has_news=True))
 
 
 def _plan(channel: DigestChannel[Any], connection: Connection, rows: Sequence[Any]) -> None:
@@ -139,50 +83,58 @@ def _plan(channel: DigestChannel[Any], connection: Connection, rows: Sequence[An
     for each in channel.queue_singly(batch, due, {user_id for user_id, _ in ids}):
         cadence = each.preferences.choice(channel.name).cadence
         by_digest[each.candidate.notice.user_id, cadence].append(each)
-    if new := [
-        _new_digest(connection, channel, *key, by_digest[key])
-        for key in by_digest.keys() - ids.keys()
-    ]:
-        connection.execute(digests.insert(), new)
-        ids |= {(each["user_id"], each["cadence"]): each["id"] for each in new}
+    if lacking := {key: by_digest[key] for key in by_digest.keys() - ids.keys()}:
+        ids |= _open_digests(connection, channel, lacking)
     batch.hold((each.candidate, ids[key]) for key, joining in by_digest.items() for each in joining)
 
 
-def _new_digest(
+def _open_digests(
     connection: Connection,
     channel: DigestChannel[Any],
-    user_id: str,
-    cadence: str,
-    joining: list[Sendable],
-) -> dict[str, Any]:
-    since = min(max(filter(None, [each.candidate.due_at, each.free_since])) for each in joining)
-    profile = profile_of(connection, user_id)
-    key = {"user_id": user_id, "channel": channel.name, "cadence": cadence}
-    last = _last_period(connection, **key)
-    slot = channel.next_slot(cadence, since, profile, Slot(*last[0]) if last else None)
-    digest_id = new_id()
-    earliest = max(slot.at, channel.not_before(connection, user_id, digest_id) or slot.at)
-    return key | {
-        "id": digest_id,
-        "period": slot.period,
-        "stage": Stage.PLANNED,
-        "scheduled_at": slot.at,
-        # A new hour takes effect from its next turn, while a delay does not start again.
-        "waiting_since": slot.at if slot.period else since,
-        "due_at": profile.after_quiet_hours(earliest),
-        "changed_at": clock.now(),
+    by_digest: dict[tuple[str, str], list[Sendable]],
+) -> dict[tuple[str, str], str]:
+    """One for each user and cadence. It gives their ids."""
+    ids = dict(zip(by_digest, new_ids(len(by_digest)), strict=True))
+    profiles = profiles_of(connection, {user_id for user_id, _ in ids})
+    last = {
+        (row.user_id, row.cadence): Slot(row.period, row.scheduled_at)
+        for row in _last_periods(connection, rows=as_rows(ids), channel=channel.name)
+        if row.period
     }
+    rows = []
+    for (user_id, cadence), digest_id in ids.items():
+        joining, profile = by_digest[user_id, cadence], profiles[user_id]
+        since = min(max(filter(None, [each.candidate.due_at, each.free_since])) for each in joining)
+        slot = channel.next_slot(cadence, since, profile, last.get((user_id, cadence)))
+        earliest = max(slot.at, channel.not_before(connection, user_id, digest_id) or slot.at)
+        # A new hour takes effect from its next turn, while a delay does not start again.
+        waiting_since = slot.at if slot.period else since
+        times = slot.at, waiting_since, profile.after_quiet_hours(earliest)
+        rows.append((digest_id, user_id, cadence, slot.period, *map(clock.to_microseconds, times)))
+    _insert_digests(connection, rows=as_rows(rows), channel=channel.name, now=clock.now())
+    return ids
 
 
 @Prepared
-def _last_period(sql: Dialect) -> sa.Executable:
-    return (
-        sa.select(DigestRow.period, DigestRow.scheduled_at)
-        .filter_by(**{name: param(name) for name in ("user_id", "channel", "cadence")})
+def _last_periods(sql: Dialect) -> sa.Executable:
+    given = sql.rows(param("rows", sa.Text), user_id=NAME, cadence=NAME)
+    last = (
+        digests.select()
+        .filter_by(user_id=given.c.user_id, channel=param("channel"), cadence=given.c.cadence)
         .where(DigestRow.period.is_not(None))
         .order_by(DigestRow.period.desc())
         .limit(1)
+        .correlate(given)
     )
+    columns = digests.c["period", "scheduled_at"]
+    return sa.select(given, *(last.with_only_columns(each).label(each.name) for each in columns))
+
+
+@Prepared
+def _insert_digests(sql: Dialect) -> sa.Executable:
+    given = sql.rows(param("rows", sa.Text), **{name: digests.c[name].type for name in _NEW_DIGEST})
+    source = sa.select(given, param("channel"), sa.literal(Stage.PLANNED.value), NOW)
+    return digests.insert().from_select([*_NEW_DIGEST, "channel", "stage", "changed_at"], source)
 
 
 def _queue_due(channel: DigestChannel[Any], connection: Connection, rows: Sequence[Any]) -> None:

@@ -8,7 +8,7 @@ from flask import Blueprint
 from noticebar.core.jobs import Job
 from noticebar.core.runtime import Runtime
 from noticebar.core.slices import Slice
-from noticebar.deliveries import planning, upkeep
+from noticebar.deliveries import news, planning, upkeep
 from noticebar.deliveries.channel import DigestChannel, register
 from noticebar.deliveries.log import alarm, views
 from noticebar.notices import transitions
@@ -27,7 +27,7 @@ def slice_for(
     also: Callable[[Runtime], None],
 ) -> Slice:
     def set_up(current: Runtime) -> None:
-        store.about_to_change.connect(planning.pick_up_news_of)
+        store.about_to_change.connect(news.pick_up_theirs)
         store.changed.connect(planning.replan_user)
         transitions.snooze_changed.connect(planning.replan_notices)
         for channel in channels:
