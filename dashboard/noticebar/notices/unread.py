@@ -91,7 +91,8 @@ def _select_summary() -> Any:
 
 @Prepared
 def _summary(sql: Dialect) -> sa.Executable:
-    return _select_summary()
+    query: sa.Executable = _select_summary()
+    return query
 
 
 @Prepared

@@ -9,7 +9,7 @@ CREATE TABLE noticebar_actors (
 	last_version BIGINT NOT NULL, 
 	PRIMARY KEY (notice_id, actor_id)
 );
-INSERT INTO "noticebar_actors" VALUES('6b3610d7db30dbeeb8f40d86','grace','ada','Grace',1,1799150400000002,1799150400000002);
+INSERT INTO "noticebar_actors" VALUES('6b3636d96e1eedc943c013ed','grace','ada','Grace',1,1799150400000002,1799150400000002);
 CREATE TABLE noticebar_addresses (
 	user_id VARCHAR(255) NOT NULL, 
 	channel VARCHAR(64) NOT NULL, 
@@ -27,7 +27,7 @@ CREATE TABLE noticebar_api_keys (
 	revoked_at BIGINT, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "noticebar_api_keys" VALUES('6b3610d706c8840f3465aff3','Cron','full','nb_000000','5d6c8f62136896df4f6214394beca676fded6786cafcecf2468f905a21a64fb9',1799150400000000,NULL,NULL);
+INSERT INTO "noticebar_api_keys" VALUES('6b3636d948f0344bdcd05d4f','Cron','full','nb_000000','5d6c8f62136896df4f6214394beca676fded6786cafcecf2468f905a21a64fb9',1799150400000000,NULL,NULL);
 CREATE TABLE noticebar_available_channels (
 	name VARCHAR(64) NOT NULL, 
 	set_up_at BIGINT NOT NULL, 
@@ -42,7 +42,7 @@ CREATE TABLE noticebar_broadcast_dismissals (
 	showing INTEGER NOT NULL, 
 	PRIMARY KEY (user_id, broadcast_id)
 );
-INSERT INTO "noticebar_broadcast_dismissals" VALUES('grace','6b3610d7585a90f1af66420f',0);
+INSERT INTO "noticebar_broadcast_dismissals" VALUES('grace','6b3636d988176c105295d540',0);
 CREATE TABLE noticebar_broadcasts (
 	id VARCHAR(24) NOT NULL, 
 	title TEXT NOT NULL, 
@@ -64,8 +64,8 @@ CREATE TABLE noticebar_broadcasts (
 	updated_at BIGINT NOT NULL, "key" VARCHAR(255), tags TEXT, paths TEXT, translations TEXT, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "noticebar_broadcasts" VALUES('6b3610d7585a90f1af66420f','Upgrade','*Soon*','maintenance','users',1,0,1799150400000000,NULL,1799323200000000,1799409600000000,1799409600000000,NULL,0,1,1799150400000000,1799150400000000,1799150400000000,NULL,NULL,NULL,NULL);
-INSERT INTO "noticebar_broadcasts" VALUES('6b3610d7ad13d172dde658a8','Not yet','','info','users',1,1,NULL,NULL,NULL,NULL,253370764800000000,NULL,0,1,1799150400000001,1799150400000000,1799150400000000,NULL,NULL,NULL,NULL);
+INSERT INTO "noticebar_broadcasts" VALUES('6b3636d988176c105295d540','Upgrade','*Soon*','maintenance','users',1,0,1799150400000000,NULL,1799323200000000,1799409600000000,1799409600000000,NULL,0,1,1799150400000000,1799150400000000,1799150400000000,NULL,NULL,NULL,NULL);
+INSERT INTO "noticebar_broadcasts" VALUES('6b3636d91502fce909ef233b','Not yet','','info','users',1,1,NULL,NULL,NULL,NULL,253370764800000000,NULL,0,1,1799150400000001,1799150400000000,1799150400000000,NULL,NULL,NULL,NULL);
 CREATE TABLE noticebar_channels (
 	name VARCHAR(255) NOT NULL, 
 	trouble TEXT, 
@@ -114,12 +114,12 @@ CREATE TABLE noticebar_deliveries (
 	changed_at BIGINT NOT NULL, has_news BOOLEAN DEFAULT 0 NOT NULL, 
 	PRIMARY KEY (notice_id, channel)
 );
-INSERT INTO "noticebar_deliveries" VALUES('6b3610d7db30dbeeb8f40d86','email','ada','held',NULL,'6b3610d8384213ce67d9fcdf',NULL,NULL,NULL,1799150400000000,0);
-INSERT INTO "noticebar_deliveries" VALUES('6b3610d7048551bc168e1cbe','email','ada','held',NULL,'6b3610d84aa618a1e39dfca1',NULL,NULL,NULL,1799150400000000,0);
-INSERT INTO "noticebar_deliveries" VALUES('6b3610d733872c3c7209ee06','email','ada','held',NULL,'6b3610d84aa618a1e39dfca1',NULL,NULL,NULL,1799150400000000,0);
-INSERT INTO "noticebar_deliveries" VALUES('6b3610d761d5ddb81d98c3c2','email','ada','waiting',1799236800000000,NULL,NULL,NULL,NULL,1799150400000000,0);
-INSERT INTO "noticebar_deliveries" VALUES('6b3610d7d43916314624705f','email','grace','sent',NULL,NULL,NULL,1799150580000000,'2b6fe28797bb79ec3e66b4d3e75832b0b56244ee3dca2b015a58717774828d5c',1799150580000000,0);
-INSERT INTO "noticebar_deliveries" VALUES('6b3610d8405b9550cae1a277','email','admin','held',NULL,'6b3610d87e6197d0b781b944','37c187034856b56f2bfff3af5b0de882d3e40cb9af1a55cc4438f7b6d74b5fec',NULL,NULL,1799150400000000,0);
+INSERT INTO "noticebar_deliveries" VALUES('6b3636d96e1eedc943c013ed','email','ada','held',NULL,'6b3636d9f744f568d086ba39',NULL,NULL,NULL,1799150400000000,0);
+INSERT INTO "noticebar_deliveries" VALUES('6b3636d907f88b26b6d79987','email','admin','held',NULL,'6b3636d96996551807e4ac1c','37c187034856b56f2bfff3af5b0de882d3e40cb9af1a55cc4438f7b6d74b5fec',NULL,NULL,1799150400000000,0);
+INSERT INTO "noticebar_deliveries" VALUES('6b3636d91f7789a2d87cf144','email','ada','waiting',1799236800000000,NULL,NULL,NULL,NULL,1799150400000000,0);
+INSERT INTO "noticebar_deliveries" VALUES('6b3636d968dfbc1e496cd1c0','email','grace','sent',NULL,NULL,NULL,1799150580000000,'2b6fe28797bb79ec3e66b4d3e75832b0b56244ee3dca2b015a58717774828d5c',1799150580000000,0);
+INSERT INTO "noticebar_deliveries" VALUES('6b3636d9b39e68e1b4246dc8','email','ada','held',NULL,'6b3636d96fa89ba56b210937',NULL,NULL,NULL,1799150400000000,0);
+INSERT INTO "noticebar_deliveries" VALUES('6b3636d9bd0ae588dbc52509','email','ada','held',NULL,'6b3636d96fa89ba56b210937',NULL,NULL,NULL,1799150400000000,0);
 CREATE TABLE noticebar_digests (
 	id VARCHAR(24) NOT NULL, 
 	user_id VARCHAR(255) NOT NULL, 
@@ -134,10 +134,10 @@ CREATE TABLE noticebar_digests (
 	changed_at BIGINT NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "noticebar_digests" VALUES('6b3610d84aa618a1e39dfca1','ada','email','weekly','2027-01-11','planned',1799654400000000,1799654400000000,1799654400000000,NULL,1799150400000000);
-INSERT INTO "noticebar_digests" VALUES('6b3610d8384213ce67d9fcdf','ada','email','daily','2027-01-06','planned',1799222400000000,1799222400000000,1799222400000000,NULL,1799150400000000);
-INSERT INTO "noticebar_digests" VALUES('6b3610d87e6197d0b781b944','admin','email','immediate',NULL,'queued',1799150520000000,1799150400000000,NULL,NULL,1799150580000000);
-INSERT INTO "noticebar_digests" VALUES('6b3610d83110bd0d4e0c9879','grace','email','immediate',NULL,'sent',1799150520000000,1799150400000000,NULL,'["sent_in",{"purpose":"immediate mail","id":"6b3610d83110bd0d4e0c9879"}]',1799150580000000);
+INSERT INTO "noticebar_digests" VALUES('6b3636d9f744f568d086ba39','ada','email','daily','2027-01-06','planned',1799222400000000,1799222400000000,1799222400000000,NULL,1799150400000000);
+INSERT INTO "noticebar_digests" VALUES('6b3636d96fa89ba56b210937','ada','email','weekly','2027-01-11','planned',1799654400000000,1799654400000000,1799654400000000,NULL,1799150400000000);
+INSERT INTO "noticebar_digests" VALUES('6b3636d9d057f70575326dfd','grace','email','immediate',NULL,'sent',1799150520000000,1799150400000000,NULL,'["sent_in",{"purpose":"immediate mail","id":"6b3636d9d057f70575326dfd"}]',1799150580000000);
+INSERT INTO "noticebar_digests" VALUES('6b3636d96996551807e4ac1c','admin','email','immediate',NULL,'queued',1799150520000000,1799150400000000,NULL,NULL,1799150580000000);
 CREATE TABLE noticebar_events (
 	user_id VARCHAR(255) NOT NULL, 
 	dedupe_key VARCHAR(255) NOT NULL, 
@@ -148,13 +148,13 @@ CREATE TABLE noticebar_events (
  WITHOUT ROWID
 
 ;
-INSERT INTO "noticebar_events" VALUES('ada','reply-0','6b3610d7048551bc168e1cbe',1799150400000000);
-INSERT INTO "noticebar_events" VALUES('ada','reply-1','6b3610d7048551bc168e1cbe',1799150400000000);
-INSERT INTO "noticebar_events" VALUES('ada','reply-2','6b3610d7048551bc168e1cbe',1799150400000000);
-INSERT INTO "noticebar_events" VALUES('ada','reply-3','6b3610d7048551bc168e1cbe',1799150400000000);
-INSERT INTO "noticebar_events" VALUES('ada','reply-4','6b3610d7048551bc168e1cbe',1799150400000000);
-INSERT INTO "noticebar_events" VALUES('ada','reply-5','6b3610d7048551bc168e1cbe',1799150400000000);
-INSERT INTO "noticebar_events" VALUES('ada','reply-6','6b3610d7048551bc168e1cbe',1799150400000000);
+INSERT INTO "noticebar_events" VALUES('ada','reply-0','6b3636d9b39e68e1b4246dc8',1799150400000000);
+INSERT INTO "noticebar_events" VALUES('ada','reply-1','6b3636d9b39e68e1b4246dc8',1799150400000000);
+INSERT INTO "noticebar_events" VALUES('ada','reply-2','6b3636d9b39e68e1b4246dc8',1799150400000000);
+INSERT INTO "noticebar_events" VALUES('ada','reply-3','6b3636d9b39e68e1b4246dc8',1799150400000000);
+INSERT INTO "noticebar_events" VALUES('ada','reply-4','6b3636d9b39e68e1b4246dc8',1799150400000000);
+INSERT INTO "noticebar_events" VALUES('ada','reply-5','6b3636d9b39e68e1b4246dc8',1799150400000000);
+INSERT INTO "noticebar_events" VALUES('ada','reply-6','6b3636d9b39e68e1b4246dc8',1799150400000000);
 CREATE TABLE noticebar_feed (
 	topic INTEGER NOT NULL, 
 	version BIGINT NOT NULL, 
@@ -184,27 +184,27 @@ CREATE TABLE noticebar_history (
 	reason TEXT, channel VARCHAR(64), count BIGINT, 
 	PRIMARY KEY (serial)
 );
-INSERT INTO "noticebar_history" VALUES(1,1799150400000000,'ada','6b3610d7db30dbeeb8f40d86','notification_project_invite','project-invite-6b3610d716299d81dcecb782',NULL,NULL,'created',NULL,NULL,NULL);
-INSERT INTO "noticebar_history" VALUES(2,1799150400000000,'ada','6b3610d733872c3c7209ee06','message','export',NULL,NULL,'created',NULL,NULL,NULL);
-INSERT INTO "noticebar_history" VALUES(3,1799150400000000,'ada','6b3610d7048551bc168e1cbe','message',NULL,'replies','reply-0','created',NULL,NULL,NULL);
-INSERT INTO "noticebar_history" VALUES(4,1799150400000000,'ada','6b3610d7048551bc168e1cbe','message',NULL,'replies','reply-1','collapsed',NULL,NULL,2);
-INSERT INTO "noticebar_history" VALUES(5,1799150400000000,'ada','6b3610d7048551bc168e1cbe','message',NULL,'replies','reply-2','collapsed',NULL,NULL,3);
-INSERT INTO "noticebar_history" VALUES(6,1799150400000000,'ada','6b3610d7048551bc168e1cbe','message',NULL,'replies','reply-3','collapsed',NULL,NULL,4);
-INSERT INTO "noticebar_history" VALUES(7,1799150400000000,'ada','6b3610d7048551bc168e1cbe','message',NULL,'replies','reply-4','collapsed',NULL,NULL,5);
-INSERT INTO "noticebar_history" VALUES(8,1799150400000000,'ada','6b3610d7048551bc168e1cbe','message',NULL,'replies','reply-5','collapsed',NULL,NULL,6);
-INSERT INTO "noticebar_history" VALUES(9,1799150400000000,'ada','6b3610d7048551bc168e1cbe','message',NULL,'replies','reply-6','collapsed',NULL,NULL,7);
-INSERT INTO "noticebar_history" VALUES(10,1799150400000000,'ada','6b3610d70b0b6fce42a7ffd6','message',NULL,NULL,NULL,'created',NULL,NULL,NULL);
-INSERT INTO "noticebar_history" VALUES(11,1799150400000000,'ada','6b3610d70b0b6fce42a7ffd6','message',NULL,NULL,NULL,'read',NULL,NULL,1);
-INSERT INTO "noticebar_history" VALUES(12,1799150400000000,'ada','6b3610d74720b53ba94171d6','message','welcome',NULL,NULL,'created',NULL,NULL,NULL);
-INSERT INTO "noticebar_history" VALUES(13,1799150400000000,'ada','6b3610d74720b53ba94171d6','message','welcome',NULL,NULL,'dismissed',NULL,NULL,1);
-INSERT INTO "noticebar_history" VALUES(14,1799150400000000,'ada','6b3610d761d5ddb81d98c3c2','message',NULL,NULL,NULL,'created',NULL,NULL,NULL);
-INSERT INTO "noticebar_history" VALUES(15,1799150400000000,'ada','6b3610d761d5ddb81d98c3c2','message',NULL,NULL,NULL,'snoozed',NULL,NULL,NULL);
-INSERT INTO "noticebar_history" VALUES(16,1799150400000000,'ada','6b3610d7383b4cae3c4cef59','message','unlinked',NULL,NULL,'created',NULL,NULL,NULL);
-INSERT INTO "noticebar_history" VALUES(17,1799150400000000,'ada','6b3610d7383b4cae3c4cef59','message','unlinked',NULL,NULL,'resolved',NULL,NULL,1);
-INSERT INTO "noticebar_history" VALUES(18,1799150400000000,'grace','6b3610d7d43916314624705f','message',NULL,NULL,NULL,'created',NULL,NULL,NULL);
-INSERT INTO "noticebar_history" VALUES(19,1799150400000000,'admin','6b3610d8405b9550cae1a277','message',NULL,NULL,NULL,'created',NULL,NULL,NULL);
-INSERT INTO "noticebar_history" VALUES(20,1799150580000000,'admin','6b3610d8405b9550cae1a277','message',NULL,NULL,NULL,'mail_deferred','["not_taken",{"purpose":"immediate mail","id":"6b3610d87e6197d0b781b944","answer":"451 Try later"}]','email',NULL);
-INSERT INTO "noticebar_history" VALUES(21,1799150580000000,'grace','6b3610d7d43916314624705f','message',NULL,NULL,NULL,'mailed','["sent_in",{"purpose":"immediate mail","id":"6b3610d83110bd0d4e0c9879"}]','email',NULL);
+INSERT INTO "noticebar_history" VALUES(1,1799150400000000,'ada','6b3636d96e1eedc943c013ed','notification_project_invite','project-invite-6b3636d943cc025c85b505e8',NULL,NULL,'created',NULL,NULL,NULL);
+INSERT INTO "noticebar_history" VALUES(2,1799150400000000,'ada','6b3636d9bd0ae588dbc52509','message','export',NULL,NULL,'created',NULL,NULL,NULL);
+INSERT INTO "noticebar_history" VALUES(3,1799150400000000,'ada','6b3636d9b39e68e1b4246dc8','message',NULL,'replies','reply-0','created',NULL,NULL,NULL);
+INSERT INTO "noticebar_history" VALUES(4,1799150400000000,'ada','6b3636d9b39e68e1b4246dc8','message',NULL,'replies','reply-1','collapsed',NULL,NULL,2);
+INSERT INTO "noticebar_history" VALUES(5,1799150400000000,'ada','6b3636d9b39e68e1b4246dc8','message',NULL,'replies','reply-2','collapsed',NULL,NULL,3);
+INSERT INTO "noticebar_history" VALUES(6,1799150400000000,'ada','6b3636d9b39e68e1b4246dc8','message',NULL,'replies','reply-3','collapsed',NULL,NULL,4);
+INSERT INTO "noticebar_history" VALUES(7,1799150400000000,'ada','6b3636d9b39e68e1b4246dc8','message',NULL,'replies','reply-4','collapsed',NULL,NULL,5);
+INSERT INTO "noticebar_history" VALUES(8,1799150400000000,'ada','6b3636d9b39e68e1b4246dc8','message',NULL,'replies','reply-5','collapsed',NULL,NULL,6);
+INSERT INTO "noticebar_history" VALUES(9,1799150400000000,'ada','6b3636d9b39e68e1b4246dc8','message',NULL,'replies','reply-6','collapsed',NULL,NULL,7);
+INSERT INTO "noticebar_history" VALUES(10,1799150400000000,'ada','6b3636d961e3c10087b4a723','message',NULL,NULL,NULL,'created',NULL,NULL,NULL);
+INSERT INTO "noticebar_history" VALUES(11,1799150400000000,'ada','6b3636d961e3c10087b4a723','message',NULL,NULL,NULL,'read',NULL,NULL,1);
+INSERT INTO "noticebar_history" VALUES(12,1799150400000000,'ada','6b3636d959d26587bf24ad2f','message','welcome',NULL,NULL,'created',NULL,NULL,NULL);
+INSERT INTO "noticebar_history" VALUES(13,1799150400000000,'ada','6b3636d959d26587bf24ad2f','message','welcome',NULL,NULL,'dismissed',NULL,NULL,1);
+INSERT INTO "noticebar_history" VALUES(14,1799150400000000,'ada','6b3636d91f7789a2d87cf144','message',NULL,NULL,NULL,'created',NULL,NULL,NULL);
+INSERT INTO "noticebar_history" VALUES(15,1799150400000000,'ada','6b3636d91f7789a2d87cf144','message',NULL,NULL,NULL,'snoozed',NULL,NULL,NULL);
+INSERT INTO "noticebar_history" VALUES(16,1799150400000000,'ada','6b3636d94d434029e0622d29','message','unlinked',NULL,NULL,'created',NULL,NULL,NULL);
+INSERT INTO "noticebar_history" VALUES(17,1799150400000000,'ada','6b3636d94d434029e0622d29','message','unlinked',NULL,NULL,'resolved',NULL,NULL,1);
+INSERT INTO "noticebar_history" VALUES(18,1799150400000000,'grace','6b3636d968dfbc1e496cd1c0','message',NULL,NULL,NULL,'created',NULL,NULL,NULL);
+INSERT INTO "noticebar_history" VALUES(19,1799150400000000,'admin','6b3636d907f88b26b6d79987','message',NULL,NULL,NULL,'created',NULL,NULL,NULL);
+INSERT INTO "noticebar_history" VALUES(20,1799150580000000,'grace','6b3636d968dfbc1e496cd1c0','message',NULL,NULL,NULL,'mailed','["sent_in",{"purpose":"immediate mail","id":"6b3636d9d057f70575326dfd"}]','email',NULL);
+INSERT INTO "noticebar_history" VALUES(21,1799150580000000,'admin','6b3636d907f88b26b6d79987','message',NULL,NULL,NULL,'mail_deferred','["not_taken",{"purpose":"immediate mail","id":"6b3636d96996551807e4ac1c","answer":"451 Try later"}]','email',NULL);
 CREATE TABLE noticebar_history_readers (
 	name VARCHAR(64) NOT NULL, 
 	position BIGINT NOT NULL, 
@@ -253,15 +253,15 @@ CREATE TABLE noticebar_notices (
 	earlier_4 TEXT, undo TEXT, undo_until BIGINT, may_send BOOLEAN DEFAULT 0 NOT NULL, actors TEXT, actor_count BIGINT DEFAULT '0' NOT NULL, actor_mark BIGINT, 
 	PRIMARY KEY (serial)
 );
-INSERT INTO "noticebar_notices" VALUES(1,'6b3610d7db30dbeeb8f40d86','ada','unread',1799150400000002,'notification_project_invite','invitations',2,'app',1,1,'project-invite-6b3610d716299d81dcecb782',NULL,NULL,1799150400000000,1799150400000000,1801742400000000,NULL,NULL,NULL,'{"userName":"Grace","projectName":"Field notes","projectId":"6b3610d70af6e4c945e766ec","token":"nb_6b3610d716299d81dcecb782"}',NULL,NULL,NULL,NULL,NULL,NULL,1,'[["grace", "Grace", 1799150400000002]]',1,1799150400000002);
-INSERT INTO "noticebar_notices" VALUES(2,'6b3610d733872c3c7209ee06','ada','unread',1799150400000006,'message','general',1,'app',1,1,'export',NULL,NULL,1799150400000000,1799150400000000,1799928000000000,NULL,NULL,NULL,'{"title":"Zoë''s export 🦉","z":[1,2.5,null],"a":{"nul":"\u0000"}}',NULL,NULL,NULL,NULL,NULL,NULL,1,NULL,0,NULL);
-INSERT INTO "noticebar_notices" VALUES(3,'6b3610d7048551bc168e1cbe','ada','unread',1799150400000013,'message','general',1,'app',1,7,NULL,'replies','b994278263e7906e3925654120c01d34c283e039057558e2b618756d0604b5a9',1799150400000000,1799150400000000,NULL,NULL,NULL,NULL,'{"title":"Reply 6"}','[1799150400000000,{"title":"Reply 5"}]','[1799150400000000,{"title":"Reply 4"}]','[1799150400000000,{"title":"Reply 3"}]','[1799150400000000,{"title":"Reply 2"}]',NULL,NULL,1,NULL,0,NULL);
-INSERT INTO "noticebar_notices" VALUES(4,'6b3610d70b0b6fce42a7ffd6','ada','read',1799150400000014,'message','general',1,'app',1,1,NULL,NULL,NULL,1799150400000000,1799150400000000,NULL,NULL,1799150400000000,NULL,'{"title":"Read"}',NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL);
-INSERT INTO "noticebar_notices" VALUES(5,'6b3610d74720b53ba94171d6','ada','dismissed',1799150400000016,'message','general',1,'app',1,1,'welcome',NULL,NULL,1799150400000000,1799150400000000,NULL,NULL,1799150400000000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL);
-INSERT INTO "noticebar_notices" VALUES(6,'6b3610d761d5ddb81d98c3c2','ada','unread',1799150400000018,'message','general',1,'app',1,1,NULL,NULL,NULL,1799150400000000,1799150400000000,NULL,1799236800000000,NULL,NULL,'{"title":"Snoozed"}',NULL,NULL,NULL,NULL,NULL,NULL,1,NULL,0,NULL);
-INSERT INTO "noticebar_notices" VALUES(7,'6b3610d7383b4cae3c4cef59','ada','resolved',1799150400000020,'message','general',1,'app',1,1,'unlinked',NULL,NULL,1799150400000000,1799150400000000,NULL,NULL,1799150400000000,NULL,'{"title":"Resolved"}',NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL);
-INSERT INTO "noticebar_notices" VALUES(8,'6b3610d7d43916314624705f','grace','unread',1799150400000005,'message','general',1,'app',1,1,NULL,NULL,NULL,1799150400000000,1799150400000000,NULL,NULL,NULL,NULL,'{"title":"For grace"}',NULL,NULL,NULL,NULL,NULL,NULL,1,NULL,0,NULL);
-INSERT INTO "noticebar_notices" VALUES(9,'6b3610d8405b9550cae1a277','admin','unread',1799150400000002,'message','general',1,'app',1,1,NULL,NULL,NULL,1799150400000000,1799150400000000,NULL,NULL,NULL,NULL,'{"title":"For admin"}',NULL,NULL,NULL,NULL,NULL,NULL,1,NULL,0,NULL);
+INSERT INTO "noticebar_notices" VALUES(1,'6b3636d96e1eedc943c013ed','ada','unread',1799150400000002,'notification_project_invite','invitations',2,'app',1,1,'project-invite-6b3636d943cc025c85b505e8',NULL,NULL,1799150400000000,1799150400000000,1801742400000000,NULL,NULL,NULL,'{"userName":"Grace","projectName":"Field notes","projectId":"6b3636d9de5e2c8d9cd529b4","token":"nb_6b3636d943cc025c85b505e8"}',NULL,NULL,NULL,NULL,NULL,NULL,1,'[["grace", "Grace", 1799150400000002]]',1,1799150400000002);
+INSERT INTO "noticebar_notices" VALUES(2,'6b3636d9bd0ae588dbc52509','ada','unread',1799150400000006,'message','general',1,'app',1,1,'export',NULL,NULL,1799150400000000,1799150400000000,1799928000000000,NULL,NULL,NULL,'{"title":"Zoë''s export 🦉","z":[1,2.5,null],"a":{"nul":"\u0000"}}',NULL,NULL,NULL,NULL,NULL,NULL,1,NULL,0,NULL);
+INSERT INTO "noticebar_notices" VALUES(3,'6b3636d9b39e68e1b4246dc8','ada','unread',1799150400000013,'message','general',1,'app',1,7,NULL,'replies','b994278263e7906e3925654120c01d34c283e039057558e2b618756d0604b5a9',1799150400000000,1799150400000000,NULL,NULL,NULL,NULL,'{"title":"Reply 6"}','[1799150400000000,{"title":"Reply 5"}]','[1799150400000000,{"title":"Reply 4"}]','[1799150400000000,{"title":"Reply 3"}]','[1799150400000000,{"title":"Reply 2"}]',NULL,NULL,1,NULL,0,NULL);
+INSERT INTO "noticebar_notices" VALUES(4,'6b3636d961e3c10087b4a723','ada','read',1799150400000014,'message','general',1,'app',1,1,NULL,NULL,NULL,1799150400000000,1799150400000000,NULL,NULL,1799150400000000,NULL,'{"title":"Read"}',NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL);
+INSERT INTO "noticebar_notices" VALUES(5,'6b3636d959d26587bf24ad2f','ada','dismissed',1799150400000016,'message','general',1,'app',1,1,'welcome',NULL,NULL,1799150400000000,1799150400000000,NULL,NULL,1799150400000000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL);
+INSERT INTO "noticebar_notices" VALUES(6,'6b3636d91f7789a2d87cf144','ada','unread',1799150400000018,'message','general',1,'app',1,1,NULL,NULL,NULL,1799150400000000,1799150400000000,NULL,1799236800000000,NULL,NULL,'{"title":"Snoozed"}',NULL,NULL,NULL,NULL,NULL,NULL,1,NULL,0,NULL);
+INSERT INTO "noticebar_notices" VALUES(7,'6b3636d94d434029e0622d29','ada','resolved',1799150400000020,'message','general',1,'app',1,1,'unlinked',NULL,NULL,1799150400000000,1799150400000000,NULL,NULL,1799150400000000,NULL,'{"title":"Resolved"}',NULL,NULL,NULL,NULL,NULL,NULL,0,NULL,0,NULL);
+INSERT INTO "noticebar_notices" VALUES(8,'6b3636d968dfbc1e496cd1c0','grace','unread',1799150400000005,'message','general',1,'app',1,1,NULL,NULL,NULL,1799150400000000,1799150400000000,NULL,NULL,NULL,NULL,'{"title":"For grace"}',NULL,NULL,NULL,NULL,NULL,NULL,1,NULL,0,NULL);
+INSERT INTO "noticebar_notices" VALUES(9,'6b3636d907f88b26b6d79987','admin','unread',1799150400000002,'message','general',1,'app',1,1,NULL,NULL,NULL,1799150400000000,1799150400000000,NULL,NULL,NULL,NULL,'{"title":"For admin"}',NULL,NULL,NULL,NULL,NULL,NULL,1,NULL,0,NULL);
 CREATE TABLE noticebar_outbox (
 	id VARCHAR(24) NOT NULL, 
 	user_id VARCHAR(255) NOT NULL, 
@@ -277,8 +277,8 @@ CREATE TABLE noticebar_outbox (
 	answer TEXT, channel VARCHAR(255) DEFAULT 'email' NOT NULL, failure VARCHAR(16), is_own_fault BOOLEAN DEFAULT 0 NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "noticebar_outbox" VALUES('6b3610d87e6197d0b781b944','admin','immediate mail','waiting','admin@example.org',NULL,1799150580000000,1799150640000000,NULL,1,1799150580000000,'451 Try later','email','Deferred',1);
-INSERT INTO "noticebar_outbox" VALUES('6b3610d83110bd0d4e0c9879','grace','immediate mail','sent','grace@example.org',NULL,1799150580000000,NULL,NULL,1,1799150580000000,'250 Kept','email',NULL,0);
+INSERT INTO "noticebar_outbox" VALUES('6b3636d9d057f70575326dfd','grace','immediate mail','sent','grace@example.org',NULL,1799150580000000,NULL,NULL,1,1799150580000000,'250 Kept','email',NULL,0);
+INSERT INTO "noticebar_outbox" VALUES('6b3636d96996551807e4ac1c','admin','immediate mail','waiting','admin@example.org',NULL,1799150580000000,1799150640000000,NULL,1,1799150580000000,'451 Try later','email','Deferred',0);
 CREATE TABLE noticebar_processes (
 	id VARCHAR(24) NOT NULL, 
 	sockets INTEGER NOT NULL, 
@@ -328,16 +328,23 @@ CREATE TABLE noticebar_push_receipts (
 CREATE TABLE noticebar_queue (
 	serial INTEGER NOT NULL, 
 	id VARCHAR(24) NOT NULL, 
-	command TEXT NOT NULL, "key" VARCHAR(255), users_listed BOOLEAN DEFAULT 0 NOT NULL, failures BIGINT DEFAULT '0' NOT NULL, error TEXT, failing_since BIGINT, retry_at BIGINT, set_aside_at BIGINT, 
+	command TEXT NOT NULL, "key" VARCHAR(255), users_listed BOOLEAN DEFAULT 0 NOT NULL, failures BIGINT DEFAULT '0' NOT NULL, error TEXT, failing_since BIGINT, retry_at BIGINT, set_aside_at BIGINT, awaited BOOLEAN DEFAULT 0 NOT NULL, steps BIGINT DEFAULT '0' NOT NULL, 
 	PRIMARY KEY (serial)
 );
-INSERT INTO "noticebar_queue" VALUES(1,'6b3610d86614808e6db18f01','{"kind": "message", "data": {"title": "Left in the queue"}, "key": null, "force": false, "dedupe_key": null, "group_key": null, "expires_at": null, "send_at": null, "actor": null, "origin": "app", "always_store": false, "use_channels": true, "keep_expiry": false, "command": "notify", "user_ids": []}',NULL,1,0,NULL,NULL,NULL,NULL);
+INSERT INTO "noticebar_queue" VALUES(1,'6b3636d9c15d7265761cae80','{"kind": "message", "data": {"title": "Left in the queue"}, "key": null, "force": false, "dedupe_key": null, "group_key": null, "expires_at": null, "send_at": null, "actor": null, "origin": "app", "always_store": false, "use_channels": true, "keep_expiry": false, "command": "notify", "user_ids": []}',NULL,1,0,NULL,NULL,NULL,NULL,0,0);
+CREATE TABLE noticebar_queue_results (
+	serial INTEGER NOT NULL, 
+	command_id VARCHAR(24) NOT NULL, 
+	topic BIGINT NOT NULL, 
+	result TEXT NOT NULL, 
+	PRIMARY KEY (serial)
+);
 CREATE TABLE noticebar_queue_users (
 	command_id VARCHAR(24) NOT NULL, 
 	recipient_id VARCHAR(255) NOT NULL, 
 	PRIMARY KEY (command_id, recipient_id)
 );
-INSERT INTO "noticebar_queue_users" VALUES('6b3610d86614808e6db18f01','ada');
+INSERT INTO "noticebar_queue_users" VALUES('6b3636d9c15d7265761cae80','ada');
 CREATE TABLE noticebar_scheduled (
 	serial INTEGER NOT NULL, 
 	user_id VARCHAR(255) NOT NULL, 
@@ -357,7 +364,7 @@ CREATE TABLE noticebar_secret (
 	fingerprint VARCHAR(255) NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "noticebar_secret" VALUES(1,'scrypt:32768:8:1$AZRR7h8QsPAlXctr$7e7275e028d11e1a6a4a5164920a15efb5c65a4daddbde1dd9aea0ef9001a1380ed68cd1e0a3d3e0b8c4bf113bdd07b035e55e58344a9b158a0bc712653c2a61');
+INSERT INTO "noticebar_secret" VALUES(1,'scrypt:32768:8:1$mLMwmsYMXGDoFrUx$0c5d25108eaeb596dfb119cef402a8cbd5e531550852bd02c34e01180eb5b1dadc6f607335886cafe62194cbcc6636b02c4d3029e5828997e1bf7abdcc7ff4bf');
 CREATE TABLE noticebar_sent_forms (
 	id VARCHAR(64) NOT NULL, 
 	answer TEXT, 
@@ -394,7 +401,7 @@ CREATE TABLE noticebar_version (
 	version_num VARCHAR(32) NOT NULL, 
 	CONSTRAINT noticebar_version_pkc PRIMARY KEY (version_num)
 );
-INSERT INTO "noticebar_version" VALUES('0018');
+INSERT INTO "noticebar_version" VALUES('0019');
 CREATE TABLE site_attempts (
 	subject_digest VARCHAR(64) NOT NULL, 
 	count INTEGER NOT NULL, 
@@ -409,7 +416,7 @@ CREATE TABLE site_invites (
 	PRIMARY KEY (id), 
 	FOREIGN KEY(project_id) REFERENCES site_projects (id) ON DELETE CASCADE
 );
-INSERT INTO "site_invites" VALUES('6b3610d716299d81dcecb782','6b3610d70af6e4c945e766ec','ada@example.org',1801742400000000,NULL);
+INSERT INTO "site_invites" VALUES('6b3636d943cc025c85b505e8','6b3636d9de5e2c8d9cd529b4','ada@example.org',1801742400000000,NULL);
 CREATE TABLE site_links (
 	token_digest VARCHAR(64) NOT NULL, 
 	user_id VARCHAR(255), 
@@ -430,8 +437,8 @@ CREATE TABLE site_members (
 	FOREIGN KEY(project_id) REFERENCES site_projects (id) ON DELETE CASCADE, 
 	FOREIGN KEY(user_id) REFERENCES site_users (id) ON DELETE CASCADE
 );
-INSERT INTO "site_members" VALUES('6b3610d7c88ad381527f739f','ada',1799150400000000);
-INSERT INTO "site_members" VALUES('6b3610d70af6e4c945e766ec','grace',1799150400000000);
+INSERT INTO "site_members" VALUES('6b3636d97411e2764a2b3586','ada',1799150400000000);
+INSERT INTO "site_members" VALUES('6b3636d9de5e2c8d9cd529b4','grace',1799150400000000);
 CREATE TABLE site_projects (
 	id VARCHAR(24) NOT NULL, 
 	name VARCHAR(255) NOT NULL, 
@@ -440,8 +447,8 @@ CREATE TABLE site_projects (
 	PRIMARY KEY (id), 
 	FOREIGN KEY(owner_id) REFERENCES site_users (id)
 );
-INSERT INTO "site_projects" VALUES('6b3610d7c88ad381527f739f','Thesis','ada',1799150400000000);
-INSERT INTO "site_projects" VALUES('6b3610d70af6e4c945e766ec','Field notes','grace',1799150400000000);
+INSERT INTO "site_projects" VALUES('6b3636d97411e2764a2b3586','Thesis','ada',1799150400000000);
+INSERT INTO "site_projects" VALUES('6b3636d9de5e2c8d9cd529b4','Field notes','grace',1799150400000000);
 CREATE TABLE site_sign_ins (
 	token_digest VARCHAR(64) NOT NULL, 
 	user_id VARCHAR(255) NOT NULL, 
@@ -458,9 +465,9 @@ CREATE TABLE site_users (
 	created_at BIGINT NOT NULL, 
 	PRIMARY KEY (id)
 );
-INSERT INTO "site_users" VALUES('ada','ada@example.org','Ada','scrypt:32768:8:1$QzcGfCO9IfSs1tSr$315de822316fab9f8bddb9d3efbee8cf71d56f43791022c47f9ee754b7d66298a5c6d1ff09804f75956219d5f15346bb65f953ed5fc35f4eb559f2e226953734',0,1799150400000000);
-INSERT INTO "site_users" VALUES('grace','grace@example.org','Grace','scrypt:32768:8:1$h5nLI3EZzKXAmmuI$04789cad479ab21ba39b3d695e40dcb6e059d7f21ce15cd6464c73bded9a8a5751fa0ec8c9d951ad5f16411f014e60bdc9b8df1e31ce281d466c7aa48fabdac8',0,1799150400000000);
-INSERT INTO "site_users" VALUES('admin','admin@example.org','Admin','scrypt:32768:8:1$SqknKZx9dEASBets$242a1716816316224825f57cee0eef81bda2f82da8524a4af9a3242627264ff6fa15f94096b0c0deb4ca0a672bead9f200a3bfa8303bb4362f54f2303b65e10c',1,1799150400000000);
+INSERT INTO "site_users" VALUES('ada','ada@example.org','Ada','scrypt:32768:8:1$XfYoFT6bkfZB37tB$538b259789c196f59fb05ad9c04f8d8101996316556faee8e24fa102cee49ab6e9d4c168c3fbbd4085025a4aa6f73730ff5d75235d669fbd1b612e5e4439ed35',0,1799150400000000);
+INSERT INTO "site_users" VALUES('grace','grace@example.org','Grace','scrypt:32768:8:1$lFLZ8GXzQgvr3mdP$841d8e212f87ed3995f54bc07d8ae3985c0c7a4f4cc594c26b5b87830c8f7eb6ffd4853f9a4d81994f51a96725349befa0539bb3d9eaad06504b2350a47ad710',0,1799150400000000);
+INSERT INTO "site_users" VALUES('admin','admin@example.org','Admin','scrypt:32768:8:1$chJPyIT8joRahR1L$de9f0beb13cf8fd956347b2df271a92e3c7dfde815d8680821b24be52e3c7165d4efa6d27566d97d46636db4ca49863a5d92099931fa6ffd27ee5d6d41e06939',1,1799150400000000);
 CREATE INDEX noticebar_feed_by_mark ON noticebar_feed (mark);
 CREATE UNIQUE INDEX noticebar_queue_by_id ON noticebar_queue (id);
 CREATE INDEX noticebar_events_by_time ON noticebar_events (at);
@@ -523,14 +530,15 @@ BEGIN
     UPDATE noticebar_history_readers
     SET position = min(position, (SELECT coalesce(max(serial), 0) FROM noticebar_history));
 END;
-CREATE INDEX noticebar_push_devices_by_user ON noticebar_push_devices (user_id);
 CREATE INDEX noticebar_push_devices_by_sight ON noticebar_push_devices (seen_at);
 CREATE UNIQUE INDEX noticebar_push_devices_by_endpoint ON noticebar_push_devices (endpoint_hash);
+CREATE INDEX noticebar_push_devices_by_user ON noticebar_push_devices (user_id);
 CREATE INDEX noticebar_push_receipts_by_time ON noticebar_push_receipts (at);
-CREATE INDEX ix_site_users_is_admin ON site_users (is_admin);
+CREATE INDEX noticebar_queue_results_by_command ON noticebar_queue_results (command_id, topic);
 CREATE UNIQUE INDEX ix_site_users_email ON site_users (email);
-CREATE INDEX ix_site_sign_ins_user_id ON site_sign_ins (user_id);
+CREATE INDEX ix_site_users_is_admin ON site_users (is_admin);
 CREATE INDEX ix_site_sign_ins_expires_at ON site_sign_ins (expires_at);
+CREATE INDEX ix_site_sign_ins_user_id ON site_sign_ins (user_id);
 CREATE INDEX ix_site_links_user_id ON site_links (user_id);
 CREATE INDEX ix_site_attempts_expires_at ON site_attempts (expires_at);
 CREATE INDEX ix_site_projects_owner_id ON site_projects (owner_id);

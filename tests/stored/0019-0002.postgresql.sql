@@ -293,8 +293,23 @@ CREATE TABLE public.noticebar_queue (
     error text,
     failing_since bigint,
     retry_at bigint,
-    set_aside_at bigint
+    set_aside_at bigint,
+    awaited boolean DEFAULT false NOT NULL,
+    steps bigint DEFAULT '0'::bigint NOT NULL
 );
+CREATE TABLE public.noticebar_queue_results (
+    serial bigint NOT NULL,
+    command_id character varying(24) NOT NULL,
+    topic bigint NOT NULL,
+    result text NOT NULL
+);
+CREATE SEQUENCE public.noticebar_queue_results_serial_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+ALTER SEQUENCE public.noticebar_queue_results_serial_seq OWNED BY public.noticebar_queue_results.serial;
 CREATE SEQUENCE public.noticebar_queue_serial_seq
     START WITH 1
     INCREMENT BY 1
@@ -399,93 +414,95 @@ CREATE TABLE public.site_users (
 ALTER TABLE ONLY public.noticebar_history ALTER COLUMN serial SET DEFAULT nextval('public.noticebar_history_serial_seq'::regclass);
 ALTER TABLE ONLY public.noticebar_notices ALTER COLUMN serial SET DEFAULT nextval('public.noticebar_notices_serial_seq'::regclass);
 ALTER TABLE ONLY public.noticebar_queue ALTER COLUMN serial SET DEFAULT nextval('public.noticebar_queue_serial_seq'::regclass);
+ALTER TABLE ONLY public.noticebar_queue_results ALTER COLUMN serial SET DEFAULT nextval('public.noticebar_queue_results_serial_seq'::regclass);
 ALTER TABLE ONLY public.noticebar_scheduled ALTER COLUMN serial SET DEFAULT nextval('public.noticebar_scheduled_serial_seq'::regclass);
-INSERT INTO public.noticebar_actors VALUES ('6b3610dba03c31f2e0d4fffa', 'grace', 'ada', 'Grace', 1, 1799150400000002, 1799150400000002);
-INSERT INTO public.noticebar_api_keys VALUES ('6b3610da0f5b60949924d36b', 'Cron', 'full', 'nb_000000', '5d6c8f62136896df4f6214394beca676fded6786cafcecf2468f905a21a64fb9', 1799150400000000, NULL, NULL);
+INSERT INTO public.noticebar_actors VALUES ('6b3636da04e071f4afcc3cb0', 'grace', 'ada', 'Grace', 1, 1799150400000002, 1799150400000002);
+INSERT INTO public.noticebar_api_keys VALUES ('6b3636da576941eba0d170a8', 'Cron', 'full', 'nb_000000', '5d6c8f62136896df4f6214394beca676fded6786cafcecf2468f905a21a64fb9', 1799150400000000, NULL, NULL);
 INSERT INTO public.noticebar_available_channels VALUES ('email', 1799150400000000, 1799150400000000);
 INSERT INTO public.noticebar_available_channels VALUES ('push', 1799150400000000, 1799150400000000);
-INSERT INTO public.noticebar_broadcast_dismissals VALUES ('grace', '6b3610dc7d7bd403566b0018', 0);
-INSERT INTO public.noticebar_broadcasts VALUES ('6b3610dc7d7bd403566b0018', 'Upgrade', '*Soon*', 'maintenance', 'users', true, false, 1799150400000000, NULL, 1799323200000000, 1799409600000000, 1799409600000000, NULL, 0, 1, 1799150400000000, 1799150400000000, 1799150400000000, NULL, NULL, NULL, NULL);
-INSERT INTO public.noticebar_broadcasts VALUES ('6b3610dc799a0996de9f20b9', 'Not yet', '', 'info', 'users', true, true, NULL, NULL, NULL, NULL, 253370764800000000, NULL, 0, 1, 1799150400000001, 1799150400000000, 1799150400000000, NULL, NULL, NULL, NULL);
+INSERT INTO public.noticebar_broadcast_dismissals VALUES ('grace', '6b3636dae3ba7a3b539fbcc2', 0);
+INSERT INTO public.noticebar_broadcasts VALUES ('6b3636dae3ba7a3b539fbcc2', 'Upgrade', '*Soon*', 'maintenance', 'users', true, false, 1799150400000000, NULL, 1799323200000000, 1799409600000000, 1799409600000000, NULL, 0, 1, 1799150400000000, 1799150400000000, 1799150400000000, NULL, NULL, NULL, NULL);
+INSERT INTO public.noticebar_broadcasts VALUES ('6b3636da4ffef6b83e37576d', 'Not yet', '', 'info', 'users', true, true, NULL, NULL, NULL, NULL, 253370764800000000, NULL, 0, 1, 1799150400000001, 1799150400000000, 1799150400000000, NULL, NULL, NULL, NULL);
 INSERT INTO public.noticebar_channels VALUES ('email', NULL, NULL, NULL, false);
 INSERT INTO public.noticebar_choices VALUES ('ada', 'general', 'email', true, 'weekly', 1799150400000004);
 INSERT INTO public.noticebar_choices VALUES ('grace', 'general', 'email', true, 'immediate', 1799150400000004);
 INSERT INTO public.noticebar_choices VALUES ('admin', 'general', 'email', true, 'immediate', 1799150400000001);
-INSERT INTO public.noticebar_deliveries VALUES ('6b3610dcb8cd1bc3ae0cb2ff', 'email', 'ada', 'waiting', 1799236800000000, NULL, NULL, NULL, NULL, 1799150400000000, false);
-INSERT INTO public.noticebar_deliveries VALUES ('6b3610db38fceee9ebd1e7d9', 'email', 'ada', 'held', NULL, '6b3610dc413b21692a0de17f', NULL, NULL, NULL, 1799150400000000, false);
-INSERT INTO public.noticebar_deliveries VALUES ('6b3610dbcec3b676dd0d8ea4', 'email', 'ada', 'held', NULL, '6b3610dc413b21692a0de17f', NULL, NULL, NULL, 1799150400000000, false);
-INSERT INTO public.noticebar_deliveries VALUES ('6b3610dba03c31f2e0d4fffa', 'email', 'ada', 'held', NULL, '6b3610dcdefe2a50259164d6', NULL, NULL, NULL, 1799150400000000, false);
-INSERT INTO public.noticebar_deliveries VALUES ('6b3610dcd128f505f7cdd8b9', 'email', 'grace', 'sent', NULL, NULL, NULL, 1799150580000000, '2b6fe28797bb79ec3e66b4d3e75832b0b56244ee3dca2b015a58717774828d5c', 1799150580000000, false);
-INSERT INTO public.noticebar_deliveries VALUES ('6b3610dcacc9ab7815cf194a', 'email', 'admin', 'held', NULL, '6b3610dcc9a87d0dc57ebf81', '37c187034856b56f2bfff3af5b0de882d3e40cb9af1a55cc4438f7b6d74b5fec', NULL, NULL, 1799150400000000, false);
-INSERT INTO public.noticebar_digests VALUES ('6b3610dc413b21692a0de17f', 'ada', 'email', 'weekly', '2027-01-11', 'planned', 1799654400000000, 1799654400000000, 1799654400000000, NULL, 1799150400000000);
-INSERT INTO public.noticebar_digests VALUES ('6b3610dcdefe2a50259164d6', 'ada', 'email', 'daily', '2027-01-06', 'planned', 1799222400000000, 1799222400000000, 1799222400000000, NULL, 1799150400000000);
-INSERT INTO public.noticebar_digests VALUES ('6b3610dcc9a87d0dc57ebf81', 'admin', 'email', 'immediate', NULL, 'queued', 1799150520000000, 1799150400000000, NULL, NULL, 1799150580000000);
-INSERT INTO public.noticebar_digests VALUES ('6b3610dc13320c51454cd55e', 'grace', 'email', 'immediate', NULL, 'sent', 1799150520000000, 1799150400000000, NULL, '["sent_in",{"purpose":"immediate mail","id":"6b3610dc13320c51454cd55e"}]', 1799150580000000);
-INSERT INTO public.noticebar_events VALUES ('ada', 'reply-0', '6b3610db38fceee9ebd1e7d9', 1799150400000000);
-INSERT INTO public.noticebar_events VALUES ('ada', 'reply-1', '6b3610db38fceee9ebd1e7d9', 1799150400000000);
-INSERT INTO public.noticebar_events VALUES ('ada', 'reply-2', '6b3610db38fceee9ebd1e7d9', 1799150400000000);
-INSERT INTO public.noticebar_events VALUES ('ada', 'reply-3', '6b3610db38fceee9ebd1e7d9', 1799150400000000);
-INSERT INTO public.noticebar_events VALUES ('ada', 'reply-4', '6b3610db38fceee9ebd1e7d9', 1799150400000000);
-INSERT INTO public.noticebar_events VALUES ('ada', 'reply-5', '6b3610db38fceee9ebd1e7d9', 1799150400000000);
-INSERT INTO public.noticebar_events VALUES ('ada', 'reply-6', '6b3610db38fceee9ebd1e7d9', 1799150400000000);
+INSERT INTO public.noticebar_deliveries VALUES ('6b3636da454dd23dd63f0aab', 'email', 'ada', 'waiting', 1799236800000000, NULL, NULL, NULL, NULL, 1799150400000000, false);
+INSERT INTO public.noticebar_deliveries VALUES ('6b3636da04e071f4afcc3cb0', 'email', 'ada', 'held', NULL, '6b3636da66a2861e6946885b', NULL, NULL, NULL, 1799150400000000, false);
+INSERT INTO public.noticebar_deliveries VALUES ('6b3636dacf04619230c0aa70', 'email', 'ada', 'held', NULL, '6b3636da7cb4a190a765f6df', NULL, NULL, NULL, 1799150400000000, false);
+INSERT INTO public.noticebar_deliveries VALUES ('6b3636dac45512b1885c2ae7', 'email', 'ada', 'held', NULL, '6b3636da7cb4a190a765f6df', NULL, NULL, NULL, 1799150400000000, false);
+INSERT INTO public.noticebar_deliveries VALUES ('6b3636da84363807bfd13528', 'email', 'admin', 'held', NULL, '6b3636da954169b74cb8da9c', '37c187034856b56f2bfff3af5b0de882d3e40cb9af1a55cc4438f7b6d74b5fec', NULL, NULL, 1799150400000000, false);
+INSERT INTO public.noticebar_deliveries VALUES ('6b3636da550d5b105d63050c', 'email', 'grace', 'sent', NULL, NULL, NULL, 1799150580000000, '2b6fe28797bb79ec3e66b4d3e75832b0b56244ee3dca2b015a58717774828d5c', 1799150580000000, false);
+INSERT INTO public.noticebar_digests VALUES ('6b3636da66a2861e6946885b', 'ada', 'email', 'daily', '2027-01-06', 'planned', 1799222400000000, 1799222400000000, 1799222400000000, NULL, 1799150400000000);
+INSERT INTO public.noticebar_digests VALUES ('6b3636da7cb4a190a765f6df', 'ada', 'email', 'weekly', '2027-01-11', 'planned', 1799654400000000, 1799654400000000, 1799654400000000, NULL, 1799150400000000);
+INSERT INTO public.noticebar_digests VALUES ('6b3636da954169b74cb8da9c', 'admin', 'email', 'immediate', NULL, 'queued', 1799150520000000, 1799150400000000, NULL, NULL, 1799150580000000);
+INSERT INTO public.noticebar_digests VALUES ('6b3636dad5c6a68d487e7751', 'grace', 'email', 'immediate', NULL, 'sent', 1799150520000000, 1799150400000000, NULL, '["sent_in",{"purpose":"immediate mail","id":"6b3636dad5c6a68d487e7751"}]', 1799150580000000);
+INSERT INTO public.noticebar_events VALUES ('ada', 'reply-0', '6b3636dac45512b1885c2ae7', 1799150400000000);
+INSERT INTO public.noticebar_events VALUES ('ada', 'reply-1', '6b3636dac45512b1885c2ae7', 1799150400000000);
+INSERT INTO public.noticebar_events VALUES ('ada', 'reply-2', '6b3636dac45512b1885c2ae7', 1799150400000000);
+INSERT INTO public.noticebar_events VALUES ('ada', 'reply-3', '6b3636dac45512b1885c2ae7', 1799150400000000);
+INSERT INTO public.noticebar_events VALUES ('ada', 'reply-4', '6b3636dac45512b1885c2ae7', 1799150400000000);
+INSERT INTO public.noticebar_events VALUES ('ada', 'reply-5', '6b3636dac45512b1885c2ae7', 1799150400000000);
+INSERT INTO public.noticebar_events VALUES ('ada', 'reply-6', '6b3636dac45512b1885c2ae7', 1799150400000000);
 INSERT INTO public.noticebar_feed VALUES (1562989052550317351, 1799150400000021, 0, 757);
 INSERT INTO public.noticebar_feed VALUES (0, 1799150400000001, 0, 760);
 INSERT INTO public.noticebar_feed VALUES (-314661378529106987, 1799150400000005, 0, 762);
 INSERT INTO public.noticebar_feed VALUES (-2638875026948657985, 1799150400000002, 0, 764);
-INSERT INTO public.noticebar_history VALUES (1, 1799150400000000, 'ada', '6b3610dba03c31f2e0d4fffa', 'notification_project_invite', 'project-invite-6b3610da5f63a7714f4356e4', NULL, NULL, 'created', NULL, NULL, NULL);
-INSERT INTO public.noticebar_history VALUES (2, 1799150400000000, 'ada', '6b3610dbcec3b676dd0d8ea4', 'message', 'export', NULL, NULL, 'created', NULL, NULL, NULL);
-INSERT INTO public.noticebar_history VALUES (3, 1799150400000000, 'ada', '6b3610db38fceee9ebd1e7d9', 'message', NULL, 'replies', 'reply-0', 'created', NULL, NULL, NULL);
-INSERT INTO public.noticebar_history VALUES (4, 1799150400000000, 'ada', '6b3610db38fceee9ebd1e7d9', 'message', NULL, 'replies', 'reply-1', 'collapsed', NULL, NULL, 2);
-INSERT INTO public.noticebar_history VALUES (5, 1799150400000000, 'ada', '6b3610db38fceee9ebd1e7d9', 'message', NULL, 'replies', 'reply-2', 'collapsed', NULL, NULL, 3);
-INSERT INTO public.noticebar_history VALUES (6, 1799150400000000, 'ada', '6b3610db38fceee9ebd1e7d9', 'message', NULL, 'replies', 'reply-3', 'collapsed', NULL, NULL, 4);
-INSERT INTO public.noticebar_history VALUES (7, 1799150400000000, 'ada', '6b3610db38fceee9ebd1e7d9', 'message', NULL, 'replies', 'reply-4', 'collapsed', NULL, NULL, 5);
-INSERT INTO public.noticebar_history VALUES (8, 1799150400000000, 'ada', '6b3610db38fceee9ebd1e7d9', 'message', NULL, 'replies', 'reply-5', 'collapsed', NULL, NULL, 6);
-INSERT INTO public.noticebar_history VALUES (9, 1799150400000000, 'ada', '6b3610db38fceee9ebd1e7d9', 'message', NULL, 'replies', 'reply-6', 'collapsed', NULL, NULL, 7);
-INSERT INTO public.noticebar_history VALUES (10, 1799150400000000, 'ada', '6b3610dbc84aafa84a3043a7', 'message', NULL, NULL, NULL, 'created', NULL, NULL, NULL);
-INSERT INTO public.noticebar_history VALUES (11, 1799150400000000, 'ada', '6b3610dbc84aafa84a3043a7', 'message', NULL, NULL, NULL, 'read', NULL, NULL, 1);
-INSERT INTO public.noticebar_history VALUES (12, 1799150400000000, 'ada', '6b3610db8dc0a9dddac1e170', 'message', 'welcome', NULL, NULL, 'created', NULL, NULL, NULL);
-INSERT INTO public.noticebar_history VALUES (13, 1799150400000000, 'ada', '6b3610db8dc0a9dddac1e170', 'message', 'welcome', NULL, NULL, 'dismissed', NULL, NULL, 1);
-INSERT INTO public.noticebar_history VALUES (14, 1799150400000000, 'ada', '6b3610dcb8cd1bc3ae0cb2ff', 'message', NULL, NULL, NULL, 'created', NULL, NULL, NULL);
-INSERT INTO public.noticebar_history VALUES (15, 1799150400000000, 'ada', '6b3610dcb8cd1bc3ae0cb2ff', 'message', NULL, NULL, NULL, 'snoozed', NULL, NULL, NULL);
-INSERT INTO public.noticebar_history VALUES (16, 1799150400000000, 'ada', '6b3610dce0224919b146df99', 'message', 'unlinked', NULL, NULL, 'created', NULL, NULL, NULL);
-INSERT INTO public.noticebar_history VALUES (17, 1799150400000000, 'ada', '6b3610dce0224919b146df99', 'message', 'unlinked', NULL, NULL, 'resolved', NULL, NULL, 1);
-INSERT INTO public.noticebar_history VALUES (18, 1799150400000000, 'grace', '6b3610dcd128f505f7cdd8b9', 'message', NULL, NULL, NULL, 'created', NULL, NULL, NULL);
-INSERT INTO public.noticebar_history VALUES (19, 1799150400000000, 'admin', '6b3610dcacc9ab7815cf194a', 'message', NULL, NULL, NULL, 'created', NULL, NULL, NULL);
-INSERT INTO public.noticebar_history VALUES (20, 1799150580000000, 'grace', '6b3610dcd128f505f7cdd8b9', 'message', NULL, NULL, NULL, 'mailed', '["sent_in",{"purpose":"immediate mail","id":"6b3610dc13320c51454cd55e"}]', 'email', NULL);
-INSERT INTO public.noticebar_history VALUES (21, 1799150580000000, 'admin', '6b3610dcacc9ab7815cf194a', 'message', NULL, NULL, NULL, 'mail_deferred', '["not_taken",{"purpose":"immediate mail","id":"6b3610dcc9a87d0dc57ebf81","answer":"451 Try later"}]', 'email', NULL);
+INSERT INTO public.noticebar_history VALUES (1, 1799150400000000, 'ada', '6b3636da04e071f4afcc3cb0', 'notification_project_invite', 'project-invite-6b3636da3912f0c89aaf151d', NULL, NULL, 'created', NULL, NULL, NULL);
+INSERT INTO public.noticebar_history VALUES (2, 1799150400000000, 'ada', '6b3636dacf04619230c0aa70', 'message', 'export', NULL, NULL, 'created', NULL, NULL, NULL);
+INSERT INTO public.noticebar_history VALUES (3, 1799150400000000, 'ada', '6b3636dac45512b1885c2ae7', 'message', NULL, 'replies', 'reply-0', 'created', NULL, NULL, NULL);
+INSERT INTO public.noticebar_history VALUES (4, 1799150400000000, 'ada', '6b3636dac45512b1885c2ae7', 'message', NULL, 'replies', 'reply-1', 'collapsed', NULL, NULL, 2);
+INSERT INTO public.noticebar_history VALUES (5, 1799150400000000, 'ada', '6b3636dac45512b1885c2ae7', 'message', NULL, 'replies', 'reply-2', 'collapsed', NULL, NULL, 3);
+INSERT INTO public.noticebar_history VALUES (6, 1799150400000000, 'ada', '6b3636dac45512b1885c2ae7', 'message', NULL, 'replies', 'reply-3', 'collapsed', NULL, NULL, 4);
+INSERT INTO public.noticebar_history VALUES (7, 1799150400000000, 'ada', '6b3636dac45512b1885c2ae7', 'message', NULL, 'replies', 'reply-4', 'collapsed', NULL, NULL, 5);
+INSERT INTO public.noticebar_history VALUES (8, 1799150400000000, 'ada', '6b3636dac45512b1885c2ae7', 'message', NULL, 'replies', 'reply-5', 'collapsed', NULL, NULL, 6);
+INSERT INTO public.noticebar_history VALUES (9, 1799150400000000, 'ada', '6b3636dac45512b1885c2ae7', 'message', NULL, 'replies', 'reply-6', 'collapsed', NULL, NULL, 7);
+INSERT INTO public.noticebar_history VALUES (10, 1799150400000000, 'ada', '6b3636da195a449809256f5f', 'message', NULL, NULL, NULL, 'created', NULL, NULL, NULL);
+INSERT INTO public.noticebar_history VALUES (11, 1799150400000000, 'ada', '6b3636da195a449809256f5f', 'message', NULL, NULL, NULL, 'read', NULL, NULL, 1);
+INSERT INTO public.noticebar_history VALUES (12, 1799150400000000, 'ada', '6b3636daeead0bae8216684f', 'message', 'welcome', NULL, NULL, 'created', NULL, NULL, NULL);
+INSERT INTO public.noticebar_history VALUES (13, 1799150400000000, 'ada', '6b3636daeead0bae8216684f', 'message', 'welcome', NULL, NULL, 'dismissed', NULL, NULL, 1);
+INSERT INTO public.noticebar_history VALUES (14, 1799150400000000, 'ada', '6b3636da454dd23dd63f0aab', 'message', NULL, NULL, NULL, 'created', NULL, NULL, NULL);
+INSERT INTO public.noticebar_history VALUES (15, 1799150400000000, 'ada', '6b3636da454dd23dd63f0aab', 'message', NULL, NULL, NULL, 'snoozed', NULL, NULL, NULL);
+INSERT INTO public.noticebar_history VALUES (16, 1799150400000000, 'ada', '6b3636da07bc817bc45f50c0', 'message', 'unlinked', NULL, NULL, 'created', NULL, NULL, NULL);
+INSERT INTO public.noticebar_history VALUES (17, 1799150400000000, 'ada', '6b3636da07bc817bc45f50c0', 'message', 'unlinked', NULL, NULL, 'resolved', NULL, NULL, 1);
+INSERT INTO public.noticebar_history VALUES (18, 1799150400000000, 'grace', '6b3636da550d5b105d63050c', 'message', NULL, NULL, NULL, 'created', NULL, NULL, NULL);
+INSERT INTO public.noticebar_history VALUES (19, 1799150400000000, 'admin', '6b3636da84363807bfd13528', 'message', NULL, NULL, NULL, 'created', NULL, NULL, NULL);
+INSERT INTO public.noticebar_history VALUES (20, 1799150580000000, 'admin', '6b3636da84363807bfd13528', 'message', NULL, NULL, NULL, 'mail_deferred', '["not_taken",{"purpose":"immediate mail","id":"6b3636da954169b74cb8da9c","answer":"451 Try later"}]', 'email', NULL);
+INSERT INTO public.noticebar_history VALUES (21, 1799150580000000, 'grace', '6b3636da550d5b105d63050c', 'message', NULL, NULL, NULL, 'mailed', '["sent_in",{"purpose":"immediate mail","id":"6b3636dad5c6a68d487e7751"}]', 'email', NULL);
 INSERT INTO public.noticebar_muted_groups VALUES ('ada', 'noisy', 'A noisy thread');
-INSERT INTO public.noticebar_notices VALUES (1, '6b3610dba03c31f2e0d4fffa', 'ada', 'unread', 1799150400000002, 'notification_project_invite', 'invitations', 2, 'app', true, 1, 'project-invite-6b3610da5f63a7714f4356e4', NULL, NULL, 1799150400000000, 1799150400000000, 1801742400000000, NULL, NULL, NULL, '{"userName":"Grace","projectName":"Field notes","projectId":"6b3610da56d1343b477f18e1","token":"nb_6b3610da5f63a7714f4356e4"}', NULL, NULL, NULL, NULL, NULL, NULL, true, '[["grace", "Grace", 1799150400000002]]', 1, 1799150400000002);
-INSERT INTO public.noticebar_notices VALUES (10, '6b3610dbc84aafa84a3043a7', 'ada', 'read', 1799150400000014, 'message', 'general', 1, 'app', true, 1, NULL, NULL, NULL, 1799150400000000, 1799150400000000, NULL, NULL, 1799150400000000, NULL, '{"title":"Read"}', NULL, NULL, NULL, NULL, NULL, NULL, false, NULL, 0, NULL);
-INSERT INTO public.noticebar_notices VALUES (11, '6b3610db8dc0a9dddac1e170', 'ada', 'dismissed', 1799150400000016, 'message', 'general', 1, 'app', true, 1, 'welcome', NULL, NULL, 1799150400000000, 1799150400000000, NULL, NULL, 1799150400000000, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, false, NULL, 0, NULL);
-INSERT INTO public.noticebar_notices VALUES (13, '6b3610dce0224919b146df99', 'ada', 'resolved', 1799150400000020, 'message', 'general', 1, 'app', true, 1, 'unlinked', NULL, NULL, 1799150400000000, 1799150400000000, NULL, NULL, 1799150400000000, NULL, '{"title":"Resolved"}', NULL, NULL, NULL, NULL, NULL, NULL, false, NULL, 0, NULL);
-INSERT INTO public.noticebar_notices VALUES (2, '6b3610dbcec3b676dd0d8ea4', 'ada', 'unread', 1799150400000006, 'message', 'general', 1, 'app', true, 1, 'export', NULL, NULL, 1799150400000000, 1799150400000000, 1799928000000000, NULL, NULL, NULL, '{"title":"Zoë''s export 🦉","z":[1,2.5,null],"a":{"nul":"\u0000"}}', NULL, NULL, NULL, NULL, NULL, NULL, true, NULL, 0, NULL);
-INSERT INTO public.noticebar_notices VALUES (3, '6b3610db38fceee9ebd1e7d9', 'ada', 'unread', 1799150400000013, 'message', 'general', 1, 'app', true, 7, NULL, 'replies', 'b994278263e7906e3925654120c01d34c283e039057558e2b618756d0604b5a9', 1799150400000000, 1799150400000000, NULL, NULL, NULL, NULL, '{"title":"Reply 6"}', '[1799150400000000,{"title":"Reply 5"}]', '[1799150400000000,{"title":"Reply 4"}]', '[1799150400000000,{"title":"Reply 3"}]', '[1799150400000000,{"title":"Reply 2"}]', NULL, NULL, true, NULL, 0, NULL);
-INSERT INTO public.noticebar_notices VALUES (12, '6b3610dcb8cd1bc3ae0cb2ff', 'ada', 'unread', 1799150400000018, 'message', 'general', 1, 'app', true, 1, NULL, NULL, NULL, 1799150400000000, 1799150400000000, NULL, 1799236800000000, NULL, NULL, '{"title":"Snoozed"}', NULL, NULL, NULL, NULL, NULL, NULL, true, NULL, 0, NULL);
-INSERT INTO public.noticebar_notices VALUES (14, '6b3610dcd128f505f7cdd8b9', 'grace', 'unread', 1799150400000005, 'message', 'general', 1, 'app', true, 1, NULL, NULL, NULL, 1799150400000000, 1799150400000000, NULL, NULL, NULL, NULL, '{"title":"For grace"}', NULL, NULL, NULL, NULL, NULL, NULL, true, NULL, 0, NULL);
-INSERT INTO public.noticebar_notices VALUES (15, '6b3610dcacc9ab7815cf194a', 'admin', 'unread', 1799150400000002, 'message', 'general', 1, 'app', true, 1, NULL, NULL, NULL, 1799150400000000, 1799150400000000, NULL, NULL, NULL, NULL, '{"title":"For admin"}', NULL, NULL, NULL, NULL, NULL, NULL, true, NULL, 0, NULL);
-INSERT INTO public.noticebar_outbox VALUES ('6b3610dc13320c51454cd55e', 'grace', 'immediate mail', 'sent', 'grace@example.org', NULL, 1799150580000000, NULL, NULL, 1, 1799150580000000, '250 Kept', 'email', NULL, false);
-INSERT INTO public.noticebar_outbox VALUES ('6b3610dcc9a87d0dc57ebf81', 'admin', 'immediate mail', 'waiting', 'admin@example.org', NULL, 1799150580000000, 1799150640000000, NULL, 1, 1799150580000000, '451 Try later', 'email', 'Deferred', false);
+INSERT INTO public.noticebar_notices VALUES (1, '6b3636da04e071f4afcc3cb0', 'ada', 'unread', 1799150400000002, 'notification_project_invite', 'invitations', 2, 'app', true, 1, 'project-invite-6b3636da3912f0c89aaf151d', NULL, NULL, 1799150400000000, 1799150400000000, 1801742400000000, NULL, NULL, NULL, '{"userName":"Grace","projectName":"Field notes","projectId":"6b3636da878a8743c9e2735c","token":"nb_6b3636da3912f0c89aaf151d"}', NULL, NULL, NULL, NULL, NULL, NULL, true, '[["grace", "Grace", 1799150400000002]]', 1, 1799150400000002);
+INSERT INTO public.noticebar_notices VALUES (10, '6b3636da195a449809256f5f', 'ada', 'read', 1799150400000014, 'message', 'general', 1, 'app', true, 1, NULL, NULL, NULL, 1799150400000000, 1799150400000000, NULL, NULL, 1799150400000000, NULL, '{"title":"Read"}', NULL, NULL, NULL, NULL, NULL, NULL, false, NULL, 0, NULL);
+INSERT INTO public.noticebar_notices VALUES (11, '6b3636daeead0bae8216684f', 'ada', 'dismissed', 1799150400000016, 'message', 'general', 1, 'app', true, 1, 'welcome', NULL, NULL, 1799150400000000, 1799150400000000, NULL, NULL, 1799150400000000, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, false, NULL, 0, NULL);
+INSERT INTO public.noticebar_notices VALUES (13, '6b3636da07bc817bc45f50c0', 'ada', 'resolved', 1799150400000020, 'message', 'general', 1, 'app', true, 1, 'unlinked', NULL, NULL, 1799150400000000, 1799150400000000, NULL, NULL, 1799150400000000, NULL, '{"title":"Resolved"}', NULL, NULL, NULL, NULL, NULL, NULL, false, NULL, 0, NULL);
+INSERT INTO public.noticebar_notices VALUES (2, '6b3636dacf04619230c0aa70', 'ada', 'unread', 1799150400000006, 'message', 'general', 1, 'app', true, 1, 'export', NULL, NULL, 1799150400000000, 1799150400000000, 1799928000000000, NULL, NULL, NULL, '{"title":"Zoë''s export 🦉","z":[1,2.5,null],"a":{"nul":"\u0000"}}', NULL, NULL, NULL, NULL, NULL, NULL, true, NULL, 0, NULL);
+INSERT INTO public.noticebar_notices VALUES (3, '6b3636dac45512b1885c2ae7', 'ada', 'unread', 1799150400000013, 'message', 'general', 1, 'app', true, 7, NULL, 'replies', 'b994278263e7906e3925654120c01d34c283e039057558e2b618756d0604b5a9', 1799150400000000, 1799150400000000, NULL, NULL, NULL, NULL, '{"title":"Reply 6"}', '[1799150400000000,{"title":"Reply 5"}]', '[1799150400000000,{"title":"Reply 4"}]', '[1799150400000000,{"title":"Reply 3"}]', '[1799150400000000,{"title":"Reply 2"}]', NULL, NULL, true, NULL, 0, NULL);
+INSERT INTO public.noticebar_notices VALUES (12, '6b3636da454dd23dd63f0aab', 'ada', 'unread', 1799150400000018, 'message', 'general', 1, 'app', true, 1, NULL, NULL, NULL, 1799150400000000, 1799150400000000, NULL, 1799236800000000, NULL, NULL, '{"title":"Snoozed"}', NULL, NULL, NULL, NULL, NULL, NULL, true, NULL, 0, NULL);
+INSERT INTO public.noticebar_notices VALUES (14, '6b3636da550d5b105d63050c', 'grace', 'unread', 1799150400000005, 'message', 'general', 1, 'app', true, 1, NULL, NULL, NULL, 1799150400000000, 1799150400000000, NULL, NULL, NULL, NULL, '{"title":"For grace"}', NULL, NULL, NULL, NULL, NULL, NULL, true, NULL, 0, NULL);
+INSERT INTO public.noticebar_notices VALUES (15, '6b3636da84363807bfd13528', 'admin', 'unread', 1799150400000002, 'message', 'general', 1, 'app', true, 1, NULL, NULL, NULL, 1799150400000000, 1799150400000000, NULL, NULL, NULL, NULL, '{"title":"For admin"}', NULL, NULL, NULL, NULL, NULL, NULL, true, NULL, 0, NULL);
+INSERT INTO public.noticebar_outbox VALUES ('6b3636dad5c6a68d487e7751', 'grace', 'immediate mail', 'sent', 'grace@example.org', NULL, 1799150580000000, NULL, NULL, 1, 1799150580000000, '250 Kept', 'email', NULL, false);
+INSERT INTO public.noticebar_outbox VALUES ('6b3636da954169b74cb8da9c', 'admin', 'immediate mail', 'waiting', 'admin@example.org', NULL, 1799150580000000, 1799150640000000, NULL, 1, 1799150580000000, '451 Try later', 'email', 'Deferred', true);
 INSERT INTO public.noticebar_profiles VALUES ('ada', NULL, NULL, 'Europe/Paris', 9, 22, 7);
-INSERT INTO public.noticebar_queue VALUES (2, '6b3610dd59ad03fcc3656a8f', '{"kind": "message", "data": {"title": "Left in the queue"}, "key": null, "force": false, "dedupe_key": null, "group_key": null, "expires_at": null, "send_at": null, "actor": null, "origin": "app", "always_store": false, "use_channels": true, "keep_expiry": false, "command": "notify", "user_ids": []}', NULL, true, 0, NULL, NULL, NULL, NULL);
-INSERT INTO public.noticebar_queue_users VALUES ('6b3610dd59ad03fcc3656a8f', 'ada');
-INSERT INTO public.noticebar_secret VALUES (1, 'scrypt:32768:8:1$bwqBZzPGOz1Qb7lF$03220388cbf6e844a094c95d8bbe4bfe76be8ea49e99a3c2a1116127352241b829dc95cfef861acc233378f4d6f3205796117ff98e33b6dc593e39aa2ac2f91d');
+INSERT INTO public.noticebar_queue VALUES (2, '6b3636db642d047a4294a67f', '{"kind": "message", "data": {"title": "Left in the queue"}, "key": null, "force": false, "dedupe_key": null, "group_key": null, "expires_at": null, "send_at": null, "actor": null, "origin": "app", "always_store": false, "use_channels": true, "keep_expiry": false, "command": "notify", "user_ids": []}', NULL, true, 0, NULL, NULL, NULL, NULL, false, 0);
+INSERT INTO public.noticebar_queue_users VALUES ('6b3636db642d047a4294a67f', 'ada');
+INSERT INTO public.noticebar_secret VALUES (1, 'scrypt:32768:8:1$eYqxM5jBy5iNLnNF$1c9595111df53228259143fd95dc81fee209b3d58c3f57916ee15fd76e9d8a4ffdc4348d8dc5bac4bc20e976a8f88e42b1fbc726b50db13cdc4a579537673d70');
 INSERT INTO public.noticebar_site_version VALUES ('0002');
 INSERT INTO public.noticebar_unread_counts VALUES ('ada', 4);
 INSERT INTO public.noticebar_unread_counts VALUES ('grace', 1);
 INSERT INTO public.noticebar_unread_counts VALUES ('admin', 1);
 INSERT INTO public.noticebar_used_kinds VALUES ('notification_project_invite');
-INSERT INTO public.noticebar_version VALUES ('0018');
-INSERT INTO public.site_invites VALUES ('6b3610da5f63a7714f4356e4', '6b3610da56d1343b477f18e1', 'ada@example.org', 1801742400000000, NULL);
+INSERT INTO public.noticebar_version VALUES ('0019');
+INSERT INTO public.site_invites VALUES ('6b3636da3912f0c89aaf151d', '6b3636da878a8743c9e2735c', 'ada@example.org', 1801742400000000, NULL);
 INSERT INTO public.site_lock VALUES ('site');
-INSERT INTO public.site_members VALUES ('6b3610dac210056bd3f0b4b3', 'ada', 1799150400000000);
-INSERT INTO public.site_members VALUES ('6b3610da56d1343b477f18e1', 'grace', 1799150400000000);
-INSERT INTO public.site_projects VALUES ('6b3610dac210056bd3f0b4b3', 'Thesis', 'ada', 1799150400000000);
-INSERT INTO public.site_projects VALUES ('6b3610da56d1343b477f18e1', 'Field notes', 'grace', 1799150400000000);
-INSERT INTO public.site_users VALUES ('ada', 'ada@example.org', 'Ada', 'scrypt:32768:8:1$3MZ4UwBKz93y6ghd$d48350e1921bc6f24f3f63f4ec07b522093bcd8ca36949fac038971dd395823b3479e523717bc39190afc28de5e339b28d5e31e0775e9a3fa45892d51caf32b3', false, 1799150400000000);
-INSERT INTO public.site_users VALUES ('grace', 'grace@example.org', 'Grace', 'scrypt:32768:8:1$IrdvxAbwfE04pN2H$264c9c3813804a9965f6a0495477a8de2c8a1a35c2bb8e8946a6220269bd2312d596fb47f2928db1db468a2cda74fea8f8693b4167abad96d498e2581bc67880', false, 1799150400000000);
-INSERT INTO public.site_users VALUES ('admin', 'admin@example.org', 'Admin', 'scrypt:32768:8:1$IlQN1z7MWkhMFkUv$71ea0913cbca44e60dfa2fdfc8733eb0c514be6bc8be4af3eb5a6ba3375d59bb3539752e2bd5d78d78a509c34904c50f562d173bfdb170238c4a8ddaef90d330', true, 1799150400000000);
+INSERT INTO public.site_members VALUES ('6b3636da9f3cca73d864e1b3', 'ada', 1799150400000000);
+INSERT INTO public.site_members VALUES ('6b3636da878a8743c9e2735c', 'grace', 1799150400000000);
+INSERT INTO public.site_projects VALUES ('6b3636da9f3cca73d864e1b3', 'Thesis', 'ada', 1799150400000000);
+INSERT INTO public.site_projects VALUES ('6b3636da878a8743c9e2735c', 'Field notes', 'grace', 1799150400000000);
+INSERT INTO public.site_users VALUES ('ada', 'ada@example.org', 'Ada', 'scrypt:32768:8:1$37vLMqHV52dhWDX4$b30778ef669515b910c0b9f26cf6e97875a61d7dcd8ae90f18383e447e79d62f4c8a2a10e197b1e900f99c0d4e10f2b55c0445ac370ba9a5629d83250133f775', false, 1799150400000000);
+INSERT INTO public.site_users VALUES ('grace', 'grace@example.org', 'Grace', 'scrypt:32768:8:1$uOzUeiV4BC6qXcwV$c34d7f850c4df476e4d0c514eaa63b4325b20f2c196ef5d2c9614afde01098e6ef7a36b05940fb9f51824c88ee9acef48f54975d3bda2663a16ad77922caa9f2', false, 1799150400000000);
+INSERT INTO public.site_users VALUES ('admin', 'admin@example.org', 'Admin', 'scrypt:32768:8:1$hWOogY81eOo5ntOJ$a14eb7e8149f9147170de93330189c2480c77c3419b3743dd2f194c27d1e3f06953d4f170dd3edeff9d8357b9feb3e50267ed312268f9143c7a92e29b6dde335', true, 1799150400000000);
 SELECT pg_catalog.setval('public.noticebar_history_serial_seq', 21, true);
 SELECT pg_catalog.setval('public.noticebar_notices_serial_seq', 15, true);
+SELECT pg_catalog.setval('public.noticebar_queue_results_serial_seq', 1, false);
 SELECT pg_catalog.setval('public.noticebar_queue_serial_seq', 2, true);
 SELECT pg_catalog.setval('public.noticebar_scheduled_serial_seq', 1, false);
 ALTER TABLE ONLY public.noticebar_actors
@@ -542,6 +559,8 @@ ALTER TABLE ONLY public.noticebar_push_receipts
     ADD CONSTRAINT noticebar_push_receipts_pkey PRIMARY KEY (user_id, message, device_id);
 ALTER TABLE ONLY public.noticebar_queue
     ADD CONSTRAINT noticebar_queue_pkey PRIMARY KEY (serial);
+ALTER TABLE ONLY public.noticebar_queue_results
+    ADD CONSTRAINT noticebar_queue_results_pkey PRIMARY KEY (serial);
 ALTER TABLE ONLY public.noticebar_queue_users
     ADD CONSTRAINT noticebar_queue_users_pkey PRIMARY KEY (command_id, recipient_id);
 ALTER TABLE ONLY public.noticebar_scheduled
@@ -635,6 +654,7 @@ CREATE INDEX noticebar_push_receipts_by_time ON public.noticebar_push_receipts U
 CREATE UNIQUE INDEX noticebar_queue_by_id ON public.noticebar_queue USING btree (id);
 CREATE INDEX noticebar_queue_by_key ON public.noticebar_queue USING btree (key);
 CREATE INDEX noticebar_queue_by_listing ON public.noticebar_queue USING btree (users_listed);
+CREATE INDEX noticebar_queue_results_by_command ON public.noticebar_queue_results USING btree (command_id, topic);
 CREATE INDEX noticebar_queue_users_by_recipient ON public.noticebar_queue_users USING btree (recipient_id);
 CREATE INDEX noticebar_scheduled_by_actor ON public.noticebar_scheduled USING btree (actor_id) WHERE (actor_id IS NOT NULL);
 CREATE UNIQUE INDEX noticebar_scheduled_by_key ON public.noticebar_scheduled USING btree (key, user_id) WHERE (key IS NOT NULL);
