@@ -15,9 +15,13 @@ TEAM = [f"user-{number}" for number in range(20)]
 
 
 def racer(database_url, number, start, results):
-    start.wait()
     # The database is empty, so they race to migrate it too.
-    app = create_host(database_url, NOTICEBAR_DATABASE_WAIT_SECONDS=120)
+    start.wait()
+    # A call in the host's transaction waits for SQLite only as long as the host's connection does.
+    patient = {"connect_args": {"timeout": 120}} if database_url.startswith("sqlite") else {}
+    app = create_host(
+        database_url, NOTICEBAR_DATABASE_WAIT_SECONDS=120, SQLALCHEMY_ENGINE_OPTIONS=patient
+    )
     seen = Counter()
     with app.app_context():
         start.wait()

@@ -1,1 +1,1 @@
-"""The HTTP API: a thin adapter over the other slices."""
+"""The HTTP API: a thin adapter over the other packages."""

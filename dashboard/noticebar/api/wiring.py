@@ -1,7 +1,7 @@
-"""What this slice adds to an app."""
+"""What this package adds to an app."""
 
 from noticebar.api import dispatch, views
 from noticebar.api.cli import keys_command
-from noticebar.core.slices import Slice
+from noticebar.core.wiring import Wiring
 
-SLICE = Slice(blueprints=[dispatch.bp, views.bp], commands=[keys_command])
+WIRING = Wiring(blueprints=[dispatch.bp, views.bp], commands=[keys_command])

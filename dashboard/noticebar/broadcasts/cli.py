@@ -15,7 +15,7 @@ from noticebar.broadcasts.models import Audience, Level
 from noticebar.broadcasts.typed_times import UnclearTime, read_time
 from noticebar.core import clock
 from noticebar.core.fields import describe
-from noticebar.core.slices import refuse_command_when_off
+from noticebar.core.wiring import refuse_command_when_off
 from noticebar.db.failures import reason_of
 from noticebar.preferences.zones import zone_named
 

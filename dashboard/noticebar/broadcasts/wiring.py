@@ -1,7 +1,7 @@
-"""What this slice adds to an app."""
+"""What this package adds to an app."""
 
 from noticebar.broadcasts import cli, views
 from noticebar.broadcasts.composer import views as composer
-from noticebar.core.slices import Slice
+from noticebar.core.wiring import Wiring
 
-SLICE = Slice(blueprints=[views.bp, composer.bp], commands=[cli.broadcast_command])
+WIRING = Wiring(blueprints=[views.bp, composer.bp], commands=[cli.broadcast_command])

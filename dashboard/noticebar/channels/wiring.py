@@ -3,8 +3,8 @@
 from noticebar.channels import chat
 from noticebar.channels.email import gallery, unsubscribe
 from noticebar.channels.email.channel import Email
-from noticebar.deliveries.wiring import slice_for
+from noticebar.deliveries.wiring import wiring_for
 
 CHANNELS = [Email()]
 
-SLICE = slice_for(CHANNELS, blueprints=[unsubscribe.bp, gallery.bp], also=chat.set_up)
+WIRING = wiring_for(CHANNELS, blueprints=[unsubscribe.bp, gallery.bp], also=chat.set_up)

@@ -1,1 +1,1 @@
-"""What every slice stands on: settings, clock, recipient, rendering and jobs."""
+"""What every package stands on: settings, clock, recipient, rendering and jobs."""

@@ -1,4 +1,4 @@
-"""Validated values that several slices share."""
+"""Validated values that several packages share."""
 
 import re
 from datetime import UTC, datetime

@@ -37,14 +37,14 @@ class Runtime:
     settings: Settings
     database: "Database"
     hooks: Hooks
-    #: The categories of all kinds, for the slices that may not import notices.
+    #: The categories of all kinds, for the packages that may not import notices.
     categories: Callable[[], Sequence[str]]
     #: Those of them that this app's pages show.
     offered_categories: Callable[[Connection], Sequence[str]]
     offers_every_kind: bool = False
     #: Our tables are not in `db`'s database, so a call cannot join the caller's transaction.
     has_own_database: bool = False
-    #: Functions that slices give to every kind's template.
+    #: Functions that packages give to every kind's template.
     kind_globals: dict[str, Callable[..., object]] = field(default_factory=dict)
     #: This process's counters, by metric and label.
     counts: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -56,7 +56,7 @@ class Runtime:
         return None if self.has_own_database else self.db
 
     def service(self, make: Callable[["Runtime"], T]) -> T:
-        """This app's one instance of a slice's long-lived object, made on first use."""
+        """This app's one instance of a package's long-lived object, made on first use."""
         if make not in self._services:
             self._services.setdefault(make, make(self))
         service: T = self._services[make]

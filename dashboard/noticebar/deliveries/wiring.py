@@ -1,4 +1,4 @@
-"""What this slice adds to an app, for the channels that it is given."""
+"""What this package adds to an app, for the channels that it is given."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,7 +7,7 @@ from flask import Blueprint
 
 from noticebar.core.jobs import Job
 from noticebar.core.runtime import Runtime
-from noticebar.core.slices import Slice
+from noticebar.core.wiring import Wiring
 from noticebar.deliveries import news, planning, upkeep
 from noticebar.deliveries.channel import DigestChannel, register
 from noticebar.deliveries.log import alarm, views
@@ -21,11 +21,11 @@ def sending_jobs(current: Runtime) -> list[Job]:
     return [*map(sending.job, sending.registered(current).values()), Job("alarm", 3, alarm.update)]
 
 
-def slice_for(
+def wiring_for(
     channels: Sequence[DigestChannel[Any]],
     blueprints: Sequence[Blueprint],
     also: Callable[[Runtime], None],
-) -> Slice:
+) -> Wiring:
     def set_up(current: Runtime) -> None:
         store.about_to_change.connect(news.pick_up_theirs)
         store.changed.connect(planning.replan_user)
@@ -35,4 +35,4 @@ def slice_for(
         also(current)
 
     jobs = [Job("digests", 2, planning.queue_digests), Job("digests-purge", 600, upkeep.purge)]
-    return Slice(blueprints=[*blueprints, views.bp], jobs=jobs, set_up=set_up)
+    return Wiring(blueprints=[*blueprints, views.bp], jobs=jobs, set_up=set_up)

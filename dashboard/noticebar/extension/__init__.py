@@ -1,1 +1,1 @@
-"""Wires the slices into a Flask app, and leaves the rest of that app as it was."""
+"""Wires the packages into a Flask app, and leaves the rest of that app as it was."""

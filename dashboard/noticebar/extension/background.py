@@ -7,7 +7,7 @@ from flask import Flask, request, request_started
 from noticebar.core import jobs
 from noticebar.core.runtime import Runtime
 from noticebar.deliveries.wiring import sending_jobs
-from noticebar.extension.slices import JOBS
+from noticebar.extension.wirings import JOBS
 
 
 def jobs_of(current: Runtime) -> list[jobs.Job]:

@@ -12,10 +12,10 @@ from sqlalchemy.exc import SQLAlchemyError
 from noticebar.core import jobs
 from noticebar.core.runtime import EXTENSION_NAME, runtime
 from noticebar.core.settings import SetupError
-from noticebar.core.slices import refuse_command_when_off
+from noticebar.core.wiring import refuse_command_when_off
 from noticebar.db import migrate
 from noticebar.extension.background import jobs_of
-from noticebar.extension.slices import SLICES
+from noticebar.extension.wirings import WIRINGS
 
 
 class _Commands(click.Group):
@@ -41,7 +41,7 @@ def _needs_upgrade(app: Flask) -> bool:
 
 group = _Commands(
     "noticebar",
-    commands=[command for each in SLICES for command in each.commands],
+    commands=[command for each in WIRINGS for command in each.commands],
     help="Notices, broadcasts and mail.",
 )
 

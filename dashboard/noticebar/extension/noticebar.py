@@ -18,8 +18,8 @@ from noticebar.core.settings import SetupError, load_settings
 from noticebar.db import caller, location
 from noticebar.db.database import Database
 from noticebar.extension import background, cli, host_migrations
-from noticebar.extension.slices import SLICES
 from noticebar.extension.widgets import Widgets
+from noticebar.extension.wirings import WIRINGS
 from noticebar.notices.kinds import categories
 from noticebar.notices.used_kinds import offered_categories
 
@@ -68,7 +68,7 @@ class Noticebar:
         app.cli.add_command(cli.group)
         host_migrations.hide_our_tables()
         background.start_with_first_request(current)
-        for each in SLICES:
+        for each in WIRINGS:
             each.set_up(current)
         self._channels.add_app(current)
 
@@ -150,6 +150,6 @@ def _mount(current: Runtime, url_prefix: str) -> None:
         app.register_blueprint(Blueprint("noticebar_templates", __name__, template_folder=folder))
     parent = Blueprint("noticebar", __name__, template_folder=TEMPLATES, cli_group=None)
     csrf.exempt_from_the_hosts_check(parent)
-    for blueprint in [assets.bp, *(blueprint for each in SLICES for blueprint in each.blueprints)]:
+    for blueprint in [assets.bp, *(blueprint for each in WIRINGS for blueprint in each.blueprints)]:
         parent.register_blueprint(blueprint)
     app.register_blueprint(parent, url_prefix=url_prefix.rstrip("/"))

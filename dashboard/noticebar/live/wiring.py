@@ -1,4 +1,4 @@
-"""What this slice adds to an app."""
+"""What this package adds to an app."""
 
 import logging
 
@@ -6,7 +6,7 @@ from flask import Flask, appcontext_pushed
 from flask_login import user_logged_out
 
 from noticebar.core.runtime import Runtime, runtime
-from noticebar.core.slices import Slice
+from noticebar.core.wiring import Wiring
 from noticebar.live import embed, handshake, polling
 from noticebar.notices.send import disconnect
 
@@ -30,4 +30,4 @@ def _close_their_sockets(_app: Flask, **_details: object) -> None:
         disconnect(recipient.id)
 
 
-SLICE = Slice(blueprints=[polling.bp, handshake.bp, embed.bp], set_up=_set_up)
+WIRING = Wiring(blueprints=[polling.bp, handshake.bp, embed.bp], set_up=_set_up)

@@ -68,7 +68,7 @@ class LogInvalid(BaseCommand):
 
 
 class Call(BaseCommand):
-    """Another slice's call, which comes this way so that it follows its caller's transaction."""
+    """Another package's call, which comes this way so that it follows its caller's transaction."""
 
     #: All of them keep their order in the line of this id, which no user can have.
     line: ClassVar[str] = ""

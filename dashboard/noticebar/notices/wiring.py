@@ -1,7 +1,7 @@
-"""What this slice adds to an app."""
+"""What this package adds to an app."""
 
 from noticebar.core.jobs import Job
-from noticebar.core.slices import Slice
+from noticebar.core.wiring import Wiring
 from noticebar.notices import (
     centre,
     cli,
@@ -13,7 +13,7 @@ from noticebar.notices import (
     views,
 )
 
-SLICE = Slice(
+WIRING = Wiring(
     blueprints=[views.bp, following.bp, centre.bp],
     jobs=[
         Job("queue", 2, pending_work.apply_leftovers),

@@ -1,9 +1,9 @@
-"""What this slice adds to an app."""
+"""What this package adds to an app."""
 
 from flask import Flask, got_request_exception, request
 
 from noticebar.core.runtime import Runtime, runtime
-from noticebar.core.slices import Slice
+from noticebar.core.wiring import Wiring
 from noticebar.operations import report, views, wal
 
 
@@ -15,4 +15,4 @@ def _set_up(current: Runtime) -> None:
     got_request_exception.connect(_count_failure, current.app)
 
 
-SLICE = Slice(blueprints=[views.bp], jobs=[report.JOB, wal.JOB], set_up=_set_up)
+WIRING = Wiring(blueprints=[views.bp], jobs=[report.JOB, wal.JOB], set_up=_set_up)

@@ -1,11 +1,11 @@
-"""What this slice adds to an app. Each channel gets its job from `sending.register`."""
+"""What this package adds to an app. Each channel gets its job from `sending.register`."""
 
 import logging
 
 from noticebar.core.jobs import Job
 from noticebar.core.runtime import Runtime
 from noticebar.core.settings import SetupError
-from noticebar.core.slices import Slice
+from noticebar.core.wiring import Wiring
 from noticebar.outbox import store
 from noticebar.outbox.setup import NEEDS_PUBLIC_URL, mail_setup
 
@@ -22,4 +22,4 @@ def _check_settings(current: Runtime) -> None:
         log.warning("NOTICEBAR_MAIL_FROM is set but NOTICEBAR_SMTP_URL is not: no mail is sent")
 
 
-SLICE = Slice(jobs=[Job("outbox-purge", 600, store.purge)], set_up=_check_settings)
+WIRING = Wiring(jobs=[Job("outbox-purge", 600, store.purge)], set_up=_check_settings)

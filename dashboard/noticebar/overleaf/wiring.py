@@ -1,7 +1,7 @@
-"""What this slice adds to an app."""
+"""What this package adds to an app."""
 
-from noticebar.core.slices import Slice
+from noticebar.core.wiring import Wiring
 from noticebar.overleaf import links
 from noticebar.overleaf.importer.cli import import_overleaf_command
 
-SLICE = Slice(commands=[import_overleaf_command], set_up=links.set_up)
+WIRING = Wiring(commands=[import_overleaf_command], set_up=links.set_up)

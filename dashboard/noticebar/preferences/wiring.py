@@ -1,6 +1,6 @@
-"""What this slice adds to an app."""
+"""What this package adds to an app."""
 
-from noticebar.core.slices import Slice
+from noticebar.core.wiring import Wiring
 from noticebar.preferences import views
 
-SLICE = Slice(blueprints=[views.bp])
+WIRING = Wiring(blueprints=[views.bp])

@@ -52,7 +52,7 @@ def _as_error_page(refusal: Refused) -> ResponseReturnValue:
 
 
 class Form(FlaskForm):  # type: ignore[misc]
-    """Carries what was typed. The rules are in the slices, which raise Refused."""
+    """Carries what was typed. The rules are in the packages, which raise Refused."""
 
     status = 200
 

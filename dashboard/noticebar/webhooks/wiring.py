@@ -1,8 +1,8 @@
-"""What this slice adds to an app."""
+"""What this package adds to an app."""
 
 from noticebar.core.jobs import Job
 from noticebar.core.runtime import Runtime
-from noticebar.core.slices import Slice
+from noticebar.core.wiring import Wiring
 from noticebar.notices import history
 from noticebar.outbox import sending
 from noticebar.webhooks import events
@@ -17,4 +17,4 @@ def _set_up(current: Runtime) -> None:
         history.purging.connect(events.queue_webhooks)
 
 
-SLICE = Slice(jobs=[Job("webhooks", 1, events.queue_webhooks)], set_up=_set_up)
+WIRING = Wiring(jobs=[Job("webhooks", 1, events.queue_webhooks)], set_up=_set_up)

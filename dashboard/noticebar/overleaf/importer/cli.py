@@ -9,7 +9,7 @@ import click
 from flask.cli import with_appcontext
 from sqlalchemy.exc import SQLAlchemyError
 
-from noticebar.core.slices import refuse_command_when_off
+from noticebar.core.wiring import refuse_command_when_off
 from noticebar.db.failures import reason_of
 from noticebar.overleaf.importer.export import BadExport
 from noticebar.overleaf.importer.plan import Step

@@ -1,4 +1,4 @@
-"""Every slice, and so everything that Noticebar adds to an app."""
+"""Every package, and so everything that Noticebar adds to an app."""
 
 from noticebar.api import wiring as api
 from noticebar.broadcasts import wiring as broadcasts
@@ -14,8 +14,8 @@ from noticebar.preferences import wiring as preferences
 from noticebar.webhooks import wiring as webhooks
 
 # `work --once` runs the jobs in this order: what a channel queues, the outbox then sends.
-SLICES = [
-    wiring.SLICE
+WIRINGS = [
+    wiring.WIRING
     for wiring in (
         preferences,
         notices,
@@ -31,4 +31,4 @@ SLICES = [
         operations,
     )
 ]
-JOBS = [job for each in SLICES for job in each.jobs]
+JOBS = [job for each in WIRINGS for job in each.jobs]

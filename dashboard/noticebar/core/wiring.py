@@ -1,4 +1,4 @@
-"""What a slice adds to an app. Each says so in its `wiring.py`."""
+"""What a package adds to an app. Each says so in its `wiring.py`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from noticebar.core.runtime import Runtime, runtime
 
 
 @dataclass(frozen=True)
-class Slice:
+class Wiring:
     blueprints: Sequence[Blueprint] = ()
     jobs: Sequence[Job] = ()
     #: Offered by both `flask noticebar` and `noticebar`.
