@@ -50,7 +50,7 @@ BENCHMARKS = ON_THE_STORE | {
     "import": "import_memory:measure",
 }
 FORMS = {
-    "short": ["pages", "overleaf", "notify", "notify-many", "posts", "group", "waits"],
+    "short": ["pages", "notify", "notify-many", "posts", "group", "waits"],
     "all": list(BENCHMARKS),
 }
 DATABASES = {"sqlite": "SQLite", "postgresql": "PostgreSQL"}

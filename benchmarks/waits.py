@@ -7,6 +7,7 @@ HTTP, for as long as the call lasts. The server does its background work meanwhi
 import subprocess
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -73,7 +74,14 @@ class _Calls:
         return partial(self._count, size, f"notices/{name}", key=key, all_users=True)
 
     def export(self, size: int) -> Call:
-        return partial(self.ask, "GET", f"users/{_user_with(size)}")
+        def download() -> None:
+            # Joining it all in memory would hold up this process's own two clients.
+            url = f"{self.server.url}/api/v1/users/{_user_with(size)}"
+            with requests.get(url, headers=self.store.bearer, stream=True, timeout=600) as answer:
+                answer.raise_for_status()
+                deque(answer.iter_content(65_536), maxlen=0)
+
+        return download
 
     def read_all(self, size: int) -> Call:
         return partial(self._count, size, f"users/{_user_with(size)}/notices/read-all")

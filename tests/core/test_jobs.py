@@ -55,3 +55,17 @@ def test_a_call_of_a_few_batches_does_not_rest(stopwatch):
 @only_on("postgres")
 def test_nothing_rests_where_writers_do_not_take_turns(stopwatch):
     assert rests_among(stopwatch.pauses_after(*[0.05] * 100)) == []
+
+
+def test_requests_get_a_pause_after_a_batch_of_other_work_that_filled_ours(stopwatch, monkeypatch):
+    sleep = stopwatch.sleep
+
+    def another_runs_a_batch(_seconds):
+        monkeypatch.setattr(stopwatch, "sleep", lambda _: None)
+        stopwatch.pauses_after(0.05)
+        monkeypatch.setattr(stopwatch, "sleep", sleep)
+
+    monkeypatch.setattr(stopwatch, "sleep", another_runs_a_batch)
+    ((began, ended),) = stopwatch.pauses_after(0.01)
+
+    assert ended - began == pytest.approx(0.05 + jobs._PAUSE_SECONDS)

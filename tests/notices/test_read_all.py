@@ -8,6 +8,7 @@ import signal
 import pytest
 
 from noticebar import notice_read, notify, resolve
+from noticebar.api import keys
 from noticebar.core import jobs
 from noticebar.core.runtime import runtime
 from noticebar.notices import inbox, pending, pending_work, read_all
@@ -135,3 +136,15 @@ def test_the_job_finishes_one_that_was_killed_later(ids, database_url, monkeypat
     assert (unread_ids(), logged_as_read()) == ([], sorted(ids))
     with runtime().database.read() as connection:
         assert pending.status(connection).waiting == 0
+
+
+def test_over_http_one_that_fails_part_of_the_way_is_202(app, ids, monkeypatch):
+    def lose_the_log():
+        with runtime().database.write() as connection:
+            connection.exec_driver_sql("ALTER TABLE noticebar_history RENAME TO gone")
+
+    bearer = {"Authorization": f"Bearer {keys.add('Tests')}"}
+    in_the_first_pause(monkeypatch, lose_the_log)
+    answer = app.test_client().post("/api/v1/users/ada/notices/read-all", headers=bearer)
+
+    assert (answer.status_code, answer.json["count"]) == (202, 3)

@@ -11,7 +11,7 @@ from typing_extensions import TypedDict
 
 from noticebar.api.access import Access
 from noticebar.api.fields import Body, PageQuery, Time, as_cursor, example, fields_of
-from noticebar.api.sending import Count
+from noticebar.api.sending import Counted, counted
 from noticebar.core import clock
 from noticebar.core.fields import Name
 from noticebar.core.runtime import runtime
@@ -171,10 +171,10 @@ def wake_notice(user_id: str, notice_id: str) -> ActionResult:
 
 
 @bp.post("/users/<user_id>/notices/read-all")
-def read_all_notices(user_id: str, body: ReadAll = _EVERYTHING) -> Count:
+def read_all_notices(user_id: str, body: ReadAll = _EVERYTHING) -> Counted:
     """Mark all of a user's unread notices as read."""
     seen = Stamp(*map(int, body.seen_stamp.split("-"))) if body.seen_stamp else None
-    return Count(count=inbox.read_all(user_id, seen, body.category))
+    return counted(inbox.read_all(user_id, seen, body.category))
 
 
 def _act(action: Callable[..., bool], user_id: str, notice_id: str, *how: object) -> ActionResult:

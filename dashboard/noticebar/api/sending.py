@@ -9,9 +9,11 @@ from typing_extensions import TypedDict
 
 from noticebar.api.access import Access
 from noticebar.api.fields import Body, ExpiryTime, Query, Time, UserIdOrNumber, example, fields_of
+from noticebar.core import jobs
 from noticebar.core.fields import Name
 from noticebar.core.runtime import runtime
 from noticebar.notices.actor import ActorName
+from noticebar.notices.command_base import USERS_PER_SLICE
 from noticebar.notices.commands import MarkRead, Notify
 from noticebar.notices.key_commands import Resolve, Retract, Update, retraction
 from noticebar.notices.outcomes import Status, Tally
@@ -146,18 +148,28 @@ def send_notice(body: NewNotice) -> tuple[Sent | SentToMany, Literal[201, 202, 2
     """
     fields: dict[str, Any] = vars(body) | {"actor": body.actor and vars(body.actor)}
     user_id = fields.pop("user_id")
-    outcomes = apply_now(Notify(**fields | {"user_ids": body.user_ids or [user_id]}))
-    sent = {user: fields_of(outcome, Sent) for user, outcome in outcomes.items()}
-    counts = Counter(each["status"] for each in sent.values())
+    event = Notify(**fields | {"user_ids": body.user_ids or [user_id]})
+    _pause_if_large(event)
+    outcomes = apply_now(event)
+    _pause_if_large(event)
+    results: list[Any] = [
+        {"user_id": user, "status": each.status, "id": each.id} for user, each in outcomes.items()
+    ]
+    counts = Counter(each["status"] for each in results)
     status: Literal[201, 202, 200] = (
         201 if "created" in counts else 202 if "scheduled" in counts else 200
     )
     if "queued" in counts:
         status = 202
     if user_id is not None:
-        return sent[user_id], status
-    results = [SentToOne(user_id=user, **each) for user, each in sent.items()]
+        return fields_of(outcomes[user_id], Sent), status
     return SentToMany(counts=counts, results=results), status
+
+
+def _pause_if_large(event: Notify) -> None:
+    # Checking so many users, or answering for them, takes as long as a slice does.
+    if len(event.user_ids) > USERS_PER_SLICE:
+        jobs.pause_between_batches()
 
 
 @bp.post("/notices/resolve")

@@ -75,7 +75,7 @@ def set_up(current: Runtime) -> None:
     for name, secret in current.settings.channels.items():
         check_name(name, "NOTICEBAR_CHANNELS")
         if not find_spec("apprise"):
-            raise SetupError("NOTICEBAR_CHANNELS needs Apprise: pip install 'noticebar[chat]'")
+            raise SetupError("NOTICEBAR_CHANNELS needs Apprise: install the extra `chat`")
         url = secret.get_secret_value().strip()
         if _PLACE not in url or not _URL.fullmatch(url):
             raise SetupError(

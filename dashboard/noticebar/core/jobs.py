@@ -29,6 +29,7 @@ _JOB_PAUSE_SECONDS = 0.02
 _REST_SECONDS, _SECONDS_BETWEEN_RESTS = 0.11, 0.4
 # No batch takes so long, so the work after such a gap is new.
 _IDLE_AFTER_SECONDS = 2
+_TURNS_GIVEN_UP = 3
 
 
 @dataclass(frozen=True)
@@ -59,20 +60,27 @@ class _Stopped(BaseException):
     """Ends a job between two steps."""
 
 
-class _Rests:
-    """All long work in a process rests together, or one would fill the pauses of another."""
+class _Pace:
+    """All long work in a process keeps one pace, or one would fill the pauses of another."""
 
-    def __init__(self, _runtime: Runtime) -> None:
+    def __init__(self, current: Runtime) -> None:
+        self._rests = current.database.dialect.writers_take_turns
         self._last_batch_at = self._works_from = -math.inf
 
-    def seconds_left(self) -> float:
+    def pause(self, seconds: float) -> None:
         now = time.monotonic()
         if now - self._last_batch_at > _IDLE_AFTER_SECONDS:
             self._works_from = now
-        elif now - self._works_from >= _SECONDS_BETWEEN_RESTS:
+        elif self._rests and now - self._works_from >= _SECONDS_BETWEEN_RESTS:
             self._works_from = now + _REST_SECONDS
-        self._last_batch_at = now
-        return self._works_from - now
+        self._last_batch_at = seen = now
+        time.sleep(max(seconds, self._works_from - now))
+        # If another's batch has just ended, requests get their pause before this one's begins.
+        for _ in range(_TURNS_GIVEN_UP):
+            if seen == self._last_batch_at:
+                return
+            seen = self._last_batch_at
+            time.sleep(max(0, seen + _PAUSE_SECONDS - time.monotonic()))
 
 
 _running: ContextVar[_Pulse | None] = ContextVar("noticebar_job", default=None)
@@ -89,9 +97,10 @@ def pause_between_batches() -> None:
             raise _Stopped
         pulse.silent_since = clock.now()
         seconds = _JOB_PAUSE_SECONDS
-    if has_app_context() and runtime().database.dialect.writers_take_turns:
-        seconds = max(seconds, runtime().service(_Rests).seconds_left())
-    time.sleep(seconds)
+    if has_app_context():
+        runtime().service(_Pace).pause(seconds)
+    else:
+        time.sleep(seconds)
 
 
 def _pulses(_runtime: Runtime) -> dict[str, _Pulse]:

@@ -76,12 +76,12 @@ def wake(user_id: str, notice_id: str) -> bool:
         return bool(transitions.WAKE.apply(connection, notice, version=version))
 
 
-def read_all(user_id: str, seen: Stamp | None = None, category: str | None = None) -> int:
+def read_all(user_id: str, seen: Stamp | None = None, category: str | None = None) -> Tally:
     """Mark as read all that was waiting when the user looked, and spare what came later."""
     version, at = seen or _present_state(user_id)
     seen_at = clock.from_microseconds(min(at, clock.to_microseconds(clock.now())))
     command = ReadAll(user_id=user_id, seen_version=version, seen_at=seen_at, category=category)
-    return cast(Tally, submit.apply_directly(command)).count
+    return cast(Tally, submit.apply_directly(command))
 
 
 def _present_state(user_id: str) -> Stamp:

@@ -75,15 +75,17 @@ def is_required(category: str) -> bool:
 def effective_preferences(
     connection: Connection, user_ids: Collection[str], category: str, group_key: str | None = None
 ) -> dict[str, EffectivePreferences]:
-    users, chosen = as_users(user_ids), defaultdict(list)
-    for row in _choices(connection, users=users, category=category):
-        chosen[row.user_id].append(row)
+    may_be_muted = group_key is not None and not is_required(category)
+    query = _choices_and_mutes if may_be_muted else _choices
+    chosen, muting = defaultdict(list), []
+    for row in query(connection, users=as_users(user_ids), category=category, group_key=group_key):
+        if row.channel is None:
+            muting.append(row.user_id)
+        else:
+            chosen[row.user_id].append(row)
     found = dict.fromkeys(user_ids, _with_defaults(category, []))
     found |= {user_id: _with_defaults(category, rows) for user_id, rows in chosen.items()}
-    if group_key is not None and not is_required(category):
-        for (user_id,) in _muting(connection, users=users, group_key=group_key):
-            found[user_id] = replace(found[user_id], group_muted=True)
-    return found
+    return found | {user_id: replace(found[user_id], group_muted=True) for user_id in muting}
 
 
 def _with_defaults(category: str, rows: list[Any]) -> EffectivePreferences:
@@ -102,17 +104,22 @@ def _with_defaults(category: str, rows: list[Any]) -> EffectivePreferences:
     return EffectivePreferences(choices)
 
 
-@Prepared
-def _choices(sql: Dialect) -> sa.Executable:
+def _select_choices(sql: Dialect) -> Any:
     return sa.select(ChoiceRow.__table__).where(
         among_users(sql, ChoiceRow.user_id),
         (ChoiceRow.category == param("category")) | (ChoiceRow.category == EVERY_CATEGORY),
     )
 
 
+_choices = Prepared(_select_choices)
+
+
 @Prepared
-def _muting(sql: Dialect) -> sa.Executable:
-    return sa.select(MutedGroupRow.user_id).where(
-        among_users(sql, MutedGroupRow.user_id),
-        MutedGroupRow.group_key == param("group_key"),
+def _choices_and_mutes(sql: Dialect) -> sa.Executable:
+    """A mute is a row with only its user."""
+    choices = _select_choices(sql)
+    blanks = [sa.null().label(column.name) for column in choices.selected_columns[1:]]
+    mutes = sa.select(MutedGroupRow.user_id, *blanks).where(
+        among_users(sql, MutedGroupRow.user_id), MutedGroupRow.group_key == param("group_key")
     )
+    return sa.union_all(choices, mutes)
