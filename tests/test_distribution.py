@@ -95,6 +95,21 @@ def test_every_dependency_has_a_lower_bound_and_the_pins_name_no_registry():
     assert "://" not in (ROOT / "constraints.txt").read_text()
 
 
+def test_each_library_whose_internals_are_used_has_the_bound_that_the_manual_gives():
+    listed = re.findall(
+        r"^\| (\S+) \| `(<[\d.]+)` \|", (ROOT / "docs/architecture.md").read_text(), re.M
+    )
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+
+    assert listed
+    for name, bound in listed:
+        assert [
+            each
+            for each in project["dependencies"]
+            if each.startswith(name.lower()) and each.endswith(bound)
+        ], name
+
+
 def anchors_of(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}

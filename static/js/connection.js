@@ -18,13 +18,14 @@ function after(milliseconds, name, action) {
 }
 const cancel = (name) => after(0, name);
 
-async function poll() {
+/** `doubt`: somebody else may have signed in, so the embed asks for its token again. */
+async function poll(doubt) {
   isPolling = status.live !== "socket";
   after(jittered(POLL, 0.15), "poll", isPolling && poll);
   const reader = page.reader;
   let reached = false, refused = false;
   try {
-    await page.identify();
+    await page.identify(doubt);
     const askedAt = (checkedAt = performance.now());
     const answer = await ask(page.poll, {
       headers: page.etag ? { "If-None-Match": page.etag } : {},
@@ -82,7 +83,7 @@ async function reconnect(doubt) {
     if (lasted > 1000 && code === RENEW) return reconnect(true);
     if ((!resynced || failures > 2) && !isPolling) poll();
     // The cookie that signs this browser out may still be on its way, so look again later too.
-    if (code === PROVE_AGAIN) after(5000, "check", poll);
+    if (code === PROVE_AGAIN) after(5000, "check", () => poll(true));
     const longest = status.live === "polling" ? 120_000 : 20_000;
     const wait = jittered(Math.min(1000 * 2 ** failures++, longest), 0.7);
     // A browser does not say why a handshake failed. It may have been the token.
@@ -119,7 +120,7 @@ function start() {
   stopPolling();
   // Another tab's page may be rendered for somebody else: then this browser has signed in or out.
   peers = new BroadcastChannel(page.poll);
-  peers.onmessage = ({ data }) => data !== page.reader && poll();
+  peers.onmessage = ({ data }) => data !== page.reader && poll(true);
   if (page.reader !== undefined) peers.postMessage(page.reader);
   reconnect();
 }
@@ -131,7 +132,7 @@ function stop() {
 }
 
 function checkOnReturn() {
-  if (!document.hidden && performance.now() - checkedAt > STEADY) poll();
+  if (!document.hidden && performance.now() - checkedAt > STEADY) poll(true);
 }
 
 export function stayLive() {
@@ -141,6 +142,6 @@ export function stayLive() {
   addEventListener("online", () => tryNow());
   addEventListener("offline", () => socket?.onclose({}));
   addEventListener("focus", checkOnReturn);
-  document.addEventListener("nb-signed-out", poll);
+  document.addEventListener("nb-signed-out", () => poll());
   document.addEventListener("visibilitychange", checkOnReturn);
 }

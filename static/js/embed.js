@@ -62,12 +62,13 @@ function startAfresh() {
 }
 
 function follow(tag) {
-  const isAnothers = script && script.dataset.token !== tag.dataset.token;
+  // The same address may now give another user's token.
+  const mayBeAnothers = script && (tag.dataset.tokenUrl || script.dataset.token !== tag.dataset.token);
   script = tag;
   changes.disconnect();
   changes.observe(script, { attributeFilter: ["data-token", "data-token-url"] });
   changes.observe(document.documentElement, { attributeFilter: ["lang"] });
-  if (isAnothers) startAfresh();
+  if (mayBeAnothers) startAfresh();
 }
 
 export async function start(tag, paths) {

@@ -54,6 +54,46 @@ def test_the_page_fetches_a_new_token_when_one_ends(start_shop, new_device, cloc
     expect(tab.locator("[data-notice]")).to_contain_text("Still here")
 
 
+RETURN_A_MINUTE_LATER = """() => {
+    const now = performance.now.bind(performance);
+    performance.now = () => now() + 60_000;
+    dispatchEvent(new Event("focus"));
+}"""
+# As Turbo does on each new page.
+RUN_THE_SCRIPT_AGAIN = """() => {
+    const old = document.querySelector("script[src$='/embed.js']");
+    const tag = Object.assign(document.createElement("script"), { src: old.src, nonce: "shop" });
+    tag.dataset.tokenUrl = old.dataset.tokenUrl;
+    old.replaceWith(tag);
+}"""
+
+
+@pytest.mark.parametrize(
+    "way", [RETURN_A_MINUTE_LATER, RUN_THE_SCRIPT_AGAIN], ids=["focus", "Turbo"]
+)
+def test_a_page_that_stays_open_follows_a_change_of_user_and_a_sign_out(
+    start_shop, new_device, clock, way
+):
+    shop, device = start_shop(), new_device()
+    for user in ("ada", "grace"):
+        notify(user, "message", {"title": f"For {user}"})
+    tab = open_tab(device, shop)
+    wait_until_live(tab)
+    titles = tab.locator(".nb-notice__title")
+    expect(titles).to_contain_text(["For ada"])
+
+    token = token_until(clock.after(minutes=5), "grace")
+    device.route("**/noticebar-token", lambda route: route.fulfill(body=token))
+    tab.evaluate(way)
+    expect(titles).to_contain_text(["For grace"])
+    expect(titles).to_have_count(1)
+    wait_until_live(tab)
+
+    device.route("**/noticebar-token", lambda route: route.fulfill(status=401))
+    tab.evaluate(way)
+    expect(titles).to_have_count(0)
+
+
 def test_with_no_token_only_public_broadcasts_show_and_the_page_remembers_dismissals(
     start_shop, new_device, clock
 ):

@@ -1,3 +1,4 @@
+from noticebar import notify
 from noticebar.core.runtime import runtime
 from noticebar.notices.kinds import all_kinds
 from tests.support.apps import Person, html
@@ -36,3 +37,13 @@ def test_a_hosts_kinds_are_shown_even_if_broken_and_with_no_mail_set_up(make_app
     assert "cannot be used" in page.select_one("[data-kind=broken]").text
     assert "Paid <9>" in page.select_one("[data-kind=paid] [inert]").text
     assert "Paid <9>" in admin.page("/admin/kinds/mail?kind=paid").body.text
+
+
+def test_a_host_sees_a_built_in_kind_only_once_it_has_sent_one(admin):
+    def shown():
+        return {each["data-kind"] for each in admin.page("/admin/kinds").select("[data-kind]")}
+
+    assert shown() == {"message"}
+    invite = all_kinds()["notification_project_invite"]
+    notify("ada", invite.name, invite.example)
+    assert shown() == {"message", invite.name}

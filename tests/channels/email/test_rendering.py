@@ -45,6 +45,13 @@ def mail_choices(user_id="ada"):
     return {name: each.email for name, each in preferences_of(user_id).categories.items()}
 
 
+def test_a_null_title_does_not_print_in_the_subject(app, mail_server):
+    notify("ada", "message", {"title": None, "body": "Done"})
+    digest(mail_server)
+
+    assert mail_server.subjects() == ["Notice"]
+
+
 def test_users_text_stays_text(app, mail_server):
     data = {"userName": "Eve &amp; co", "projectName": TRICK, "projectId": "7", "token": "t"}
     notify("ada", "notification_project_invite", data)
