@@ -213,6 +213,21 @@ def test_a_server_that_falls_silent_in_a_transaction_fails_it(
     assert notify("ada", "message", HELLO).status == "created"
 
 
+def test_a_server_that_falls_silent_as_a_read_ends_is_given_up(
+    host, postgres_url, server, monkeypatch
+):
+    install(host(postgres_url, execution_options={"schema_translate_map": {None: "Shop"}}))
+    with ExitStack() as stack:
+        stack.callback(lambda: os.kill(backend, signal.SIGCONT))
+        connection = stack.enter_context(runtime().database.read())
+        backend = connection.connection.dbapi_connection.info.backend_pid
+        monkeypatch.setattr(postgres_watchdog, "_GRACE_SECONDS", 0)
+        os.kill(backend, signal.SIGSTOP)
+    monkeypatch.undo()
+
+    assert notify("ada", "message", HELLO).status == "created"
+
+
 @with_each_driver
 def test_a_commit_is_noticed(host, postgres_url, driver):
     install(host(postgres_url, driver))

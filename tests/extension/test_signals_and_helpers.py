@@ -1,3 +1,4 @@
+import contextvars
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -66,3 +67,16 @@ def test_a_test_sends_and_works_at_times_of_its_choice(app, ada):
 
     run_background_work(app)
     assert rows(notices) == []
+
+
+def test_work_that_a_receiver_hands_on_with_its_context_still_sends_signals(app):
+    contexts = {}
+
+    def keep_the_context(_app, *, user_id, **_):
+        contexts[user_id] = contextvars.copy_context()
+
+    with notice_created.connected_to(keep_the_context):
+        notify("ada", "message", HELLO)
+        contexts["ada"].run(notify, "grace", "message", HELLO)
+
+    assert list(contexts) == ["ada", "grace"]

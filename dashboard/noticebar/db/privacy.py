@@ -26,6 +26,8 @@ def erase(
     for table in sorted(personal_tables(), key=lambda table: table.name):
         if room := limit - len(erased):
             some = sa.select(*table.primary_key).where(table.c.user_id == user_id).limit(room)
-            delete = table.delete().where(sa.tuple_(*table.primary_key).in_(some.correlate(None)))
+            # Locked as they are picked, so a row that the purge takes is replaced by another.
+            picked = some.with_for_update().cte().select()
+            delete = table.delete().where(sa.tuple_(*table.primary_key).in_(picked))
             erased += connection.scalars(delete.returning(counted.get(table, sa.false())))
     return erased

@@ -173,8 +173,11 @@ def _apply_slice(queued: Queued, user_ids: Sequence[str], connection: Connection
     # A notice needs only its claim to be applied once. The others can be claimed more than once.
     if not isinstance(command, Notify):
         feed.lock_users(connection, user_ids)
+    if actor := getattr(command, "actor", None):
+        # This locks the command, so an erasure of the actor waits, and then sees this slice.
+        _count_step(connection, id=queued.id)
     # Meanwhile its list may have been completed, or its actor erased.
-    if is_for_all or getattr(command, "actor", None):
+    if is_for_all or actor:
         if not (now := pending_rows.read(connection, queued.id)):
             return 0
         command, is_listed = now.command, now.users_listed

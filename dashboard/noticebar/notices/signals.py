@@ -45,15 +45,18 @@ def _send_in_turn(sends: Iterable[Callable[[], object]]) -> None:
 
     That call may apply the next slice of a large one, and so the slices would nest without end.
     """
-    if (waiting := _waiting.get()) is not None:
+    # An empty one was copied with its context, and nobody sends from it any more.
+    if waiting := _waiting.get():
         waiting.extend(sends)
         return
     outside = _waiting.set(waiting := deque(sends))
     try:
         while waiting:
             try:
-                waiting.popleft()()
+                waiting[0]()
             except Exception:
                 log.exception("A listener failed after a commit; the commit stands")
+            waiting.popleft()
     finally:
+        waiting.clear()
         _waiting.reset(outside)

@@ -99,6 +99,9 @@ def _see_through(queued: Queued, results: list[Result]) -> Answer:
     try:
         pending.apply_in_turn(queued, results.append)
     except Exception as error:
+        # No job runs while Noticebar is switched off, so the caller must know to try again.
+        if not runtime().settings.enabled:
+            raise
         _leave_to_the_job(error)
         return _answer(queued.command, results, Status.QUEUED)
     return _answer(queued.command, results, Status.DONE)

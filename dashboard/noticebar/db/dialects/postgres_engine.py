@@ -54,6 +54,8 @@ def engine_like(host: Engine, wait: float) -> Engine:
     for request in ("before_cursor_execute", "commit", "rollback"):
         sa.event.listen(engine, request, asked)
     sa.event.listen(engine, "after_cursor_execute", answered)
+    # The pool ends a transaction that SQLAlchemy did not see begin.
+    sa.event.listen(engine, "reset", lambda raw, *_: watchdog().expect_answer(raw, wait))
     # No event follows a commit or a rollback, but the connection then goes back to the pool.
     sa.event.listen(engine, "checkin", lambda raw, _: watchdog().forget(raw))
     return engine
