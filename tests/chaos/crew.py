@@ -35,8 +35,12 @@ class Crew:
     def comes_true(self, condition, seconds):
         """Like `wait`, for what a check is to judge."""
         deadline = time.monotonic() + seconds
-        self.wait(lambda: condition() or time.monotonic() > deadline, "a deadline", 2 * seconds)
-        return bool(condition())
+
+        # What was seen counts, even if it no longer holds a moment later.
+        def verdict():
+            return "held" if condition() else time.monotonic() > deadline and "late"
+
+        return self.wait(verdict, "a deadline", 2 * seconds) == "held"
 
     def join(self):
         self._pool.shutdown()

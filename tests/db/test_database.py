@@ -1,4 +1,5 @@
 import os
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -7,9 +8,11 @@ import pytest
 
 from noticebar import notify
 from noticebar.core.runtime import runtime
+from noticebar.db.dialects import sqlite_engine
 from noticebar.db.feed import feed
 from tests.support.apps import HELLO, rows
 from tests.support.databases import only_on
+from tests.support.processes import wait_until
 
 pytestmark = only_on("sqlite")
 
@@ -52,3 +55,19 @@ def test_closing_the_database_closes_its_file(app):
     app.db.engine.dispose()
     database.close()
     assert not log.exists()
+
+
+def test_writers_get_the_lock_in_the_order_in_which_they_asked(app):
+    database, served, writers = runtime().database, [], []
+
+    def write(number):
+        with database.write(wait=60):
+            served.append(number)
+
+    with ThreadPoolExecutor(12) as threads, database.write() as holder:
+        line = holder.info[sqlite_engine._LINES][os.getpid()]
+        for number in range(12):
+            writers.append(threads.submit(write, number))
+            wait_until(lambda: len(line) == len(writers))
+
+    assert served == list(range(12))

@@ -50,7 +50,7 @@ class Sqlite(Dialect):
 
     def begin_write(self, connection: Connection, lock_wait: float) -> None:
         if not isinstance(raw := driver(connection), BorrowedConnection):
-            self.run(connection, "BEGIN IMMEDIATE")
+            self.run(connection, sqlite_engine.BEGIN_WRITE)
             return
         # A savepoint commits on release only if the host has no transaction open.
         raw.execute("SAVEPOINT noticebar_write")

@@ -1,9 +1,13 @@
 """SQLite connections that behave in a server."""
 
+import os
 import random
 import sqlite3
+import threading
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,6 +17,8 @@ from noticebar.db.dialects.connections import WAIT, driver, pool_like, take_from
 
 # Writers that wait for the file must not use up the connections that readers need.
 POOL = {"max_overflow": -1, "pool_use_lifo": True}
+BEGIN_WRITE = "BEGIN IMMEDIATE"
+_LINES = "noticebar_lines"
 _WORTH_WAITING_FOR = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_BUSY_RECOVERY)
 
 
@@ -59,8 +65,12 @@ def engine_like(host: Engine, wait: float) -> Engine:
 def make_durable_and_patient(engine: Engine, wait: float) -> None:
     """Statements wait for a lock in Python. SQLite's own wait would freeze a gevent worker."""
 
+    # The writers that wait, by process id, since a forked child inherits the parent's.
+    lines: dict[int, deque[threading.Event]] = {}
+
     @sa.event.listens_for(engine, "connect")
-    def set_up(raw: Any, _record: object) -> None:
+    def set_up(raw: Any, record: Any) -> None:
+        record.info[_LINES] = lines
         raw.execute("PRAGMA busy_timeout=0")
         _when_unlocked(wait, raw.execute, "PRAGMA synchronous=FULL")
 
@@ -79,18 +89,37 @@ def make_durable_and_patient(engine: Engine, wait: float) -> None:
 
 def execute(raw: Any, info: dict[str, Any], sql: str, arguments: Sequence[Any]) -> Sequence[Any]:
     """Run a statement on one of our own connections, and give its rows."""
+    if sql == BEGIN_WRITE:
+        _begin_in_turn(raw, info[_LINES].setdefault(os.getpid(), deque()), info[WAIT])
+        return []
     rows: Sequence[Any] = _when_unlocked(info[WAIT], raw.execute, sql, arguments).fetchall()
     return rows
 
 
+def _begin_in_turn(raw: Any, line: deque[threading.Event], wait: float) -> None:
+    """SQLite's lock goes to whoever looks first, so an unlucky writer could wait for ever.
+
+    Of a process's writers, only the one that has waited longest looks.
+    """
+    deadline = time.monotonic() + wait
+    line.append(turn := threading.Event())
+    try:
+        if line[0] is not turn:
+            turn.wait(wait)
+        _when_unlocked(deadline - time.monotonic(), raw.execute, BEGIN_WRITE)
+    finally:
+        line.remove(turn)
+        with suppress(IndexError):
+            line[0].set()
+
+
 def _when_unlocked(wait: float, action: Callable[..., Any], *arguments: Any) -> Any:
-    started = time.monotonic()
+    deadline = time.monotonic() + wait
     while True:
         try:
             return action(*arguments)
         except sqlite3.OperationalError as error:
-            waited = time.monotonic() - started
-            if error.sqlite_errorcode not in _WORTH_WAITING_FOR or waited > wait:
+            if error.sqlite_errorcode not in _WORTH_WAITING_FOR or time.monotonic() > deadline:
                 raise
-        # Often enough to get in between two slices. A lock that is held longer is not one of ours.
-        time.sleep(random.uniform(0, 0.003 if waited < 1 else 0.02))
+        # Often enough to get in between two slices.
+        time.sleep(random.uniform(0, 0.003))
