@@ -7,8 +7,7 @@ import shutil
 import signal
 import sys
 import tempfile
-import traceback
-from concurrent.futures import ProcessPoolExecutor, wait
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import click
@@ -28,7 +27,7 @@ from tests.chaos.run import run_faults
     "--database",
     type=click.Choice([*LAYOUTS, "both"], case_sensitive=False),
     default="both",
-    help="Both run at once, each with half of the events and faults.",
+    help="Both run in turn, each with half of the events and faults.",
 )
 def main(seed, events, faults, database):
     """Send events through real servers while breaking them, then check that nothing was lost."""
@@ -37,21 +36,24 @@ def main(seed, events, faults, database):
     databases = list(LAYOUTS) if database == "both" else [database]
     share = {"events": events, "faults": faults}
     share = {name: math.ceil(total / len(databases)) for name, total in share.items()}
-    # Processes, since each run has an app of its own and keeps a core busy.
-    forked = multiprocessing.get_context("fork")
-    with ProcessPoolExecutor(len(databases), forked, _end_with_the_parent) as pool:
-        runs = [pool.submit(_run, each, seed, **share) for each in databases]
-        try:
-            wait(runs)
-        except KeyboardInterrupt:
-            for child in multiprocessing.active_children():
-                child.terminate()
-            raise
-    results = [run.result() for run in runs]
+    # One after the other: side by side they starve each other, and take longer in all.
+    results = [_run_apart(each, seed, **share) for each in databases]
     click.echo(figures(results, seed))
     has_failed = any(map(violations, results))
     click.echo("\nA check failed: see above." if has_failed else "\nEvery check passed.")
     sys.exit(has_failed)
+
+
+def _run_apart(database, seed, **size):
+    """In a process of its own, since each run has an app of its own."""
+    forked = multiprocessing.get_context("fork")
+    with ProcessPoolExecutor(1, forked, _end_with_the_parent) as pool:
+        try:
+            return pool.submit(_run, database, seed, **size).result()
+        except KeyboardInterrupt:
+            for child in multiprocessing.active_children():
+                child.terminate()
+            raise
 
 
 def _end_with_the_parent():
@@ -66,12 +68,7 @@ def _run(database, seed, **size):
 
     folder = Path(tempfile.mkdtemp(prefix="noticebar-chaos-"))
     click.echo(f"Seed {seed} on {database}. If it fails, the logs stay in {folder}")
-    try:
-        result = run_faults(database, folder, seed=seed, **size, on_blow=on_blow)
-    except Exception:
-        # At once, since the other run may go on for minutes.
-        traceback.print_exc()
-        raise
+    result = run_faults(database, folder, seed=seed, **size, on_blow=on_blow)
     click.echo(f"\n{report(result)}\n")
     if not violations(result):
         shutil.rmtree(folder)
