@@ -2,15 +2,25 @@
 
 import shutil
 from contextlib import suppress
+from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import Error, expect, sync_playwright
 
+from tests.support.processes import wait_until
+
 WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 DESKTOP, PHONE = {"width": 1200, "height": 800}, {"width": 320, "height": 640}
 expect.set_options(timeout=30_000)
+# A page hears of a resize in its next frame. A part that was swapped in may bring a style sheet.
+_IS_LAID_OUT = """async (width) => {
+    const isReady = matchMedia(`(width: ${width}px)`).matches
+        && [...document.querySelectorAll("link[rel=stylesheet]")].every((link) => link.sheet);
+    await new Promise(requestAnimationFrame);
+    return isReady;
+}"""
 
 
 @pytest.fixture(scope="session")
@@ -71,14 +81,30 @@ def open_tab(device, url):
 
 
 def wait_until_live(tab, how="socket"):
+    """The page's scripts have run, and it shows the first state that came, in its lists too.
+
+    After a click that leaves the page, first wait for something that only the next page has.
+    """
     expect(tab.locator("[data-live]")).to_have_attribute("data-live", how)
+    tab.wait_for_load_state()
+    expect(tab.locator("[hx-get].nb-busy")).to_have_count(0)
+
+
+def wait_until_idle(tab):
+    """Each request that the page's forms and lists have begun is answered, and its answer shown.
+
+    A click's push may come before its answer. If that removes the form, wait for the toast.
+    """
+    expect(tab.locator(".nb-busy")).to_have_count(0)
 
 
 def assert_accessible(tab):
     """No axe violation and no sideways scrolling: wide and narrow, light and dark."""
+    tab.wait_for_load_state()
     for viewport, scheme in [(PHONE, "dark"), (DESKTOP, "light")]:
         tab.set_viewport_size(viewport)
         tab.emulate_media(color_scheme=scheme, reduced_motion="reduce")
+        wait_until(partial(tab.evaluate, _IS_LAID_OUT, viewport["width"]), "the layout")
         results = Axe().run(tab, options={"runOnly": WCAG_22_AA, "resultTypes": ["violations"]})
         assert results.violations_count == 0, results.generate_report()
         assert tab.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
