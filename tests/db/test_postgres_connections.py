@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from functools import partial
 
 import pytest
@@ -127,3 +128,16 @@ def test_a_worker_that_is_too_busy_to_listen_does_not_blame_the_server():
     )
 
     assert worker.stdout == "connected\n"
+
+
+@only_on("postgres")
+def test_a_pool_that_was_in_full_use_keeps_all_its_connections(app):
+    def backends():
+        with ExitStack() as stack:
+            everyone = range(
+                postgres_engine.POOL["pool_size"] + postgres_engine.POOL["max_overflow"]
+            )
+            held = [stack.enter_context(runtime().database.read()) for _ in everyone]
+            return {each.exec_driver_sql("SELECT pg_backend_pid()").scalar() for each in held}
+
+    assert backends() == backends()

@@ -6,7 +6,7 @@ from noticebar.db.dialects.postgres_engine import POOL
 
 def most_for_one_process() -> int:
     """The site's pool, the extension's pool and the listener."""
-    return 2 * (POOL["pool_size"] + POOL["max_overflow"]) + 1
+    return 2 * POOL["pool_size"] + 1
 
 
 def shortage(database: Database, processes: int) -> str | None:

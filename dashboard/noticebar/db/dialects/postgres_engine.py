@@ -13,7 +13,8 @@ from sqlalchemy import Connection, Engine
 from noticebar.db.dialects.connections import WAIT, driver, pool_like, take_from
 from noticebar.db.dialects.postgres_watchdog import connect_within, watchdog
 
-POOL = {"pool_size": 10, "max_overflow": 1, "pool_use_lifo": True}
+# A busy pool would close an overflow connection and open it again, many times a second.
+POOL = {"pool_size": 11, "max_overflow": 0, "pool_use_lifo": True}
 #: In `Connection.info`: the schema to which the host's `schema_translate_map` moves its tables.
 SCHEMA = "noticebar_schema"
 _PINGED_AT, _CURSORS = "noticebar_pinged_at", "noticebar_cursors"
