@@ -32,6 +32,7 @@ ON_THE_STORE = {
     "busy-user": "pages:busy_user",
     "growth": "pages:tenfold",
     "notify": "producers:single",
+    "notify-floor": "producers:floor",
     "notify-many": "producers:batch",
     "notify-many-queued": "producers:batch_in_a_transaction",
     "posts": "posts:against_an_empty_route",

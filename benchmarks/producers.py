@@ -4,8 +4,11 @@ import json
 import random
 import subprocess
 import time
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
+from unittest.mock import patch
 
 import sqlalchemy as sa
 
@@ -15,6 +18,7 @@ from benchmarks.rounds import alternate, print_ratio
 from benchmarks.size import scaled
 from benchmarks.store import NOT_SIGNED_IN, PAYLOAD, USERS, Store, checkpoint
 from noticebar import notify, notify_many
+from noticebar.core.runtime import runtime
 from noticebar.notices.models import notices
 
 _CALLS, _BATCH = max(scaled(500), 50), scaled(10_000)
@@ -24,6 +28,13 @@ def single(store: Store, rounds: int) -> None:
     target = f"at least {store.either(0.8, 0.7)}"
     work = {"`notify()`": False, "`notify()`, in a transaction": True}
     _compare(store, rounds, _CALLS, 1, work, target)
+
+
+def floor(store: Store, rounds: int) -> None:
+    """What `single` would give if Noticebar's own Python took no time at all."""
+    label = "only the statements and commits of `notify()`"
+    work = {label: False, f"{label}, in a transaction": True}
+    _compare(store, rounds, _CALLS, 1, work, ours=_in_the_driver)
 
 
 def batch(store: Store, rounds: int) -> None:
@@ -50,7 +61,13 @@ def _django(store: Store, action: str) -> list[Any]:
 
 
 def _compare(
-    store: Store, rounds: int, calls: int, users: int, work: dict[str, bool], target: str = ""
+    store: Store,
+    rounds: int,
+    calls: int,
+    users: int,
+    work: dict[str, bool],
+    target: str = "",
+    ours: Callable[[int, int, bool], float] | None = None,
 ) -> None:
     """`work` says, for each label, whether its calls are in a transaction."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -61,7 +78,7 @@ def _compare(
             return float(django.stdout.readline())
 
         for label, in_transaction in work.items():
-            runs = {"theirs": theirs, "ours": _ours}
+            runs = {"theirs": theirs, "ours": ours or _ours}
             for run in runs.values():
                 run(20, min(users, 2), in_transaction)
             runs = {name: partial(run, calls, users, in_transaction) for name, run in runs.items()}
@@ -69,12 +86,33 @@ def _compare(
             print_ratio(f"`notify.send` / {label}", *times.values(), "ms", target)
 
 
-def _ours(calls: int, users: int, in_transaction: bool) -> float:
+def _in_the_driver(calls: int, users: int, in_transaction: bool) -> float:
+    spent = 0.0
+
+    def timed(step: Callable[..., Any], *arguments: Any) -> Any:
+        nonlocal spent
+        began = time.perf_counter()
+        result = step(*arguments)
+        spent += time.perf_counter() - began
+        return result
+
+    own = runtime().database
+    steps = [(own.dialect, "execute_on_driver"), (db.engine.dialect, "do_execute")]
+    steps += [(engine.dialect, "do_commit") for engine in (own.engine, db.engine)]
+    with ExitStack() as patches:
+        for owner, name in steps:
+            patches.enter_context(patch.object(owner, name, partial(timed, getattr(owner, name))))
+        return _ours(calls, users, in_transaction, clock=lambda: spent)
+
+
+def _ours(
+    calls: int, users: int, in_transaction: bool, clock: Callable[[], float] = time.perf_counter
+) -> float:
     """Milliseconds for a call."""
     audiences = [random.sample(NOT_SIGNED_IN, users) for _ in range(calls)]
     with db.engine.connect() as connection:
         last = connection.scalar(sa.select(sa.func.max(notices.c.serial)))
-    start = time.perf_counter()
+    start = clock()
     for audience in audiences:
         if in_transaction:
             db.session.add(Export(name="Thesis draft"))
@@ -85,7 +123,7 @@ def _ours(calls: int, users: int, in_transaction: bool) -> float:
         if in_transaction:
             db.session.commit()
     checkpoint()
-    took = time.perf_counter() - start
+    took = clock() - start
     # Nothing has failed, or is left in the queue.
     with db.engine.connect() as connection:
         stored = connection.scalar(sa.select(sa.func.count()).where(notices.c.serial > last))

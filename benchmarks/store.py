@@ -191,4 +191,4 @@ def checkpoint() -> None:
     """Copy SQLite's log into its file: work that a timing would otherwise leave for later."""
     with runtime().database.read() as connection:
         if connection.dialect.name == "sqlite":
-            connection.exec_driver_sql("PRAGMA wal_checkpoint").all()
+            runtime().database.dialect.run(connection, "PRAGMA wal_checkpoint")
