@@ -18,6 +18,7 @@ from noticebar.core.runtime import Runtime, runtime
 from noticebar.core.translation import _
 from noticebar.db.dialects import Dialect
 from noticebar.db.prepared import Prepared, param
+from noticebar.db.shared_read import shared_read
 
 log = logging.getLogger("noticebar")
 Scope = Literal["send", "full"]
@@ -104,9 +105,7 @@ def authenticate(request: Request, scope: Scope = "send") -> Key:
         raise _refusal(401, "Send an API key in the header Authorization: Bearer <key>.")
     current = runtime()
     # Never cached, so a revocation holds in every worker from the next request on.
-    with current.database.read() as connection:
-        rows = _by_digest(connection, digest=_digest(secret.strip()))
-    if not rows:
+    if not (rows := shared_read(_by_digest, digest=_digest(secret.strip()))):
         raise _refusal(401, "This API key is unknown or was revoked.", "invalid_token")
     key = Key(*rows[0])
     _record_use(current, key)
