@@ -1,5 +1,6 @@
 """Whose fault a failure is: one message's, or the whole channel's."""
 
+import socket
 import threading
 from contextlib import nullcontext
 from typing import NamedTuple
@@ -220,13 +221,14 @@ class Pager(Channel):
         self.states.append(state)
 
 
-def test_a_channel_that_is_paused_holds_up_no_other(app):
-    def refuse(item, message):
-        raise SetupRefused("The token has expired.")
+def refuse_the_account(item, message):
+    raise SetupRefused("The token has expired.")
 
+
+def test_a_channel_that_is_paused_holds_up_no_other(app):
     queue("ada", channel="pager"), queue("ada")
 
-    assert [send_due(Pager(refuse)), send_due()] == [0, 1]
+    assert [send_due(Pager(refuse_the_account)), send_due()] == [0, 1]
     assert (status("pager").paused, status("pager").waiting, status().paused) == (True, 1, False)
 
 
@@ -249,6 +251,61 @@ def test_a_refusal_that_is_recorded_after_another_worker_ended_the_pause_is_not_
     slow = Pager(refuse_just_before_the_account_is_mended)
     assert (send_due(slow), sent_meanwhile, slow.states) == (1, [2], ["sent"])
     assert [row.state for row in rows(outbox)] == ["sent"] * 3
+
+
+def test_a_success_that_began_before_a_pause_does_not_end_it(app, clock, caplog):
+    def take_just_before_the_refusal(item, message):
+        if item.user_id != "ada":
+            refuse_the_account(item, message)
+        queue("grace", channel="pager")
+        send_due(Pager(refuse_the_account))
+        return "ok"
+
+    queue("ada", channel="pager")
+
+    assert (send_due(Pager(take_just_before_the_refusal)), status("pager").paused) == (1, True)
+    assert caplog.text.count("Messages wait in the outbox") == 1
+    clock.advance(minutes=5)
+    assert (send_due(Pager(lambda *_: "ok")), status("pager").trouble) == (1, None)
+
+
+def test_a_connection_alone_ends_a_pause_only_if_no_worker_has_a_message_to_try(app, clock):
+    def refuse_while_another_worker_connects(item, message):
+        send_due(Pager(refuse_the_account))
+        paused_meanwhile.append(status("pager").paused)
+        refuse_the_account(item, message)
+
+    paused_meanwhile = []
+    queue("ada", channel="pager")
+    send_due(Pager(refuse_the_account))
+    clock.advance(minutes=5)
+    send_due(Pager(refuse_while_another_worker_connects))
+    assert paused_meanwhile == [True]
+
+    with runtime().database.write() as connection:
+        store.cancel_waiting(connection, ["pager"])
+    clock.advance(minutes=5)
+    send_due(Pager(refuse_the_account))
+
+    assert status("pager").trouble is None
+
+
+@only_on("sqlite")
+def test_a_server_that_greets_with_421_is_out_of_reach(app, clock, mail_server):
+    def turn_away(listener):
+        with listener.accept()[0] as client:
+            client.sendall(b"421 4.3.2 Too many connections\r\n")
+
+    mail_server.stop()
+    queue("ada")
+    with socket.create_server(("127.0.0.1", mail_server.port)) as busy:
+        threading.Thread(target=turn_away, args=[busy], daemon=True).start()
+        send_due()
+
+    assert "is not taking mail: 421 4.3.2 Too many connections" in status().trouble
+    assert (status().paused, [row.attempts for row in rows(outbox)]) == (False, [0])
+    mail_server.start()
+    assert (send_after(clock, minutes=1), status().trouble) == (1, None)
 
 
 def test_a_channel_that_hangs_holds_up_no_other(app, mail_server):

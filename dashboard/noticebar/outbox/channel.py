@@ -55,6 +55,8 @@ class Item:
     attempted_at: datetime
     #: The channel was in trouble when it was claimed.
     is_probe: bool
+    #: When that trouble began, if it was a pause.
+    paused_since: datetime | None
 
 
 class Channel(ABC, Generic[M]):

@@ -7,7 +7,7 @@ wait. Once it takes another message, one that fails in the same way again has on
 
 import logging
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -38,6 +38,11 @@ def lock(connection: Connection, channel: str) -> Row[Any]:
     return connection.execute(query).one()
 
 
+def pause_of(health: Row[Any] | None) -> datetime | None:
+    """Its start, which tells one pause from the next."""
+    return health.trouble_since if health and health.paused else None
+
+
 def is_time_to_try(health: Row[Any]) -> bool:
     # A longer wait was set by a clock that has been corrected since.
     return not timedelta(0) < health.next_try_at - clock.now() <= 2 * _LONGEST_WAIT
@@ -64,15 +69,26 @@ def report_trouble(connection: Connection, channel: str, trouble: str, *, paused
         log.error("Messages wait in the outbox of the channel %r. %s", channel, trouble)
 
 
-def report_recovery(connection: Connection, channel: str) -> None:
-    if lock(connection, channel).trouble:
+def report_recovery(
+    connection: Connection, channel: str, begun_in: Collection[datetime | None]
+) -> bool:
+    """Say whether the channel is well now. `begun_in` has the pauses in which the attempts began.
+
+    An attempt that began before a pause may have been let through just before the refusal.
+    """
+    before = lock(connection, channel)
+    if before.paused and before.trouble_since not in begun_in:
+        return False
+    if before.trouble:
         well = dict.fromkeys(["trouble", "trouble_since", "next_try_at"])
         _update(connection, channel, **well, paused=False)
         log.info("The channel %r takes messages again", channel)
+    return True
 
 
 def note_success(connection: Connection, channel: str, items: Collection[Item]) -> None:
-    report_recovery(connection, channel)
+    if not report_recovery(connection, channel, [item.paused_since for item in items]):
+        return
     failures = sa.update(OutboxRow).where(_has_failure(channel))
     these = OutboxRow.id.in_([item.id for item in items])
     if any(connection.scalars(sa.select(OutboxRow.failure).where(these)).all()):

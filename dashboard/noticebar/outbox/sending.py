@@ -69,9 +69,8 @@ def job(channel: Channel[Any]) -> jobs.Job:
 
 def send_due(channel: Channel[Any]) -> int:
     """Send what is due, as far as the channel's cap allows. Says how many messages were taken."""
-    if not channel.is_set_up() or not _is_worth_connecting(channel):
+    if not channel.is_set_up() or not (this_round := _round_if_worth_connecting(channel)):
         return 0
-    this_round = _Round(channel)
     try:
         # The connection comes first, so a server that is down costs no message an attempt.
         with channel.connect() as send:
@@ -87,7 +86,7 @@ def _tried_by_this_process(_runtime: Runtime) -> set[str]:
     return set()
 
 
-def _is_worth_connecting(channel: Channel[Any]) -> bool:
+def _round_if_worth_connecting(channel: Channel[M]) -> "_Round[M] | None":
     store.recover_from_a_wrong_clock(channel.name)
     tried = runtime().service(_tried_by_this_process)
     with runtime().database.read() as connection:
@@ -98,14 +97,14 @@ def _is_worth_connecting(channel: Channel[Any]) -> bool:
         else:
             has_work = store.has_due(connection, channel.name)
         if not has_work or not store.is_under_the_cap(connection, channel):
-            return False
+            return None
     tried.add(channel.name)
-    return True
+    return _Round(channel, health.pause_of(state))
 
 
 class _Round(Generic[M]):
-    def __init__(self, channel: Channel[M]) -> None:
-        self.channel = channel
+    def __init__(self, channel: Channel[M], paused_since: datetime | None) -> None:
+        self.channel, self.paused_since = channel, paused_since
         self.sent = 0
         #: The ids of the messages that were not taken since the last one that was.
         self.just_failed: list[str] = []
@@ -122,10 +121,12 @@ class _Round(Generic[M]):
         if self.trouble:
             raise self.trouble
         if self.goes_on:
+            name = self.channel.name
             with runtime().database.write() as connection:
-                # With no message to try, the connection is all that there is to judge by.
-                if not store.has_due(connection, self.channel.name):
-                    health.report_recovery(connection, self.channel.name)
+                # With no message for any worker to try, there is only the connection to judge by.
+                is_troubled = health.lock(connection, name).trouble
+                if is_troubled and not store.has_due_or_leased(connection, name):
+                    health.report_recovery(connection, name, [self.paused_since])
 
     def _send_all(self, flights: Flights[M]) -> None:
         next_pause = time.monotonic()

@@ -63,6 +63,12 @@ def has_due(connection: Connection, channel: str) -> bool:
     return connection.scalar(_due(channel).limit(1)) is not None
 
 
+def has_due_or_leased(connection: Connection, channel: str) -> bool:
+    waiting = (OutboxRow.channel == channel) & OutboxRow.due_at.is_not(None)
+    leased = sa.select(OutboxRow.id).where(waiting, OutboxRow.claim.is_not(None))
+    return has_due(connection, channel) or connection.scalar(leased.limit(1)) is not None
+
+
 def is_under_the_cap(connection: Connection, channel: Channel[Any]) -> bool:
     if (cap := channel.per_minute()) is None:
         return True
@@ -119,8 +125,10 @@ def claim(
             .values(claim=new_id(), due_at=now + LEASE, attempted_at=now, attempts=attempts)
             .returning(*(outbox.c[each.name] for each in fields(Item) if each.name in outbox.c))
         )
-        is_probe = bool(state.trouble)
-        return [Item(**row._mapping, is_probe=is_probe) for row in connection.execute(claimed)]
+        return [
+            Item(**row._mapping, is_probe=bool(state.trouble), paused_since=health.pause_of(state))
+            for row in connection.execute(claimed)
+        ]
 
 
 def _probes(
