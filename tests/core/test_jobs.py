@@ -1,6 +1,7 @@
 import pytest
 
 from noticebar.core import jobs
+from noticebar.core.runtime import runtime
 from tests.support.databases import only_on
 
 #: The longest that SQLite's busy handler sleeps before it looks at the lock again.
@@ -69,3 +70,48 @@ def test_requests_get_a_pause_after_a_batch_of_other_work_that_filled_ours(stopw
     ((began, ended),) = stopwatch.pauses_after(0.01)
 
     assert ended - began == pytest.approx(0.05 + jobs._PAUSE_SECONDS)
+
+
+@pytest.fixture
+def another_is_at_work(stopwatch, monkeypatch):
+    """As in a gevent worker, its next batch begins at the end of its pause if ours is not over.
+
+    This gives the times at which its batches ended.
+    """
+    ends = []
+
+    def batch():
+        monkeypatch.setattr(stopwatch, "sleep", pauses_until.append)
+        stopwatch.pauses_after(0.05)
+        ends.append(stopwatch.now)
+        pauses_until[-1] += stopwatch.now
+        monkeypatch.setattr(stopwatch, "sleep", sleep)
+
+    def sleep(seconds):
+        ours = stopwatch.now + seconds
+        stopwatch.now = min(ours, pauses_until[-1])
+        if pauses_until[-1] <= ours + 1e-9:
+            batch()
+
+    pauses_until = []
+    batch()
+    return ends
+
+
+def test_work_that_never_stops_lets_a_job_in_but_not_straight_after_a_batch(
+    stopwatch, another_is_at_work
+):
+    with runtime().service(jobs._Pace).turn():
+        assert len(another_is_at_work) < 6
+        assert stopwatch.now - another_is_at_work[-1] > jobs._PAUSE_SECONDS / 2
+
+
+@only_on("sqlite")
+def test_a_job_does_not_begin_during_the_rest_of_other_work(stopwatch, monkeypatch):
+    stopwatch.pauses_after(0)
+    with monkeypatch.context() as meanwhile:
+        meanwhile.setattr(stopwatch, "sleep", lambda _: None)
+        ((rest_began, _),) = stopwatch.pauses_after(0.5)
+
+    with runtime().service(jobs._Pace).turn():
+        assert stopwatch.now - rest_began > BUSY_HANDLER_SECONDS

@@ -5,7 +5,8 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -29,7 +30,9 @@ _JOB_PAUSE_SECONDS = 0.02
 _REST_SECONDS, _SECONDS_BETWEEN_RESTS = 0.11, 0.4
 # No batch takes so long, so the work after such a gap is new.
 _IDLE_AFTER_SECONDS = 2
-_TURNS_GIVEN_UP = 3
+# How long to wait each time that another's batch has come first. A wait that is shorter than
+# the other's pause takes the next turn.
+_WAITS_FOR_A_TURN = (_PAUSE_SECONDS,) * 2 + (0.8 * _PAUSE_SECONDS,) * 6
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class _Pace:
 
     def __init__(self, current: Runtime) -> None:
         self._rests = current.database.dialect.writers_take_turns
-        self._last_batch_at = self._works_from = -math.inf
+        self._last_batch_at = self._busy_at = self._works_from = -math.inf
 
     def pause(self, seconds: float) -> None:
         now = time.monotonic()
@@ -73,14 +76,25 @@ class _Pace:
             self._works_from = now
         elif self._rests and now - self._works_from >= _SECONDS_BETWEEN_RESTS:
             self._works_from = now + _REST_SECONDS
-        self._last_batch_at = seen = now
-        time.sleep(max(seconds, self._works_from - now))
-        # If another's batch has just ended, requests get their pause before this one's begins.
-        for _ in range(_TURNS_GIVEN_UP):
-            if seen == self._last_batch_at:
+        self._last_batch_at = self._busy_at = now
+        self._wait(seconds)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """For a job's run, which has no pause before its first batch or after its last."""
+        self._wait(_PAUSE_SECONDS)
+        began = time.monotonic()
+        yield
+        if (now := time.monotonic()) - began > _PAUSE_SECONDS:
+            self._busy_at = now
+
+    def _wait(self, first: float) -> None:
+        """Until requests have had a pause since anybody's last batch, and any rest is over."""
+        for seconds in (first, *_WAITS_FOR_A_TURN):
+            seen = self._busy_at
+            time.sleep(max(0, max(seen + seconds, self._works_from) - time.monotonic()))
+            if seen == self._busy_at:
                 return
-            seen = self._last_batch_at
-            time.sleep(max(0, seen + _PAUSE_SECONDS - time.monotonic()))
 
 
 _running: ContextVar[_Pulse | None] = ContextVar("noticebar_job", default=None)
@@ -152,7 +166,9 @@ def start(runtime: Runtime, jobs: Sequence[Job]) -> threading.Event:
 
     def repeat(job: Job) -> None:
         while not stop.is_set():
-            run_once(runtime, job)
+            with runtime.service(_Pace).turn():
+                if not stop.is_set():
+                    run_once(runtime, job)
             stop.wait(job.every_seconds)
 
     runtime.service(_pulses).update({job.name: _Pulse(stop=stop) for job in jobs})
@@ -163,12 +179,12 @@ def start(runtime: Runtime, jobs: Sequence[Job]) -> threading.Event:
     return stop
 
 
-def wind_down(runtime: Runtime) -> None:
+def wind_down(runtime: Runtime, seconds: float = _SECONDS_TO_FINISH_A_STEP) -> None:
     """Stop the jobs, and give each a moment to finish its step: a mail cut off may go twice."""
     pulses = list(runtime.service(_pulses).values())
     for pulse in pulses:
         if pulse.stop:
             pulse.stop.set()
-    deadline = time.monotonic() + _SECONDS_TO_FINISH_A_STEP
+    deadline = time.monotonic() + seconds
     while any(pulse.silent_since for pulse in pulses) and time.monotonic() < deadline:
         time.sleep(0.01)
