@@ -1,17 +1,21 @@
 import json
+from contextlib import nullcontext
 
 import pytest
+import sqlalchemy as sa
 
-from noticebar import erase_user
+from noticebar import erase_user, notify, notify_many
 from noticebar.api import export
 from noticebar.core import jobs
 from noticebar.core.runtime import runtime
 from noticebar.db.privacy import personal_tables
+from noticebar.notices.history import history
+from noticebar.notices.models import notices
 from noticebar.notices.pending_work import apply_leftovers
 from noticebar.preferences import store
 from tests.notices.callers import committed_by_a_caller_that_dies
 from tests.support.api import wrong_fields
-from tests.support.apps import connections_in_use, rows
+from tests.support.apps import HELLO, connections_in_use, rows
 from tests.support.databases import only_on
 
 ADA = {"email": "ada@example.org", "name": "Ada", "timezone": "Europe/London"}
@@ -129,6 +133,49 @@ def test_an_export_is_streamed_and_holds_no_connection_between_batches(
     assert len(response.json["records"]["notices"]) == 3
     assert len(held) >= 3
     assert set(held) == {0}
+
+
+def test_a_notice_that_changes_during_an_export_is_in_it_once(api, one_row_at_a_time):
+    for number in range(6):
+        api.send(title=f"ada {number}", key=str(number))
+    pieces, text = api.get("/users/ada").iter_encoded(), b""
+    while b"ada 0" not in text:
+        text += next(pieces)
+
+    for key in "04":
+        api.send(title="Rewritten", key=key, force=True)
+    api.post("/notices/read", {"user_id": "ada", "key": "5"})
+    text += b"".join(pieces)
+
+    exported = json.loads(text)["records"]["notices"]
+    assert sorted(each["key"] for each in exported) == list("012345")
+
+
+@only_on("postgres")
+@pytest.mark.parametrize("table", [notices, history], ids=["notices", "history"])
+def test_an_export_reads_only_the_rows_that_it_has_come_to(app, monkeypatch, table):
+    database = runtime().database
+    notify_many(range(2_000), "message", HELLO)
+    notify("ada", "message", HELLO)
+    with database.write() as connection:
+        numbers = sa.select(sa.func.generate_series(1, 2_000).label("number")).subquery()
+        columns = {each.name: each for each in table.c if each.name != "serial"}
+        if table is notices:
+            columns |= {"id": sa.cast(numbers.c.number, sa.Text), "version": numbers.c.number}
+        copies = sa.select(*columns.values()).join_from(table, numbers, table.c.user_id == "ada")
+        connection.execute(table.insert().from_select(list(columns), copies))
+        connection.exec_driver_sql("ANALYZE")
+    monkeypatch.setattr(export, "_KEYS_IN_A_READ", 10)
+    monkeypatch.setattr(export, "_ROWS_IN_A_READ", 30)
+    rows_read = sa.text(
+        "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relname ~ :name"
+    ).bindparams(name=f"^{table.name}")
+
+    with database.snapshot() as connection, monkeypatch.context() as patched:
+        patched.setattr(database, "read", lambda: nullcontext(connection))
+        before = connection.scalar(rows_read)
+        assert len(next(export._batches(database, table, "ada"))) == 30
+        assert connection.scalar(rows_read) - before < 500
 
 
 def test_an_export_never_takes_in_a_row_of_whoever_came_after_an_erasure(api, one_row_at_a_time):

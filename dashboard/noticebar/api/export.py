@@ -1,8 +1,8 @@
 """Every row that is held on a user, streamed as JSON."""
 
 import json
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice, product
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,7 +13,7 @@ from noticebar.db.database import Database
 from noticebar.db.privacy import personal_tables
 from noticebar.db.tables import TABLE_PREFIX
 from noticebar.notices.actors import ActorRow
-from noticebar.notices.models import EARLIER, notices
+from noticebar.notices.models import EARLIER, NoticeRow, State, in_state, notices
 from noticebar.notices.scheduled import ScheduledRow, scheduled
 
 _ROWS_IN_A_READ = 100
@@ -28,7 +28,7 @@ def stream(database: Database, user_id: str, head: Mapping[str, object]) -> Iter
     for place, table in enumerate(personal_tables()):
         yield (b"," if place else b"") + to_json(table.name.removeprefix(TABLE_PREFIX)) + b":["
         for number, rows in enumerate(filter(None, _batches(database, table, user_id))):
-            records = to_json([_record(table, row) for row in rows], bytes_mode="base64")
+            records = to_json(_records(table, rows), bytes_mode="base64")
             yield (b"," if number else b"") + records[1:-1]
         yield b"]"
     yield b',"as_actor":' + to_json(_as_actor(database, user_id)) + b"}}"
@@ -46,7 +46,8 @@ def _as_actor(database: Database, user_id: str) -> list[dict[str, Any]]:
 
 
 def _batches(database: Database, table: sa.Table, user_id: str) -> Iterator[list[sa.Row[Any]]]:
-    keys, reads = _keys(database, table, user_id), 0
+    keys = _notice_keys(database, user_id) if table is notices else _keys(database, table, user_id)
+    reads = 0
     while some := list(islice(keys, _ROWS_IN_A_READ)):
         yield _rows(database, table, user_id, some)
         if (reads := reads + 1) % _READS_BETWEEN_PAUSES == 0:
@@ -54,19 +55,54 @@ def _batches(database: Database, table: sa.Table, user_id: str) -> Iterator[list
 
 
 def _keys(database: Database, table: sa.Table, user_id: str) -> Iterator[tuple[Any, ...]]:
-    # Many at a time, since not every table has an index that keeps one user's rows in this order.
-    key = table.primary_key
-    listing = (
-        sa.select(*key).where(table.c.user_id == user_id).order_by(*key).limit(_KEYS_IN_A_READ)
-    )
-    page = listing
+    # A range of an index by user. Given one user, PostgreSQL may walk the whole table by its key.
+    order = [table.c.user_id, *(each for each in table.primary_key if each.name != "user_id")]
+    theirs = sa.select(*order).where(table.c.user_id <= user_id).order_by(*order)
+
+    def page(last: sa.Row[Any] | None) -> Any:
+        if last is None:
+            return theirs.where(table.c.user_id >= user_id)
+        return theirs.where(sa.tuple_(*order) > tuple(last))
+
+    places = [order.index(column) for column in table.primary_key]
+    return (tuple(row[place] for place in places) for row in _in_pages(database, page))
+
+
+def _notice_keys(database: Database, user_id: str) -> Iterator[tuple[Any, ...]]:
+    """By version, which never falls, so that a notice which changes meanwhile is not missed."""
+    order = NoticeRow.version, NoticeRow.serial
+
+    def page(last: sa.Row[Any] | None) -> Any:
+        theirs = sa.select(*order).where(NoticeRow.user_id == user_id)
+        if last is not None:
+            theirs = theirs.where(order[0] >= last.version, sa.tuple_(*order) > tuple(last))
+        first = theirs.order_by(*order).limit(_KEYS_IN_A_READ)
+        # The index has each of these parts in order.
+        parts = (
+            first.where(in_state(state), NoticeRow.in_app == in_app).subquery().select()
+            for state, in_app in product(State, (True, False))
+        )
+        return sa.union_all(*parts).order_by("version", "serial")
+
+    listed = set()
+    for _, serial in _in_pages(database, page):
+        if serial not in listed:
+            listed.add(serial)
+            yield (serial,)
+
+
+def _in_pages(
+    database: Database, page: Callable[[sa.Row[Any] | None], Any]
+) -> Iterator[sa.Row[Any]]:
+    # Many at a time, since not every table has an index that keeps one user's rows in order.
+    last = None
     while True:
         with database.read() as connection:
-            keys = [*map(tuple, connection.execute(page))]
-        yield from keys
-        if len(keys) < _KEYS_IN_A_READ:
+            rows = connection.execute(page(last).limit(_KEYS_IN_A_READ)).all()
+        yield from rows
+        if len(rows) < _KEYS_IN_A_READ:
             return
-        page = listing.where(sa.tuple_(*key) > keys[-1])
+        last = rows[-1]
 
 
 def _rows(
@@ -77,12 +113,15 @@ def _rows(
     query = table.select().where(*(column.in_(set(values)) for column, values in lists))
     with database.read() as connection:
         rows = connection.execute(query).all()
-    by_key = {tuple(row._mapping[column] for column in table.primary_key): row for row in rows}
+    places = [table.c.keys().index(column.key) for column in table.primary_key]
+    by_key = {tuple(row[place] for place in places): row for row in rows}
     # A row may have gone since the listing, and SQLite may have given its number to another.
     return [row for key in keys if (row := by_key.get(key)) and row.user_id == user_id]
 
 
-def _record(table: sa.Table, row: sa.Row[Any]) -> dict[str, Any]:
-    record = row._asdict()
-    as_json = _JSON_COLUMNS.get(table, ())
-    return record | {name: json.loads(record[name] or "null") for name in as_json}
+def _records(table: sa.Table, rows: list[sa.Row[Any]]) -> list[dict[str, Any]]:
+    names = table.c.keys()
+    records = [dict(zip(names, row, strict=True)) for row in rows]
+    for record, name in product(records, _JSON_COLUMNS.get(table, ())):
+        record[name] = json.loads(record[name]) if record[name] else None
+    return records
