@@ -9,11 +9,9 @@ from typing_extensions import TypedDict
 
 from noticebar.api.access import Access
 from noticebar.api.fields import Body, ExpiryTime, Query, Time, UserIdOrNumber, example, fields_of
-from noticebar.core import jobs
 from noticebar.core.fields import Name
 from noticebar.core.runtime import runtime
 from noticebar.notices.actor import ActorName
-from noticebar.notices.command_base import USERS_PER_SLICE
 from noticebar.notices.commands import MarkRead, Notify
 from noticebar.notices.key_commands import Resolve, Retract, Update, retraction
 from noticebar.notices.outcomes import Status, Tally
@@ -26,6 +24,12 @@ Users = Annotated[list[UserIdOrNumber], Field(min_length=1, max_length=MAX_USERS
 SendStatus = Literal[
     "created", "collapsed", "replaced", "duplicate", "muted", "scheduled", "queued", "disabled"
 ]
+#: The first of these that any user has decides.
+_HTTP_STATUSES: dict[Status, Literal[201, 202]] = {
+    Status.QUEUED: 202,
+    Status.CREATED: 201,
+    Status.SCHEDULED: 202,
+}
 _PAYLOAD = "The payload: at most 64 KiB, nested at most 32 deep."
 
 
@@ -148,28 +152,18 @@ def send_notice(body: NewNotice) -> tuple[Sent | SentToMany, Literal[201, 202, 2
     """
     fields: dict[str, Any] = vars(body) | {"actor": body.actor and vars(body.actor)}
     user_id = fields.pop("user_id")
-    event = Notify(**fields | {"user_ids": body.user_ids or [user_id]})
-    _pause_if_large(event)
-    outcomes = apply_now(event)
-    _pause_if_large(event)
-    results: list[Any] = [
-        {"user_id": user, "status": each.status, "id": each.id} for user, each in outcomes.items()
-    ]
-    counts = Counter(each["status"] for each in results)
-    status: Literal[201, 202, 200] = (
-        201 if "created" in counts else 202 if "scheduled" in counts else 200
-    )
-    if "queued" in counts:
-        status = 202
+    outcomes = apply_now(Notify(**fields | {"user_ids": body.user_ids or [user_id]}))
+    counts: Counter[Any] = Counter(each.status for each in outcomes.values())
+    found = (code for name, code in _HTTP_STATUSES.items() if name in counts)
+    status: Literal[201, 202, 200] = next(found, 200)
     if user_id is not None:
         return fields_of(outcomes[user_id], Sent), status
+    # As plain text, since writing 10,000 enums as JSON takes six times as long.
+    results: list[Any] = [
+        {"user_id": user, "status": str(each.status), "id": each.id}
+        for user, each in outcomes.items()
+    ]
     return SentToMany(counts=counts, results=results), status
-
-
-def _pause_if_large(event: Notify) -> None:
-    # Checking so many users, or answering for them, takes as long as a slice does.
-    if len(event.user_ids) > USERS_PER_SLICE:
-        jobs.pause_between_batches()
 
 
 @bp.post("/notices/resolve")
