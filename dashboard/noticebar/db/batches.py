@@ -9,7 +9,8 @@ from sqlalchemy import Connection
 from noticebar.core import jobs
 from noticebar.core.runtime import runtime
 
-CHARACTERS_PER_BATCH = 2_000_000
+#: Of payloads, in one transaction.
+BYTES_PER_BATCH = 2_000_000
 
 
 def in_batches(
@@ -27,7 +28,7 @@ def in_batches(
     if payload is not None:
         find = find.add_columns(sa.func.coalesce(sa.func.length(payload), 0))
     while True:
-        rows, room = [], CHARACTERS_PER_BATCH
+        rows, room = [], BYTES_PER_BATCH
         with database.read() as connection, connection.execute(find) as found:
             for row in found:
                 rows.append(row)

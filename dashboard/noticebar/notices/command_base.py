@@ -8,13 +8,13 @@ from sqlalchemy import ColumnElement, Connection
 
 from noticebar.core import clock
 from noticebar.core.fields import UserId
+from noticebar.db.batches import BYTES_PER_BATCH
 from noticebar.db.prepared import values_for
 from noticebar.notices import scheduled
 from noticebar.notices.models import UNEXPIRED
 
 # A slice takes about a tenth of a second at most, however large its command is.
 USERS_PER_SLICE = 1_000
-_BYTES_PER_SLICE = 2_000_000
 
 
 class Unfinished(int):
@@ -33,7 +33,7 @@ class BaseCommand(BaseModel):
 
     def slice_size(self) -> int:
         payload = getattr(self, "data", "null")
-        return min(USERS_PER_SLICE, _BYTES_PER_SLICE // len(payload.encode()))
+        return min(USERS_PER_SLICE, BYTES_PER_BATCH // len(payload.encode()))
 
     def as_json(self) -> dict[str, Any]:
         """For the queue, which keeps a list of users in rows of its own."""

@@ -9,7 +9,6 @@ for that user, oldest first.
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -67,11 +66,7 @@ def catch_up(
 ) -> None:
     """Apply to these users what waits for them, as far as the serial `through`."""
     with runtime().database.read() as connection:
-        rows = _waiting(connection, users=as_users(user_ids), through=through)
-    waiting = defaultdict[str, list[str]](list)
-    for row in sorted(rows, key=lambda row: row.serial):
-        # A command for all users may concern any of these, until its list is complete.
-        waiting[row.id] += user_ids if row.recipient_id is None else [row.recipient_id]
+        waiting = _waiting_for(connection, user_ids, through)
     for command_id, theirs in waiting.items():
         try:
             _apply_for_another(command_id, theirs, wait)
@@ -81,9 +76,7 @@ def catch_up(
 
 def users_behind(connection: Connection, user_ids: Sequence[str]) -> set[str]:
     """Those of the users for whom something may be waiting."""
-    rows = _waiting(connection, users=as_users(user_ids), through=_LAST_SERIAL)
-    found = {row.recipient_id for row in rows}
-    return set(user_ids) if None in found else found
+    return set().union(*_waiting_for(connection, user_ids, _LAST_SERIAL).values())
 
 
 def write_in_turn(
@@ -96,8 +89,7 @@ def write_in_turn(
     """Commit `work` after what waits for its users. Mostly nothing does, so it asks on the way."""
 
     def if_first(connection: Connection) -> list[T]:
-        is_behind = _waiting(connection, users=as_users(user_ids), through=through)
-        return [] if is_behind else [work(connection)]
+        return [] if _waiting_for(connection, user_ids, through) else [work(connection)]
 
     for result in turns.write(user_ids, if_first):
         return result
@@ -140,6 +132,19 @@ def execute(
 def count_outcomes(connection: Connection, outcomes: dict[str, Outcome]) -> None:
     statuses = [("outcomes", outcome.status) for outcome in outcomes.values()]
     after_commit(connection, partial(runtime().counts.update, statuses))
+
+
+def _waiting_for(
+    connection: Connection, user_ids: Sequence[str], through: int
+) -> dict[str, list[str]]:
+    """The id of each command that waits for any of these users, oldest first, and for which."""
+    rows = _waiting(connection, users=as_users(user_ids), through=through)
+    waiting: dict[str, list[str]] = {}
+    for row in sorted(rows, key=lambda row: row.serial):
+        # A command for all users may concern any of these, until its list is complete.
+        theirs = user_ids if row.recipient_id is None else [row.recipient_id]
+        waiting.setdefault(row.id, []).extend(theirs)
+    return waiting
 
 
 def _apply_for_another(command_id: str, user_ids: Sequence[str], wait: float | None) -> None:
