@@ -9,6 +9,9 @@ from flask_sqlalchemy import SQLAlchemy
 from noticebar import Noticebar, Recipient, disconnect
 from noticebar.db import migrate
 
+#: The default of three seconds can run out on a machine that is merely busy.
+DATABASE_WAIT_SECONDS = 30
+
 PAGE = """<!DOCTYPE html><html lang="en" class="nb-document"><head><title>Host</title>
 <meta name="viewport" content="width=device-width, initial-scale=1">{{ noticebar.head() }}</head>
 <body>{{ noticebar.broadcasts() }}<header>{{ noticebar.bell() }}</header>
@@ -28,6 +31,8 @@ def create_host(database_url=None, url_prefix="", **config):
         SQLALCHEMY_DATABASE_URI=database_url or os.environ["NOTICEBAR_DATABASE_URL"],
         **config,
     )
+    wait = "NOTICEBAR_DATABASE_WAIT_SECONDS"
+    app.config.setdefault(wait, os.environ.get(wait, DATABASE_WAIT_SECONDS))
     db = SQLAlchemy(app)
 
     class Record(db.Model):

@@ -1,14 +1,23 @@
 """The standalone app: as `noticebar serve` in a real process, or in this one."""
 
 import subprocess
+import sys
 from contextlib import ExitStack
 
 import pytest
 from bs4 import BeautifulSoup
 
+from tests.support.host import DATABASE_WAIT_SECONDS
 from tests.support.processes import BIN, clean_environment, free_port, wait_until
 
 PASSWORD = "correct horse battery"
+_SLOW_TO_STOP = """
+from noticebar.site import cli
+from noticebar.site.server import launch
+
+launch.SECONDS_TO_FINISH = launch.SECONDS_UNTIL_KILLED = 600
+cli.main()
+"""
 
 
 class Site:
@@ -44,9 +53,11 @@ class Site:
             add_user(name, admin)
         return name
 
-    def serve(self, *options, port=None):
+    def serve(self, *options, port=None, slow_to_stop=False):
+        """With `slow_to_stop`, a stop waits for what is under way, however busy the machine is."""
         port = port or free_port()
-        command = [BIN / "noticebar", "serve", "--bind", f"127.0.0.1:{port}", *options]
+        program = [sys.executable, "-c", _SLOW_TO_STOP] if slow_to_stop else [BIN / "noticebar"]
+        command = [*program, "serve", "--bind", f"127.0.0.1:{port}", *options]
         self.server = self._start_server(command, port, env=self.env)
         self.url = str(self.settings.get("public_url", self.server.url)).rstrip("/")
         wait_until(lambda: "running at" in self.server.output(), "the server's greeting")
@@ -109,7 +120,8 @@ def make_site(start_server, tmp_path):
     """make_site(database_url=…, public_url=…) gives a Site on an empty data folder."""
 
     def make(data_dir=tmp_path / "data", **settings):
-        return Site(start_server, data_dir, **settings)
+        patient = {"database_wait_seconds": DATABASE_WAIT_SECONDS}
+        return Site(start_server, data_dir, **patient | settings)
 
     return make
 

@@ -8,6 +8,7 @@ from bs4 import BeautifulSoup
 from noticebar.core import clock
 from noticebar.core.runtime import runtime
 from noticebar.notices import listing
+from tests.support.host import DATABASE_WAIT_SECONDS
 from tests.support.site import PASSWORD, add_user, close_site, csrf_token_in
 
 
@@ -84,6 +85,7 @@ def make_site_app(database_url, tmp_path, monkeypatch):
 
         def make(**config):
             own = {"NOTICEBAR_DATA_DIR": tmp_path, "NOTICEBAR_DATABASE_URL": database_url}
+            own["NOTICEBAR_DATABASE_WAIT_SECONDS"] = DATABASE_WAIT_SECONDS
             app = create_app(**{"TESTING": True} | own | config)
             stack.callback(close_site, app)
             return app

@@ -6,6 +6,7 @@ from threading import Event
 import pytest
 
 from benchmarks import crowd
+from noticebar.core.settings import Settings
 from tests.support.databases import only_on
 from tests.support.live import PATIENCE, publish
 
@@ -27,9 +28,12 @@ def test_after_a_restart_a_crowd_of_tabs_comes_back_together_while_pages_are_ser
     make_site, database_url, many_files, monkeypatch
 ):
     monkeypatch.setattr(crowd, "_AT_ONCE", TABS)
-    site = make_site(database_url=database_url, sockets_per_user=TABS)
+    usual_wait = Settings().database_wait_seconds
+    site = make_site(
+        database_url=database_url, sockets_per_user=TABS, database_wait_seconds=usual_wait
+    )
     names = [site.add_user(name) for name in ("ada", "grace")]
-    port = site.serve().server.port
+    port = site.serve(slow_to_stop=True).server.port
     browsers = [site.http_session(name) for name in names]
     cookies = [f"noticebar_session={each.cookies['noticebar_session']}" for each in browsers]
     cookies *= TABS // len(cookies)
@@ -43,7 +47,8 @@ def test_after_a_restart_a_crowd_of_tabs_comes_back_together_while_pages_are_ser
     with crowd.Crowd(port, "/live/socket") as before:
         # The next process knows nothing of these, so a few stand for all.
         before.connect(cookies[:100])
-        site.server.stop()
+        site.server.process.terminate()
+        assert site.server.process.wait(PATIENCE) == 0
         assert all(tab.socket.recv(65_536).endswith(GOING_AWAY) for tab in before.clients)
     site.server.start()
 

@@ -15,7 +15,7 @@ import requests
 from noticebar.core.runtime import runtime
 from noticebar.outbox.models import outbox
 from noticebar.outbox.store import queue_test
-from noticebar.site.server import listeners
+from noticebar.site.server import launch, listeners
 from tests.support.apps import rows
 from tests.support.metrics import samples
 from tests.support.processes import BIN, free_port, is_listening, wait_until
@@ -56,12 +56,12 @@ def test_a_first_start_prints_its_address_and_a_link_that_makes_the_admin(make_s
 
 
 @pytest.mark.parametrize("stop", ["SIGTERM", "SIGHUP", "Ctrl-C"])
-def test_it_stops_within_three_seconds_finishing_its_requests_and_closing_its_sockets(
+def test_it_stops_as_soon_as_it_has_finished_its_requests_and_closed_its_sockets(
     make_site, open_socket, stop
 ):
     site = make_site()
     key = bearer(site)
-    server = site.serve().server
+    server = site.serve(slow_to_stop=True).server
     tab = open_socket(site.url)
     idle = requests.Session()
     idle.get(f"{site.url}/healthz")
@@ -82,8 +82,22 @@ def test_it_stops_within_three_seconds_finishing_its_requests_and_closing_its_so
         assert tab.close_code() == 1001
         producer.sendall(body)
         assert b" 201 " in producer.recv(100)
-    assert server.process.wait(3) == 0
+    assert server.process.wait(60) == 0
     assert len(server.output().splitlines()) == 2
+
+
+def test_a_worker_that_does_not_stop_is_killed_within_three_seconds(make_site):
+    site = make_site().serve()
+    assert requests.get(f"{site.url}/healthz").ok
+    [worker] = workers_of(site)
+    worker.suspend()
+
+    site.server.process.terminate()
+
+    # Left to itself, gunicorn would wait for 30 seconds.
+    assert site.server.process.wait(20) == 0
+    wait_until(lambda: has_ended(worker), "the worker to end")
+    assert launch.SECONDS_TO_FINISH < launch.SECONDS_UNTIL_KILLED < 3
 
 
 def test_several_workers_give_one_set_of_metrics_and_die_with_their_master(make_site, open_socket):
@@ -109,7 +123,7 @@ def test_several_workers_give_one_set_of_metrics_and_die_with_their_master(make_
 
     site.server.process.kill()
     wait_until(lambda: all(map(has_ended, workers)), "the workers to end")
-    assert not is_listening(site.server.port)
+    wait_until(lambda: not is_listening(site.server.port), "the port to close")
 
 
 def test_under_systemd_it_says_ready_makes_room_for_sockets_and_logs_json_without_tokens(
@@ -148,14 +162,14 @@ def test_a_mail_under_way_at_sigterm_is_finished_and_no_other_is_begun(make_site
     with site.app(), runtime().database.write() as connection:
         for user in ("ada", "grace"):
             queue_test(connection, "email", user, f"{user}@example.org")
-    server = site.serve().server
+    server = site.serve(slow_to_stop=True).server
     wait_until(lambda: mail_server.offered, "the first mail")
 
     server.process.terminate()
     wait_until(lambda: not is_listening(server.port), "the stop to begin")
     del mail_server.answers["DATA"]
 
-    assert server.process.wait(3) == 0
+    assert server.process.wait(60) == 0
     with site.app():
         assert sorted((row.state, row.attempts) for row in rows(outbox)) == [
             ("sent", 1),

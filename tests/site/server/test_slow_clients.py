@@ -56,7 +56,7 @@ def all_that_comes(client):
 
 
 def test_a_request_that_is_never_finished_is_dropped_after_a_time(serve):
-    server = serve(seconds=1)
+    server = serve(seconds=5)
 
     with ExitStack() as stack:
         clients = [begin(stack, server, sent) for sent in UNFINISHED]

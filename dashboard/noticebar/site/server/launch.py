@@ -26,6 +26,8 @@ SITE_FACTORY = "noticebar.site.factory:build_app"
 #: It is how long a connection may be idle too, so it outlasts most proxies' 60 s: they hang up.
 SECONDS_FOR_HEADERS = 75
 SECONDS_FOR_A_BODY = 30
+#: At a stop, requests and jobs get the first. After the second, the master kills what is left.
+SECONDS_TO_FINISH, SECONDS_UNTIL_KILLED = 1.2, 2
 _CONNECTIONS_FOR_PAGES = 6_000
 _OTHER_FILES = 512
 
@@ -75,6 +77,8 @@ def _prepare(
         "slow_clients": (connections - live_sockets) * 2 // 3,
         "seconds_for_headers": SECONDS_FOR_HEADERS,
         "seconds_for_a_body": SECONDS_FOR_A_BODY,
+        "seconds_to_finish": SECONDS_TO_FINISH,
+        "seconds_until_killed": SECONDS_UNTIL_KILLED,
         "log_format": settings.log_format,
     }
     additions = {

@@ -23,12 +23,9 @@ from gunicorn.glogging import Logger
 from gunicorn.workers.ggevent import GeventWorker
 
 _TICK_SECONDS = 0.2
-_SECONDS_TO_FINISH_REQUESTS = 1.2
 
 _OPTIONS = {
     "proc_name": "noticebar",
-    # The master then kills what is left, so the server is gone within three seconds.
-    "graceful_timeout": 2,
     # The most that gunicorn allows. Two 255-character ids, percent-encoded, take 6,120 bytes.
     "limit_request_line": 8190,
     # proxy.py alone decides whose headers to believe.
@@ -57,8 +54,9 @@ class Worker(GeventWorker):  # type: ignore[misc]
         self.alive = False
         for server in servers:
             server.close()
-        deadline = time.monotonic() + _SECONDS_TO_FINISH_REQUESTS
-        closing = gevent.spawn(self.app.served.wind_down)
+        seconds = self.app.plan["seconds_to_finish"]
+        deadline = time.monotonic() + seconds
+        closing = gevent.spawn(self.app.served.wind_down, seconds)
         while (self.requests_under_way or not closing.dead) and time.monotonic() < deadline:
             gevent.sleep(0.01)
         gevent.spawn(self.app.served.sign_off).join(0.3)
@@ -124,6 +122,7 @@ class Application(BaseApplication):  # type: ignore[misc]
             "workers": self.plan["workers"],
             "worker_connections": self.plan["connections"],
             "keepalive": self.plan["seconds_for_headers"],
+            "graceful_timeout": self.plan["seconds_until_killed"],
             "worker_class": f"{__name__}.Worker",
             "logger_class": SharedLog,
             "when_ready": _when_ready,

@@ -46,9 +46,9 @@ class Served:
 
         return by_listener
 
-    def wind_down(self) -> None:
+    def wind_down(self, seconds: float) -> None:
         hub.close_all(self._runtime)
-        jobs.wind_down(self._runtime)
+        jobs.wind_down(self._runtime, seconds)
 
     def sign_off(self) -> None:
         if self._runtime.settings.enabled:
