@@ -9,6 +9,8 @@ from tests.chaos.installation import LAYOUTS
 from tests.chaos.run import run_faults
 
 SEED, EVENTS = 1, 1_500
+# Beside other tests, a writer that holds SQLite's one lock may get no processor for seconds.
+SETTINGS = {"sqlite": {"database_wait_seconds": 8}, "postgres": {}}
 
 
 @pytest.fixture(scope="session")
@@ -25,7 +27,9 @@ def short_run(tmp_path_factory):
             if not folder.exists():
                 folder.mkdir()
                 size = {"events": EVENTS, "faults": len(faults_on(database))}
-                pickle.dump(run_faults(database, folder, seed=SEED, **size), kept)
+                pickle.dump(
+                    run_faults(database, folder, seed=SEED, **size, **SETTINGS[database]), kept
+                )
         assert file.stat().st_size, f"the run broke off in an earlier test; {folder} has its logs"
         return pickle.loads(file.read_bytes())
 

@@ -9,9 +9,9 @@ import requests
 from noticebar.api import keys
 from noticebar.core.runtime import runtime
 from tests.chaos import host_process
-from tests.chaos.chat_service import running_chat_service
+from tests.chaos.chat_service import CHANNEL, running_chat_service
 from tests.chaos.crew import PATIENCE
-from tests.chaos.ledger import BUSY, LEAVER, QUIET, READERS, STEADY
+from tests.chaos.ledger import BUSY, CROWD, LEAVER, QUIET, READERS, STEADY
 from tests.support.databases import running_postgres
 from tests.support.mail import prefer, save_profile
 from tests.support.processes import Server, free_port
@@ -24,8 +24,9 @@ LAYOUTS = {"sqlite": (1, 3), "postgres": (2, 2)}
 class Installation:
     """Everything in it ends when `stack` closes."""
 
-    def __init__(self, kind, folder, stack):
+    def __init__(self, kind, folder, stack, settings):
         self.kind, self.folder, self._stack = kind, folder, stack
+        self._settings = settings
         self.sqlite_file, self.maildir = folder / "noticebar.db", folder / "mail"
         self.postgres, self._database_url = None, f"sqlite:///{self.sqlite_file}"
         if kind == "postgres":
@@ -59,6 +60,7 @@ class Installation:
             mails_per_minute=10_000,
             channels=self.chat.setting,
             channel_delay_seconds=0,
+            **self._settings,
         )
 
     def _start_server(self, command, port, **options):
@@ -72,6 +74,9 @@ class Installation:
         for user_id in READERS:
             save_profile(user_id, email=f"{user_id}@example.org")
             prefer(user_id, email="immediate")
+        # Finding that a notice has no chat address costs more than storing it. A tenth is enough.
+        for user_id in CROWD[len(CROWD) // 10 :]:
+            prefer(user_id, categories={"general": {"channels": {CHANNEL: False}}})
         with self.database.write() as connection:
             host_process.metadata.create_all(connection)
 

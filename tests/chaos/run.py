@@ -22,11 +22,11 @@ _TRIES = 8
 _SECONDS_TO_SETTLE = 120
 
 
-def run_faults(database, folder, *, seed, events, faults, on_blow=lambda blow: None):
+def run_faults(database, folder, *, seed, events, faults, on_blow=lambda blow: None, **settings):
     """Send at least `events` events through `faults` faults. The logs are left in `folder`."""
     began = time.monotonic()
     with ExitStack() as stack:
-        run = Run(database, folder, seed, stack, mass=events)
+        run = Run(database, folder, seed, stack, settings, mass=events)
         planned = schedule(database, faults, seed)
         for place, fault in enumerate(planned, 1):
             # Each fault falls in the middle of its share of the events.
@@ -43,7 +43,7 @@ def run_faults(database, folder, *, seed, events, faults, on_blow=lambda blow: N
 
 
 class Run:
-    def __init__(self, database, folder, seed, stack, mass):
+    def __init__(self, database, folder, seed, stack, settings, mass):
         #: How many notices expire together.
         self.mass = mass
         self.dice, self.ledger, self.blows = random.Random(f"blows {seed}"), Ledger(), []
@@ -51,7 +51,7 @@ class Run:
         self.wait, self.comes_true, self.rests = crew.wait, crew.comes_true, crew.rests
         # Last of all, since a thread may be waiting for a process that has yet to be ended.
         stack.callback(crew.join)
-        self.installation = Installation(database, folder, stack)
+        self.installation = Installation(database, folder, stack, settings)
         self.host = Host(self.installation, self.ledger, seed)
         stack.callback(self.host.kill)
         stack.callback(crew.dismissed.set)

@@ -10,7 +10,8 @@ from tests.chaos.ledger import BUSY, READERS
 
 def a_mail_that_came_once(result):
     ids = [mail.id for mail in result.mails]
-    return next(mail for mail in result.mails if ids.count(mail.id) == 1)
+    # A run that spans the hour of the daily digests also mails other users.
+    return next(m for m in result.mails if m.user_id in READERS and ids.count(m.id) == 1)
 
 
 @found_by(checks.a_refused_account_raises_the_alarm, "did not pause")
