@@ -4,6 +4,7 @@ import json
 import math
 import select
 import socket
+from contextlib import suppress
 from http.client import HTTPResponse
 
 import psutil
@@ -78,8 +79,10 @@ def refusal_of_endless_body(server, framing, piece):
         while not select.select([client], [client], [])[0]:
             assert total < 64 * MIB, "it is still reading"
             unsent = unsent or piece
-            sent = client.send(unsent, socket.MSG_DONTWAIT)
-            unsent, total = unsent[sent:], total + sent
+            # The server may have answered and hung up since select() returned.
+            with suppress(ConnectionError):
+                sent = client.send(unsent, socket.MSG_DONTWAIT)
+                unsent, total = unsent[sent:], total + sent
         response = HTTPResponse(client)
         response.begin()
         return response.status, json.load(response)["detail"]

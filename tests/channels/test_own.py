@@ -247,6 +247,7 @@ def test_a_send_that_hangs_for_ever_is_tried_again_with_a_bounded_number_of_thre
     for _ in range(4):
         let_pass(minutes=10)
 
+    wait_until(lambda: len(pager.attempts) >= 2, "both threads to run")
     assert len(pager.attempts) == 2
     assert [(row.state, row.attempts) for row in rows(outbox)] == [("waiting", 4)]
 

@@ -216,7 +216,7 @@ def test_a_server_that_falls_silent_in_a_transaction_fails_it(
 def test_a_server_that_falls_silent_as_a_read_ends_is_given_up(
     host, postgres_url, server, monkeypatch
 ):
-    install(host(postgres_url, execution_options={"schema_translate_map": {None: "Shop"}}))
+    install(host(postgres_url, wait=3, execution_options={"schema_translate_map": {None: "Shop"}}))
     with ExitStack() as stack:
         stack.callback(lambda: os.kill(backend, signal.SIGCONT))
         connection = stack.enter_context(runtime().database.read())

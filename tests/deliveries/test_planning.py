@@ -4,7 +4,7 @@ from noticebar.deliveries.planning import queue_digests
 from tests.support.apps import HELLO, recorded_statements, rows
 
 
-def test_planning_takes_as_many_statements_for_many_users_as_for_few(make_app):
+def test_planning_takes_as_many_statements_for_many_users_as_for_few(make_app, clock):
     make_app(
         NOTICEBAR_SMTP_URL="smtp://127.0.0.1:9",
         NOTICEBAR_MAIL_FROM="notices@example.org",

@@ -95,7 +95,9 @@ def test_the_standalone_apps_sign_out_and_change_of_password_win_the_race_too(
 
     monkeypatch.setattr(sign_ins, "holder_of", slow_for_the_socket)
     with ThreadPoolExecutor() as pool:
-        opening = pool.submit(connect, address, additional_headers=headers, proxy=None)
+        opening = pool.submit(
+            connect, address, additional_headers=headers, open_timeout=PATIENCE, proxy=None
+        )
         pause.meanwhile(lambda: ada.post(path, current_password=PASSWORD, password=NEW))
 
         with opening.result() as connection:

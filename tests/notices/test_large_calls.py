@@ -8,7 +8,7 @@ from collections import Counter
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import count
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import pytest
 
@@ -244,7 +244,7 @@ def killed(database_url, name, pauses):
 
 def sweep_an_hour_on(monkeypatch):
     later = time.time() + timedelta(minutes=61).total_seconds()
-    monkeypatch.setattr(pending_work.time, "time", lambda: later)
+    monkeypatch.setattr(pending_work, "time", Mock(wraps=time, time=lambda: later))
     apply_leftovers()
 
 
@@ -273,7 +273,9 @@ def test_a_batch_that_is_killed_before_it_is_durable_reaches_nobody(app, databas
 def test_the_job_leaves_a_call_alone_while_its_caller_is_at_work(app, monkeypatch):
     queued = pending_rows.add_in_steps(commands.Notify(user_ids=CROWD, kind="message"))
     with monkeypatch.context() as watching:
-        watching.setattr(pending_work.time, "sleep", lambda _: pending.catch_up(CROWD[:4]))
+        # Not time.sleep itself, which the database's watchdog calls in a thread of its own.
+        at_work = Mock(wraps=time, sleep=lambda _: pending.catch_up(CROWD[:4]))
+        watching.setattr(pending_work, "time", at_work)
         apply_leftovers()
     assert len(rows(notices)) == 4
 

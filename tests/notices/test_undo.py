@@ -5,7 +5,7 @@ from noticebar.notices import inbox, undo
 from noticebar.notices.models import notices
 from tests.support.apps import rows
 
-SECRET = {"title": "Join with the token 8842"}
+SECRET = {"title": "Join with the token xyzzy"}
 
 
 @pytest.fixture
@@ -39,13 +39,13 @@ def test_the_payload_is_erased_within_a_minute(clock, ada, dismissed):
     assert not inbox.undo_dismiss(ada.id, dismissed)
     undo.erase_lapsed()
 
-    assert "8842" not in str(rows(notices))
+    assert "xyzzy" not in str(rows(notices))
 
 
 def test_a_dismissal_by_the_api_erases_it_at_once(ada, dismissed):
     inbox.dismiss(ada.id, dismissed)
 
-    assert "8842" not in str(rows(notices))
+    assert "xyzzy" not in str(rows(notices))
 
 
 @pytest.mark.parametrize(
@@ -62,4 +62,4 @@ def test_there_is_no_undo_once_the_producer_has_changed_the_notice(ada, dismisse
     change(ada.id)
 
     assert not inbox.undo_dismiss(ada.id, dismissed)
-    assert "8842" not in str(rows(notices))
+    assert "xyzzy" not in str(rows(notices))

@@ -12,6 +12,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from noticebar.broadcasts import store
 from noticebar.broadcasts.content import NewBroadcast
+from noticebar.core import jobs
 from noticebar.live import hub
 
 PATIENCE = 60
@@ -117,6 +118,7 @@ def serve_here(site_at):
     with ExitStack() as stack:
 
         def serve(app):
+            stack.callback(jobs.wind_down, app.extensions["noticebar"])
             stack.callback(hub.close_all, app.extensions["noticebar"])
             port = stack.enter_context(served_in_threads(app))
             return site_at(app, f"http://127.0.0.1:{port}")

@@ -1,7 +1,13 @@
-"""Makes property tests draw the same examples, whichever tests ran before them."""
+"""Makes property tests draw the same examples, whichever tests ran before, however slowly."""
 
 import pytest
+from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
+
+settings.register_profile(
+    "steady", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("steady")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,6 +1,7 @@
 """Digests against a mail server, and workers, that fail."""
 
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -16,7 +17,23 @@ from noticebar.outbox import store
 from tests.support.apps import HELLO, connections_in_use, rows
 from tests.support.databases import only_on
 from tests.support.mail import queue_digests, work, work_after
-from tests.support.processes import BIN, ROOT, clean_environment, wait_until
+from tests.support.processes import ROOT, clean_environment, wait_until
+
+# They race to plan, and then wait for each other: one that found nothing queued yet would exit.
+WORKER = """
+import os, pathlib, sys
+from flask.cli import FlaskGroup
+from noticebar.deliveries.planning import queue_digests
+from tests.support.host import create_host
+from tests.support.processes import wait_until
+
+app, folder, count = create_host(), pathlib.Path(sys.argv[1]), int(sys.argv[2])
+with app.app_context():
+    queue_digests()
+(folder / f"ready-{os.getpid()}").touch()
+wait_until(lambda: len(list(folder.glob("ready-*"))) == count)
+FlaskGroup(create_app=lambda: app).main(["noticebar", "work", "--once"])
+"""
 
 
 @pytest.fixture
@@ -29,11 +46,11 @@ def clock(clock):
 
 @contextmanager
 def workers(count, database_url, mail_server):
-    command = [BIN / "flask", "--app", "tests.support.host:create_host()", "noticebar", "work"]
+    command = [sys.executable, "-c", WORKER, mail_server.folder.parent, str(count)]
     env = clean_environment(
         database_url=database_url, database_wait_seconds=60, **mail_server.settings()
     )
-    started = [subprocess.Popen([*command, "--once"], env=env, cwd=ROOT) for _ in range(count)]
+    started = [subprocess.Popen(command, env=env, cwd=ROOT) for _ in range(count)]
     try:
         yield started
     finally:

@@ -3,6 +3,7 @@ import select
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
+from types import SimpleNamespace
 
 import pytest
 import requests
@@ -90,7 +91,9 @@ def test_what_is_read_or_resolved_in_time_is_not_pushed(ada, laptop, push_servic
     assert push_service.requests == []
 
 
-def test_news_has_the_topic_and_tag_of_what_it_replaces(laptop, push_service, wait):
+def test_news_has_the_topic_and_tag_of_what_it_replaces(laptop, push_service, wait, monkeypatch):
+    # The token is renewed by the real clock.
+    monkeypatch.setattr(keys, "time", SimpleNamespace(time=lambda: 0))
     for title, group in [("One", "a"), ("Two", "a"), ("Other", "b")]:
         notify("ada", "message", {"title": title}, group_key=group)
         wait(minutes=61)
