@@ -105,7 +105,9 @@ function adapt() {
 
 form.autocomplete = "off";
 form.addEventListener("input", adapt);
-for (const event of ["input", "change", "nb-failed"]) form.addEventListener(event, remember);
+for (const event of ["input", "change"]) form.addEventListener(event, remember);
+// Only if the save failed. The preview fails too when the browser leaves after one that worked.
+form.addEventListener("nb-failed", ({ target }) => target === form && remember());
 form.addEventListener("submit", ({ submitter }) => submitter?.name.endsWith("_translation") || keep());
 fields.enter.addEventListener("click", (event) => event.preventDefault());
 

@@ -6,8 +6,10 @@ from playwright.sync_api import expect
 
 from noticebar.broadcasts import store
 from tests.support.broadcasts import edit, publish
+from tests.support.clicks import answers_held, centre_of
 from tests.support.composer import COMPOSER, saved
 from tests.support.databases import only_on
+from tests.support.processes import wait_until
 
 pytestmark = only_on("sqlite")
 with_and_without_script = pytest.mark.parametrize("script", [True, False])
@@ -24,10 +26,13 @@ def press(tab, name):
 def save(tab, button="Save changes"):
     press(tab, button)
     expect(tab.locator(".nb-alert.nb-level-success")).to_be_visible()
+    tab.wait_for_load_state()
 
 
 def leave_and_come_back(tab, meanwhile=lambda: None):
     tab.get_by_role("link", name="Delivery log").click()
+    expect(tab.get_by_role("heading", name="Delivery log", level=1)).to_be_visible()
+    tab.wait_for_load_state()
     expect(tab.get_by_label("Title")).to_have_count(0)
     meanwhile()
     tab.go_back()
@@ -47,6 +52,29 @@ def test_back_after_a_save_shows_what_another_admin_has_made_of_it(visit, script
 
     assert (saved().audience, saved().message) == ("admins", "Private")
     assert (saved().level, saved().dismissible) == ("info", False)
+
+
+def test_a_preview_that_fails_during_a_save_does_not_keep_what_was_saved(visit):
+    made = publish()
+    admin, held = visit("admin", f"{COMPOSER}/{made.id}", timezone_id="UTC"), {}
+    for name in ("preview", made.id):
+        admin.route(f"**/{name}", lambda route, _, name=name: held.update({name: route}))
+    admin.get_by_label("Title").fill("Mine")
+    wait_until(lambda: admin.title() and "preview" in held, "the preview's request")
+    press(admin, "Save changes")
+    wait_until(lambda: admin.title() and made.id in held, "the save's request")
+
+    # The same happens to a preview that is on its way when the browser leaves the page.
+    held["preview"].abort()
+    expect(admin.get_by_text("cannot be reached")).to_be_visible()
+    held[made.id].continue_()
+    expect(admin.get_by_text("“Mine” is live.")).to_be_visible()
+    admin.wait_for_load_state()
+    admin.unroute_all()
+    edit(made, title="Theirs")
+    admin.go_back()
+
+    expect(admin.get_by_label("Title")).to_have_value("Theirs")
 
 
 def test_back_to_an_unsaved_edit_keeps_it_and_its_version(visit):
@@ -189,13 +217,11 @@ def test_quick_starts_are_in_the_forms_zone(visit):
 @with_and_without_script
 def test_a_double_click_on_a_slow_line_makes_one_broadcast_and_confirms_it(visit, script):
     admin = visit("admin", COMPOSER, java_script_enabled=script)
-    slow = {"offline": False, "latency": 200, "downloadThroughput": -1, "uploadThroughput": -1}
-    devtools = admin.context.new_cdp_session(admin)
-    devtools.send("Network.enable")
-    devtools.send("Network.emulateNetworkConditions", slow)
     admin.get_by_label("Title").fill("Upgrade")
+    place = centre_of(admin.get_by_role("button", name="Publish"))
 
-    admin.get_by_role("button", name="Publish").dblclick(delay=40)
+    with answers_held(admin):
+        admin.mouse.dblclick(*place, delay=40)
 
     expect(admin.get_by_text("“Upgrade” is live.")).to_be_visible()
     assert saved().title == "Upgrade"
