@@ -1,8 +1,13 @@
 // Many tabs share one bar, so each takes out what its user dismissed and what is for other pages.
 import { all } from "./page.js";
 
+let lastPath = location.pathname, hasMoved;
+
+// A bar may be fitted to a path that the page leaves again between two polls.
 function currentPath() {
-  const path = location.pathname.replace(/(.)\/$/, "$1");
+  hasMoved ||= lastPath !== location.pathname;
+  lastPath = location.pathname;
+  const path = lastPath.replace(/(.)\/$/, "$1");
   try {
     return decodeURIComponent(path);
   } catch {
@@ -35,8 +40,11 @@ export function fitToThePage(bar) {
 }
 
 export function onNewPath(action) {
-  let path = currentPath();
-  const look = () => path !== (path = currentPath()) && action();
+  function look() {
+    currentPath();
+    if (hasMoved) action();
+    hasMoved = false;
+  }
   // Without the Navigation API nothing announces a pushState, and history is the host's to patch.
   if (window.navigation?.currentEntry) navigation.addEventListener("currententrychange", look);
   else setInterval(look, 250);

@@ -123,8 +123,9 @@ def test_an_admin_targets_translates_and_previews(app, visit, has_script):
         tab.wait_for_function("!('translations-0-language' in history.state.nbComposer)")
         tab.reload()
         expect(tab.get_by_label("Translated title")).to_have_value("תחזוקה")
-        assert_accessible(tab)
     expect(tab.locator(".nb-preview [dir=rtl] .nb-broadcast")).to_have_text("תחזוקה")
+    if has_script:
+        assert_accessible(tab)
     tab.get_by_role("button", name="Publish").click()
 
     expect(tab.locator("#nb-all-broadcasts")).to_contain_text("Tags: org:acme")

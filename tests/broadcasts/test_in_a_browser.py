@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from noticebar import Recipient
 from noticebar.broadcasts import dismissing, store
 from noticebar.broadcasts.bar import MAX_IN_A_PAGE
+from noticebar.core import clock
 from tests.support.broadcasts import edit, publish
 from tests.support.browser import DESKTOP, PHONE, assert_accessible, wait_until_live
 from tests.support.databases import only_on
@@ -52,6 +53,8 @@ def test_an_admin_previews_publishes_moves_and_ends_work_while_a_user_watches(vi
     expect(bar(ada)).to_have_count(0)
 
     admin.get_by_role("link", name="Edit: Database upgrade").click()
+    expect(admin.get_by_role("heading", name="Edit broadcast")).to_be_visible()
+    admin.wait_for_load_state()
     admin.get_by_label("Title").fill("Longer upgrade")
     expect(preview).to_contain_text("Longer upgrade")
     expect(admin.get_by_label("Show it again")).not_to_be_checked()
@@ -60,6 +63,7 @@ def test_an_admin_previews_publishes_moves_and_ends_work_while_a_user_watches(vi
     press(admin, "Save changes")
     expect(bar(ada)).to_contain_text("Longer upgrade")
 
+    admin.wait_for_url("**/admin/broadcasts")
     press(admin, "End now")
     expect(bar(ada)).to_have_count(0)
 
@@ -69,8 +73,14 @@ def test_on_a_phone_the_preview_comes_before_the_buttons(visit):
     publish_button = admin.get_by_role("button", name="Publish")
     publish_button.focus()
 
-    preview = admin.get_by_role("region", name="Preview").bounding_box()
-    assert preview["y"] + preview["height"] <= publish_button.bounding_box()["y"]
+    # In one step, since the preview may be redrawn at any moment.
+    preview, button = (
+        admin.get_by_role("region", name="Preview")
+        .or_(publish_button)
+        .evaluate_all("both => both.map(each => each.getBoundingClientRect().toJSON())")
+    )
+    assert preview["height"] > button["height"] > 0
+    assert preview["bottom"] <= button["top"]
 
 
 def test_a_time_in_berlin_is_one_instant_in_los_angeles_and_tokyo(visit):
@@ -101,6 +111,12 @@ def test_work_returns_at_its_start_and_goes_at_its_end_in_an_open_tab(visit):
     def soon(seconds):
         return datetime.now(UTC) + timedelta(seconds=seconds)
 
+    def move(name):
+        # However long the edit takes, it is made before the time that it sets.
+        now = soon(0)
+        with clock.read_from(lambda: now):
+            edit(made, show_again=False, **{name: now + timedelta(seconds=2)})
+
     made = publish(audience="everyone", work_starts_at=soon(600), work_ends_at=soon(900))
     tabs = [visit("ada"), visit(None)]
     for tab in tabs:
@@ -108,10 +124,10 @@ def test_work_returns_at_its_start_and_goes_at_its_end_in_an_open_tab(visit):
         press(tab, "Dismiss")
         expect(bar(tab)).to_have_count(0)
 
-    edit(made, work_starts_at=soon(2), show_again=False)
+    move("work_starts_at")
     for tab in tabs:
         expect(bar(tab)).to_contain_text("In progress until")
-    edit(made, work_ends_at=soon(2), show_again=False)
+    move("work_ends_at")
     for tab in tabs:
         expect(bar(tab)).to_have_count(0)
 
@@ -152,6 +168,7 @@ def test_the_bar_the_list_a_conflict_and_a_deletion_are_accessible(visit):
     edit(made, title="Theirs")
     press(admin, "Save changes")
     expect(admin.get_by_text("Yours would replace this")).to_be_visible()
+    expect(admin.get_by_role("button", name="Tonight")).to_be_visible()
     assert_accessible(admin)
 
     admin.goto(f"{admin.url}/delete")

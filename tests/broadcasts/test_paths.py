@@ -95,10 +95,31 @@ def test_it_follows_push_state_boosts_and_back(shop, serve_here, new_device, has
     tab.get_by_role("link", name="Away").click()
     publish("All")
     expect(shown).to_have_text(["All"])
-    tab.get_by_role("button", name="Dismiss: All").click()
+    # Until the script has found a form that the host swapped in, it would load a whole page.
+    tab.locator("[data-htmx-powered]").get_by_role("button", name="Dismiss: All").click()
     expect(shown).to_have_count(0)
     tab.evaluate("history.replaceState(null, '', '/shop/billing')")
     expect(shown).to_have_text(["Offer"])
+
+
+@only_on("sqlite")
+def test_it_returns_after_a_moment_on_another_path(live_site, new_device):
+    publish("Offer", paths=["/"], audience="everyone")
+    device = new_device()
+    # With no Navigation API the path is polled, and here the test says when.
+    device.add_init_script(
+        "window.navigation = undefined; window.polls = []; setInterval = (poll) => polls.push(poll)"
+    )
+    tab = open_tab(device, live_site.url)
+    wait_until_live(tab)
+    shown = tab.locator(".nb-broadcast__title")
+
+    tab.evaluate("history.pushState(null, '', '/away')")
+    publish("All", audience="everyone")
+    expect(shown).to_have_text(["All"])
+    tab.evaluate("history.pushState(null, '', '/'); polls.forEach((poll) => poll())")
+
+    expect(shown).to_have_count(2)
 
 
 @only_on("sqlite")
