@@ -10,7 +10,8 @@ function setUp(form) {
   const status = form.querySelector("[data-nb-saved]");
   const offer = form.querySelector("[data-nb-use-zone]");
   const channels = form.querySelectorAll("[type=checkbox][name^='channel:']");
-  let fading, sent;
+  // A save may have begun before this script came.
+  let fading, sent = new URLSearchParams();
 
   function say(state, text) {
     form.dataset.nbSaving = state;

@@ -9,6 +9,7 @@ from noticebar.notices.purge import purge
 from noticebar.outbox.models import outbox
 from tests.support.apps import HELLO, Person, html, rows
 from tests.support.browser import open_tab
+from tests.support.clicks import answers_held
 from tests.support.databases import only_on
 from tests.support.mail import prefer, save_profile, work, work_after
 
@@ -273,7 +274,8 @@ def test_its_forms_act_once_and_in_place_and_the_answer_follows(
     expect(tab.get_by_text("Give one address")).to_be_visible()
     expect(field).to_have_value("a@b, c@d")
 
-    field.fill("ada@example.org"), send.dblclick()
+    with answers_held(tab):
+        field.fill("ada@example.org"), send.dblclick()
     expect(tab.locator("[data-mail-state=waiting]")).to_have_count(1)
     field.fill("still typing")
     work()
@@ -281,7 +283,8 @@ def test_its_forms_act_once_and_in_place_and_the_answer_follows(
     expect(field).to_have_value("still typing")
 
     mail_server.answers.clear()
-    tab.get_by_role("button", name="Retry").dblclick()
+    with answers_held(tab):
+        tab.get_by_role("button", name="Retry").dblclick()
     expect(tab.get_by_text("1 mail is back in the outbox.")).to_be_visible()
     field.fill("ada@example.org"), field.press("Enter")
     expect(tab.locator("[data-mail-state=waiting]")).to_have_count(2)

@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 
 from noticebar.core.settings import SetupError
 from noticebar.site.demo import cli
-from tests.support.browser import assert_accessible, open_tab, wait_until_live
+from tests.support.browser import assert_accessible, open_tab, wait_until_idle, wait_until_live
+from tests.support.clicks import click_and_load
 from tests.support.processes import BIN, clean_environment, free_port, is_listening, wait_until
 
 
@@ -31,10 +32,12 @@ def test_the_demo_from_its_first_line_to_its_end(start_server, new_device, tmp_p
         return ada.locator("[data-notice]", has_text=text)
 
     def try_out(name):
+        wait_until_idle(ada)
         ada.get_by_role("button", name="More", exact=True).click()
         with ada.expect_response("**/demo/*"):
             ada.get_by_role("button", name=name).click()
         ada.keyboard.press("Escape")
+        wait_until_idle(ada)
 
     def saving():
         return ada.expect_response(lambda answer: answer.request.method == "POST")
@@ -54,17 +57,17 @@ def test_the_demo_from_its_first_line_to_its_end(start_server, new_device, tmp_p
     expect(notice("Hello from the terminal")).to_be_visible()
 
     ada.get_by_role("button", name="Burst of 40").click()
-    expect(notice("New comments")).to_have_attribute("data-count", "40")
     expect(ada.get_by_text("make one notice").first).to_be_attached()
+    expect(notice("New comments")).to_have_attribute("data-count", "40")
     try_out("One event twice")
-    expect(notice("Payment received")).to_have_attribute("data-count", "1")
     expect(ada.get_by_text("“created”, then “duplicate”").first).to_be_attached()
+    expect(notice("Payment received")).to_have_attribute("data-count", "1")
     ada.get_by_label("Kind of notice").select_option("notification_project_invite")
     ada.get_by_role("button", name="Send notice").click()
     expect(ada.get_by_role("button", name="Join project")).to_have_count(2)
 
     try_out("Terms that must be accepted")
-    notice("Our terms have changed").get_by_role("button", name="Accept").click()
+    click_and_load(notice("Our terms have changed").get_by_role("button", name="Accept"))
     expect(notice("Our terms have changed")).to_have_count(0)
     try_out("A reminder in ten seconds")
     try_out("Five new followers")
@@ -85,13 +88,14 @@ def test_the_demo_from_its_first_line_to_its_end(start_server, new_device, tmp_p
     admin = opened.value
     wait_until_live(admin)
     admin.get_by_role("link", name="Broadcasts").click()
+    admin.wait_for_url("**/admin/broadcasts")
     admin.get_by_label("Title").fill("Cake in the kitchen")
     admin.get_by_role("button", name="Publish").click()
     expect(ada.locator("[data-broadcast]", has_text="Cake in the kitchen")).to_be_visible()
 
-    ada.get_by_role("link", name="Mail", exact=True).click()
+    click_and_load(ada.get_by_role("link", name="Mail", exact=True))
     expect(ada.get_by_role("button", name="Account: Ada")).to_be_visible()
-    ada.get_by_role("button", name="Send my digest now").click()
+    click_and_load(ada.get_by_role("button", name="Send my digest now"))
     expect(ada.frame_locator("iframe").get_by_text("Payment received").first).to_be_visible()
 
     hour = datetime.now(UTC).hour

@@ -13,28 +13,20 @@ from noticebar.site.database import db
 from noticebar.site.models import Project, SignIn
 from tests.support.apps import html
 from tests.support.browser import open_tab
+from tests.support.clicks import answers_held, centre_of
 from tests.support.processes import wait_until
 from tests.support.site import PASSWORD
-
-
-def slow_tab(device, url):
-    tab = open_tab(device, url)
-    network = device.new_cdp_session(tab)
-    network.send("Network.enable")
-    slow = {"offline": False, "latency": 200, "downloadThroughput": -1, "uploadThroughput": -1}
-    network.send("Network.emulateNetworkConditions", slow)
-    return tab
 
 
 def double_click(tab, name, then, /, **typed):
     for field, text in typed.items():
         tab.locator(f"main [name={field}]").fill(text)
-    button = tab.get_by_role("button", name=name).last
-    button.click(trial=True)
-    box = button.bounding_box()
-    for held in (0, 100):
-        tab.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=held)
+    place = centre_of(tab.get_by_role("button", name=name).last)
+    with answers_held(tab):
+        for pressed in (0, 100):
+            tab.mouse.click(*place, delay=pressed)
     expect(tab.get_by_text(then).first).to_be_visible()
+    tab.wait_for_load_state()
     expect(tab.locator(".nb-error, main [role=alert], .nb-toast.nb-level-error")).to_have_count(0)
 
 
@@ -42,7 +34,7 @@ def double_click(tab, name, then, /, **typed):
 def test_every_form_acts_once(make_site, new_device, javascript):
     site = make_site().serve()
     link = wait_until(lambda: re.search(r"http\S+/setup\S+", site.server.output()))[0]
-    ada = slow_tab(new_device(java_script_enabled=javascript), link)
+    ada = open_tab(new_device(java_script_enabled=javascript), link)
     account = {"email": "ada@example.org", "password": PASSWORD}
     double_click(ada, "Create account", "You are this site's admin.", **account)
 
@@ -60,7 +52,7 @@ def test_every_form_acts_once(make_site, new_device, javascript):
         ada.get_by_label("Manage grace").click()
         double_click(ada, button, then)
     link = ada.locator(".nb-copy").inner_text()
-    grace = slow_tab(new_device(java_script_enabled=javascript), link)
+    grace = open_tab(new_device(java_script_enabled=javascript), link)
     double_click(grace, "Set password", "Your password is set.", password=PASSWORD)
 
     ada.goto(f"{site.url}/projects/new")

@@ -7,25 +7,40 @@ from noticebar.broadcasts import store
 from noticebar.site.accounts import people
 from noticebar.site.projects import invites, projects
 from tests.support.browser import PHONE, assert_accessible, open_tab, wait_until_live
+from tests.support.clicks import click_and_load
 from tests.support.processes import wait_until
 from tests.support.site import PASSWORD
 
 HOSTILE = "<img src=x onerror=alert(1)>{{7*7}}"
 
 
-def press(tab, name, role="button"):
-    tab.get_by_role(role, name=name).first.click()
+def press(tab, name):
+    tab.get_by_role("button", name=name).first.click()
+
+
+def go(tab, name, role="button"):
+    click_and_load(tab.get_by_role(role, name=name).first)
+
+
+def expect_confirmation(tab, text):
+    """It comes with a new copy of the page, which may be later than the push to other tabs."""
+    expect(tab.get_by_text(text)).to_be_visible()
+
+
+def open_project(tab, name):
+    click_and_load(tab.locator("#project-list").get_by_role("link", name=name))
 
 
 def create_project(tab, name):
-    press(tab, "New project", "link")
+    go(tab, "New project", "link")
     tab.get_by_label("Name").fill(name)
-    press(tab, "Create project")
+    go(tab, "Create project")
 
 
 def invite(tab, name):
     tab.get_by_label("E-mail").fill(f"{name}@example.org")
     tab.get_by_role("button", name="Invite", exact=True).click()
+    expect_confirmation(tab, f"{name}@example.org is invited.")
 
 
 def expect_invitation(tabs, name):
@@ -57,22 +72,24 @@ def test_an_invitation_comes_and_goes_in_every_tab_of_its_user_alone(site, new_d
     assert_accessible(ada)
 
     press(ada, "Revoke")
+    expect_confirmation(ada, "The invitation is revoked.")
     expect_no_invitation(tabs)
 
     invite(ada, "grace")
-    press(ada, "Rename", "link")
+    go(ada, "Rename", "link")
     ada.get_by_label("Name").fill("Thesis")
-    press(ada, "Rename")
+    go(ada, "Rename")
     expect_invitation(tabs, "Thesis")
 
-    press(tabs[0], "Join project")
+    go(tabs[0], "Join project")
     expect_no_invitation(tabs)
     for tab in tabs:
         expect(tab.locator("#project-list")).to_contain_text("Thesis")
 
     press(tabs[0], "Account")
-    press(tabs[0], "Sign out")
+    go(tabs[0], "Sign out")
     expect(tabs[1].get_by_role("heading", name="Sign in")).to_be_visible()
+    tabs[1].wait_for_load_state()
 
 
 def test_open_pages_follow_their_project_and_keep_what_is_being_typed(site, new_device):
@@ -85,7 +102,7 @@ def test_open_pages_follow_their_project_and_keep_what_is_being_typed(site, new_
     ada, member, grace = (site.sign_in(new_device(), name) for name in ("ada", "admin", "grace"))
     dashboard = open_tab(member.context, site.url)
     for tab in (ada, member):
-        press(tab, "Thesis", "link")
+        open_project(tab, "Thesis")
     for tab in (ada, member, grace, dashboard):
         wait_until_live(tab)
     ada.get_by_label("E-mail").fill("half-typed")
@@ -98,15 +115,16 @@ def test_open_pages_follow_their_project_and_keep_what_is_being_typed(site, new_
         )
     expect(ada.get_by_label("E-mail")).to_have_value("half-typed")
 
-    press(grace, "Thesis", "link")
+    open_project(grace, "Thesis")
     wait_until_live(grace)
     press(ada, "Remove Grace")
+    expect_confirmation(ada, "They are no longer in this project.")
     expect(grace.get_by_role("heading", name="no longer open to you")).to_be_visible()
     expect(grace.get_by_text("ada@example.org")).to_have_count(0)
     expect(member.get_by_label("Members").locator("strong")).to_have_text(["Ada", "Admin"])
 
-    press(ada, "Delete", "link")
-    press(ada, "Delete project")
+    go(ada, "Delete", "link")
+    go(ada, "Delete project")
     expect(member.get_by_role("heading", name="no longer open to you")).to_be_visible()
     expect(dashboard.get_by_text("No projects yet")).to_be_visible()
     expect(dashboard.locator("[data-notice]")).to_contain_text("Ada deleted Thesis")
@@ -120,15 +138,17 @@ def test_a_tab_follows_whoever_is_signed_in_and_a_removed_person_is_signed_out(s
     wait_until_live(first)
     second = open_tab(device, site.url)
     press(second, "Account")
-    press(second, "Sign out")
+    go(second, "Sign out")
     expect(first.get_by_role("heading", name="Sign in")).to_be_visible()
 
     # A browser can hang if it is closed while a tab reloads, so only the first is left to do that.
     expect(second.get_by_role("heading", name="Sign in")).to_be_visible()
     second.close()
+    wait_until_live(first)
     site.sign_in(device, "grace").close()
     first.bring_to_front()
     expect(first.get_by_role("button", name="Account: Grace")).to_be_visible()
+    wait_until_live(first)
 
     first.goto(f"{site.url}/projects/{project_id}")
     wait_until_live(first)
@@ -162,21 +182,21 @@ def test_from_the_set_up_link_to_a_shared_project_with_javascript_off(make_site,
     ada = open_tab(new_device(java_script_enabled=False), link)
     for label, text in [("Name", "Ada"), ("E-mail", "ada@example.org"), ("Password", PASSWORD)]:
         ada.get_by_label(label).fill(text)
-    press(ada, "Create account")
+    go(ada, "Create account")
     for name in ("Notes", "Thesis"):
-        press(ada, "Projects", "link")
+        go(ada, "Projects", "link")
         create_project(ada, name)
         invite(ada, "grace")
     press(ada, "Account")
-    press(ada, "People", "link")
+    go(ada, "People", "link")
     ada.get_by_label("E-mail").fill("grace@example.org")
-    press(ada, "Add person")
+    go(ada, "Add person")
 
     grace = open_tab(new_device(java_script_enabled=False), ada.locator(".nb-copy").inner_text())
     grace.get_by_label("New password").fill(PASSWORD)
-    press(grace, "Set password")
-    press(grace, "Join project: Ada invited you to Thesis")
-    press(grace, "Dismiss")
+    go(grace, "Set password")
+    go(grace, "Join project: Ada invited you to Thesis")
+    go(grace, "Dismiss")
 
     expect(grace.locator("[data-notice]")).to_have_count(0)
     expect(grace.locator("#project-list")).to_contain_text("Thesis")
@@ -192,6 +212,7 @@ def test_the_pages_suit_a_phone_a_keyboard_and_a_screen_reader(site, new_device)
         store.create(store.NewBroadcast(**words, audience="everyone"))
     device = new_device(viewport=PHONE)
     tab = site.sign_in(device, "admin")
+    wait_until_live(tab)
 
     expect(tab.get_by_role("link", name="Thesis")).to_be_in_viewport(ratio=1)
     for control in tab.locator(":is(header, #projects) :is(a, button):visible").all():

@@ -30,6 +30,21 @@ _SUBSCRIBING = """subscriptions => {
   };
 }"""
 
+# Listing notifications while one is being shown makes Chromium lose track of it. A page lists them
+# whenever its state changes, so it takes turns with deliver().
+_LISTING_IN_TURN = """if (window.ServiceWorkerRegistration) {
+  const {prototype} = ServiceWorkerRegistration, list = prototype.getNotifications;
+  prototype.getNotifications = function () {
+    return navigator.locks.request("notifications", () => list.call(this));
+  };
+}"""
+_TURN_UNTIL_SHOWN = """scope => new Promise(hasTurn => {
+  window.isShown = navigator.locks.request("notifications", () => new Promise(shown => {
+    new BroadcastChannel(scope).onmessage = shown;
+    hasTurn();
+  }));
+})"""
+
 
 class StandIn:
     """It takes every message, apart from those for which `answers[device]` holds an answer."""
@@ -76,6 +91,7 @@ def push_service():
 def subscribe_at(context, push_service):
     subscriptions = [push_service.subscription(f"browser-{number}") for number in range(3)]
     context.add_init_script(f"({_SUBSCRIBING})({json.dumps(subscriptions)})")
+    context.add_init_script(_LISTING_IN_TURN)
 
 
 @pytest.fixture
@@ -100,6 +116,8 @@ def push_browser(browser, push_service, tmp_path):
 def turn_on(tab):
     tab.get_by_role("button", name="Turn on push").click()
     expect(tab.get_by_text("This device", exact=True).filter(visible=True)).to_be_visible()
+    # The page was replaced, and its form has a script of its own.
+    expect(tab.locator("[data-nb-saving]")).to_be_attached()
 
 
 def _worker(tab):
@@ -122,11 +140,7 @@ def deliver(tab, push):
         "registrationId": found[scope]["registrationId"],
         "data": json.dumps(push.payload),
     }
-    # Listing notifications while one is being shown makes Chromium lose track of it.
-    tab.evaluate(
-        "scope => { window.isShown = new Promise(r => new BroadcastChannel(scope).onmessage = r) }",
-        scope,
-    )
+    tab.evaluate(_TURN_UNTIL_SHOWN, scope)
     session.send("ServiceWorker.deliverPushMessage", message)
     tab.evaluate("isShown.then(() => 0)")
 

@@ -6,6 +6,7 @@ from noticebar import notify
 from noticebar.core import clock
 from noticebar.notices.kinds import all_kinds
 from tests.support.browser import assert_accessible, open_tab
+from tests.support.clicks import click_and_load
 from tests.support.processes import free_port, wait_until
 from tests.support.site import add_user
 
@@ -44,7 +45,8 @@ def test_serve_mails_a_digest_and_the_pages_about_it_work(make_site, mail_server
     wait_until(lambda: "Refused" in tab.request.get(f"{url}/admin/log").text(), "the refusal")
     tab.goto(f"{url}/admin/log")
     tab.get_by_label("User", exact=True).fill(" Grace@Example.org")
-    tab.keyboard.press("Enter")
+    with tab.expect_navigation():
+        tab.keyboard.press("Enter")
     expect(tab.get_by_role("heading", name="This user")).to_be_visible()
     assert_accessible(tab)
     mail_server.answers.clear()
@@ -54,7 +56,7 @@ def test_serve_mails_a_digest_and_the_pages_about_it_work(make_site, mail_server
     wait_until(lambda: len(mail_server.mails()) == 3, "the retry and the test mail")
 
     # The gallery: styled under the site's CSP, and inert.
-    tab.get_by_role("link", name="Kinds").click()
+    click_and_load(tab.get_by_role("link", name="Kinds"))
     expect(tab.locator("[data-kind]")).to_have_count(len(kinds))
     invite = tab.locator("[data-kind=notification_project_invite]")
     invite.scroll_into_view_if_needed()

@@ -10,6 +10,7 @@ from noticebar.notices.history import HistoryRow
 from noticebar.preferences.store import preferences_of
 from tests.support.apps import HELLO, rows
 from tests.support.browser import assert_accessible, open_tab, wait_until_live
+from tests.support.clicks import answers_held, click_and_load
 from tests.support.databases import only_on
 from tests.support.processes import wait_until
 from tests.support.push import click, deliver, shown, turn_on
@@ -60,7 +61,8 @@ def test_nothing_is_asked_or_loaded_until_the_button_is_pressed(site, push_brows
 
 def test_turning_push_on_and_off_leaves_the_hosts_worker_alone(site, tab):
     tab.evaluate("navigator.serviceWorker.register('/hosts-own.js').then(() => 0)")
-    tab.get_by_role("button", name="Turn on push").dblclick()
+    with answers_held(tab):
+        tab.get_by_role("button", name="Turn on push").dblclick()
 
     expect(tab.get_by_text("This device", exact=True)).to_be_visible()
     expect(tab.locator("[type=checkbox][name^='channel:push']").first).to_be_checked()
@@ -69,7 +71,7 @@ def test_turning_push_on_and_off_leaves_the_hosts_worker_alone(site, tab):
     assert tab.evaluate("localStorage.serverKey") == keys.key_pair().public_key
     assert_accessible(tab)
 
-    tab.get_by_role("button", name="Remove").click()
+    click_and_load(tab.get_by_role("button", name="Remove"))
     expect(tab.get_by_role("button", name="Turn on push")).to_be_visible()
     tab.wait_for_function("!localStorage.subscribed")
     assert devices.of_user("ada") == []
@@ -123,14 +125,17 @@ def test_signing_out_or_in_as_another_removes_the_device(site, tab, push_service
 
 def test_any_signed_in_page_renews_the_device_but_revives_none(site, tab, clock):
     turn_on(tab)
+    # Time passes with no page open. A check that was answered after it would count as recent.
+    tab.goto("about:blank")
     clock.advance(days=29)
     tab.clock.set_system_time(clock.now)
     tab.goto(site)
     until(tab, lambda: devices.of_user("ada")[0].seen_at == clock.now)
 
+    tab.goto("about:blank")
     remove_devices("ada")
     tab.clock.set_system_time(clock.after(hours=2))
-    tab.reload()
+    tab.goto(site)
     tab.wait_for_function("!localStorage.subscribed")
     assert devices.of_user("ada") == []
 

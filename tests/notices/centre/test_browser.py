@@ -7,7 +7,14 @@ from noticebar import notify, resolve
 from noticebar.broadcasts import store as broadcasts
 from noticebar.core import clock
 from noticebar.notices import inbox
-from tests.support.browser import PHONE, assert_accessible, open_tab, wait_until_live
+from tests.support.browser import (
+    PHONE,
+    assert_accessible,
+    open_tab,
+    wait_until_idle,
+    wait_until_live,
+)
+from tests.support.clicks import click_and_load
 from tests.support.databases import only_on
 from tests.support.forms import OFFERS_MAIL
 from tests.support.processes import wait_until
@@ -37,6 +44,7 @@ def press(tab, role, name, within=None):
 def enter(tab, control):
     """Reach a control with the Tab key alone, and press Enter."""
     expect(control).to_be_visible()
+    wait_until_idle(tab)
     for _ in range(60):
         if control.evaluate("element => element === document.activeElement"):
             return tab.keyboard.press("Enter")
@@ -112,6 +120,7 @@ def test_the_centre_by_keyboard_alone(visit, ada, send):
 
     press(tab, "button", "Mark as read: Review 1")
     expect(tab.get_by_role("button", name="Mark as unread: Review 1")).to_be_focused()
+    wait_until_idle(tab)
     assert_accessible(tab)
     tab.keyboard.press("Enter")
     expect(bell(tab)).to_have_attribute("data-unread-count", "3")
@@ -123,12 +132,14 @@ def test_the_centre_by_keyboard_alone(visit, ada, send):
     expect(tab.get_by_text("Muted.")).to_be_visible()
     press(tab, "button", "Dismiss: Reply")
     expect(tab.get_by_role("listitem", name="Review 1")).to_be_focused()
-    press(tab, "link", "Reviews")
+    with tab.expect_navigation():
+        press(tab, "link", "Reviews")
     expect(listed(tab)).to_have_text(["Review 1"])
     wait_until_live(tab)
     press(tab, "button", "Mark all as read")
     expect(bell(tab)).to_have_attribute("data-unread-count", "1")
-    press(tab, "link", "Snoozed")
+    with tab.expect_navigation():
+        press(tab, "link", "Snoozed")
     expect(tab.get_by_text("Nothing is snoozed")).to_be_visible()
     assert_accessible(tab)
 
@@ -154,7 +165,10 @@ def test_following_a_link_or_an_action_marks_the_notice_read(visit, ada):
         notify(ada.id, "review", {"n": 1})
         tab.get_by_role("link", name=name, exact=True).click(button=button)
         wait_until(lambda: ada.unread() == [], "the notice to be read")
+        wait_until_live(tab)
         expect(bell(tab)).to_have_attribute("data-unread-count", "0")
+        # The banner can follow later than the bell, and the next notice has the same name.
+        expect(listed(tab)).to_have_count(0)
     assert tab.url.endswith("/?action")
 
 
@@ -181,7 +195,7 @@ def test_on_a_phone_one_notice_shows_however_long_and_every_target_is_44_pixels(
     for _ in range(2):
         send("W" * 2000, {"body": "word " * 11_000, "level": "error"}, group_key="g")
     # It is about noon there, so "Today" cannot become "Yesterday" meanwhile.
-    zone = f"Etc/GMT{clock.now().hour - 12:+}"
+    zone = f"Etc/GMT{clock.now().hour - 12 or 1:+}"
     tab = visit(viewport=PHONE, has_touch=True, timezone_id=zone)
 
     expect(tab.locator("[data-notice]:visible")).to_have_count(1)
@@ -194,7 +208,9 @@ def test_on_a_phone_one_notice_shows_however_long_and_every_target_is_44_pixels(
     assert box["y"] + box["height"] <= PHONE["height"]
     assert small_targets(tab, ".nb-popover") == []
 
-    tab.get_by_role("link", name="See all notifications").tap()
+    with tab.expect_navigation():
+        tab.get_by_role("link", name="See all notifications").tap()
+    expect(tab.locator("#nb-centre")).to_have_attribute("data-nb-zone", zone)
     expect(tab.get_by_role("heading", name="Today")).to_be_visible()
     assert small_targets(tab, "main") == []
     assert_accessible(tab)
@@ -213,7 +229,7 @@ def test_everything_works_with_javascript_off(visit, ada, send):
     tab.get_by_role("link", name="Follow me").click()
     wait_until(lambda: ada.unread_count() == 1, "the link's ping")
 
-    bell(tab).click()
+    click_and_load(bell(tab))
     tab.get_by_role("button", name="Snooze: Snooze me").click()
     tab.get_by_role("button", name="Snooze until tomorrow morning").click()
     expect(tab.get_by_role("status")).to_have_text("Snoozed until tomorrow at 09:00.")
