@@ -158,6 +158,18 @@ def test_a_notice_sent_after_the_sign_out_is_not_in_a_frame_that_was_under_way(
     assert_closed_with_no_frame(connection)
 
 
+def test_a_bar_that_was_rendered_during_the_sign_out_is_not_sent(live_site, monkeypatch):
+    ada, grace = live_site.socket("ada"), live_site.socket("grace")
+    render, pause = state.bar_regions, Pause()
+    monkeypatch.setattr(state, "bar_regions", lambda lineup: pause(render(lineup)))
+    publish("News")
+
+    pause.meanwhile(lambda: disconnect("ada"))
+
+    assert_closed_with_no_frame(ada.connection)
+    assert grace.next().broadcasts == ["News"]
+
+
 def test_a_change_that_comes_while_its_frame_is_rendered_is_pushed_too(live_site, monkeypatch):
     socket = live_site.socket("ada")
     render, pause = state.bar_regions, Pause()

@@ -128,11 +128,8 @@ class Hub:
         self._read_tags()
         if self._bars.needs_planning():
             self._plan_bars()
-        for _ in _one_share():
-            if not self._bars.due:
-                break
-            self._push_bar(self._bars.due[0])
-            self._bars.due.popleft()
+        if self._bars.due:
+            self._push_bars()
         for subscription, _ in zip(self._subscriptions.due(), _one_share(), strict=False):
             self._push(subscription)
         for _ in _one_share():
@@ -187,11 +184,19 @@ class Hub:
             changes_at = regions.changes_at
         self._subscriptions.sent(subscription, version, changes_at)
 
-    def _push_bar(self, group: Group) -> None:
+    def _push_bars(self) -> None:
+        # Rendering in a row is quicker than between sends, and one look at the feed serves all.
+        due = self._bars.due
+        frames = [self._bar_frame(group) for group, _ in zip(due, _one_share(), strict=False)]
+        self._read_feed()
+        for frame in frames:
+            self.sockets.send(due.popleft().tabs, frame)
+
+    def _bar_frame(self, group: Group) -> bytes:
         with self._rendering_for(group.tabs, group.context):
-            regions = state.bar_regions(group.lineup)
-            self._read_feed()
-            self.sockets.send(group.tabs, text_frame(state.change_message(regions)))
+            return text_frame(state.change_message(state.bar_regions(group.lineup)))
+        # It failed, and its tabs are closed.
+        return b""
 
     def _resync(self, tab: Tab) -> None:
         if tab not in self.sockets.tabs:
