@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from ipaddress import IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from wsgiref.types import WSGIEnvironment
 
@@ -15,9 +16,11 @@ class Guard:
     def __init__(self, networks: Iterable[Network], hosts: Iterable[str]) -> None:
         self._networks = [ip_network(network, strict=False) for network in networks]
         self._hosts = {_name_in(host) for host in hosts} - {None}
+        # Overleaf comes from few addresses, and they are slow to parse. No refusal is kept.
+        self._check_once = lru_cache(maxsize=256)(self._check_peer_and_host)
 
     def check(self, environ: WSGIEnvironment) -> None:
-        self._check_peer_and_host(environ.get("REMOTE_ADDR", ""), environ.get("HTTP_HOST", ""))
+        self._check_once(environ.get("REMOTE_ADDR", ""), environ.get("HTTP_HOST", ""))
         # Not Sec-Fetch-Mode, which Node's own fetch() sends. "none" is an address that was typed.
         if "HTTP_ORIGIN" in environ or environ.get("HTTP_SEC_FETCH_SITE", "none") != "none":
             raise Forbidden("this port does not answer web pages")

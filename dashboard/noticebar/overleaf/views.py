@@ -52,13 +52,17 @@ class _Keyed(BaseModel):
 
 
 @bp.get("/user/<object_id:user_id>")
-def list_unread(user_id: str) -> list[dict[str, Any]]:
-    return [
-        {"_id": notice_id, "user_id": user_id, "key": key, "templateKey": kind}
-        | {"messageOpts": json.loads(data or "null")}
-        | ({"expires": format_time(expires)} if expires else {})
-        for notice_id, key, kind, data, expires in store.unread_of(user_id)
-    ]
+def list_unread(user_id: str) -> bytes:
+    return f"[{','.join(_listed(user_id, notice) for notice in store.unread_of(user_id))}]".encode()
+
+
+def _listed(user_id: str, notice: Any) -> str:
+    # The payload is stored as JSON, so it is not parsed only to be written again.
+    expires = f',"expires":"{format_time(notice.expires_at)}"' if notice.expires_at else ""
+    return (
+        f'{{"_id":"{notice.id}","user_id":"{user_id}","key":{json.dumps(notice.key)},'
+        f'"templateKey":{json.dumps(notice.kind)},"messageOpts":{notice.data or "null"}{expires}}}'
+    )
 
 
 @bp.post("/user/<object_id:user_id>")
@@ -132,10 +136,11 @@ ANSWERS_WHEN_OFF: dict[View, object] = {list_unread: [], count: {"count": 0}, re
 
 
 def as_response(answer: object, status: int = 200) -> Response:
+    """A string is plain text, and bytes are JSON already."""
     if isinstance(answer, str):
         return Response(answer, status, mimetype="text/plain")
-    text = json.dumps(answer, separators=(",", ":"))
-    return Response(text, status, content_type="application/json; charset=utf-8")
+    body = answer if isinstance(answer, bytes) else json.dumps(answer, separators=(",", ":"))
+    return Response(body, status, content_type="application/json; charset=utf-8")
 
 
 def _body() -> dict[str, Any]:
