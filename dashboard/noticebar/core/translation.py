@@ -32,14 +32,14 @@ def current_locale() -> str:
 
 
 def _(message: str, /, **values: object) -> str:
-    locale = current_locale()
-    return _filled(_in(locale).gettext(message), values, locale)
+    locale, catalogue = _language()
+    return _filled(catalogue.gettext(message), values, locale)
 
 
 def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str:
     """The count is `%(num)s` in the message."""
-    locale = current_locale()
-    return _filled(_in(locale).ngettext(singular, plural, count), {"num": count, **values}, locale)
+    locale, catalogue = _language()
+    return _filled(catalogue.ngettext(singular, plural, count), {"num": count, **values}, locale)
 
 
 def N_(message: str) -> str:
@@ -83,16 +83,16 @@ def isolated(text: bidi.Text) -> bidi.Text:
 
 @pass_eval_context
 def _gettext_in_template(where: EvalContext, message: str, /, **values: object) -> str:
-    locale = current_locale()
-    return _filled(_in(locale).gettext(message), values, locale, as_html=where.autoescape)
+    locale, catalogue = _language()
+    return _filled(catalogue.gettext(message), values, locale, as_html=where.autoescape)
 
 
 @pass_eval_context
 def _ngettext_in_template(
     where: EvalContext, singular: str, plural: str, count: int, /, **values: object
 ) -> str:
-    locale = current_locale()
-    translated = _in(locale).ngettext(singular, plural, count)
+    locale, catalogue = _language()
+    translated = catalogue.ngettext(singular, plural, count)
     return _filled(translated, {"num": count, **values}, locale, as_html=where.autoescape)
 
 
@@ -110,13 +110,14 @@ TEMPLATE_GLOBALS: dict[str, Any] = {
 
 
 def translations() -> NullTranslations:
-    return _in(current_locale())
+    return _language()[1]
 
 
-def _in(locale: str) -> NullTranslations:
+def _language() -> tuple[str, NullTranslations]:
     if not has_request_context():
-        return NullTranslations()
-    return runtime().service(Catalogues).translations(locale)
+        return ENGLISH, NullTranslations()
+    locale = render_context().locale
+    return locale, runtime().service(Catalogues).translations(locale)
 
 
 def _filled(message: str, values: dict[str, object], locale: str, *, as_html: bool = False) -> str:

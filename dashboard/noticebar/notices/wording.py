@@ -67,7 +67,7 @@ def wording_for(notice: Notice, data: dict[str, Any] | None) -> Wording:
         log.warning(
             "Notice %s is shown plainly: the kind %r failed: %s", notice.id, notice.kind, cause
         )
-        return _isolated(_plain(notice, _translated(notice, data or {})), list(texts_in(data)))
+        return _isolated(_plain(notice, _translated(notice, data or {})), data)
 
 
 def render_kind(notice: Notice, data: dict[str, Any]) -> Wording:
@@ -78,7 +78,7 @@ def render_kind(notice: Notice, data: dict[str, Any]) -> Wording:
     earlier = [(at, with_nulls_guarded(payload or {})) for at, payload in notice.earlier]
     values = {"data": guarded, "notice": replace(notice, data=guarded, earlier=earlier)}
     functions = {"url_for": _url_for, "route": _route, **runtime().kind_globals}
-    noted = [*texts_in(data), *texts_in([payload for _at, payload in notice.earlier])]
+    noted: list[str] = []
     context, chosen = values | functions | {NOTED: noted}, kind.in_locale(locale)
     with host_babel.forced(locale):
         module = kind.template.make_module(context)
@@ -87,7 +87,7 @@ def render_kind(notice: Notice, data: dict[str, Any]) -> Wording:
             module = chosen.template.make_module(context)
             declared = {key: declared.get(key) for key in _INHERITED} | vars(module)
         wording = _declared_wording(Markup(str(module)), declared, chosen.counts)
-    return _isolated(wording, noted)
+    return _isolated(wording, [data, noted, *(payload for _at, payload in notice.earlier)])
 
 
 def _translated(notice: Notice, data: dict[str, Any]) -> dict[str, Any]:
@@ -106,12 +106,13 @@ def _translated(notice: Notice, data: dict[str, Any]) -> dict[str, Any]:
     return data
 
 
-def _isolated(wording: Wording, values: list[str]) -> Wording:
+def _isolated(wording: Wording, sources: object) -> Wording:
+    """The values to isolate are the texts in `sources`, at any depth."""
     page_direction = direction(current_locale())
     texts = wording.title, wording.body, *(action.label for action in wording.actions)
     if page_direction == "ltr" and all(map(str.isascii, texts)):
         return wording
-    values = [_CONTROL_CHARACTERS.sub("", value) for value in values]
+    values = [_CONTROL_CHARACTERS.sub("", value) for value in texts_in(sources)]
     return replace(
         wording,
         title=bidi.in_html(wording.title, values, page_direction),
