@@ -1,9 +1,7 @@
 import pytest
 from bs4 import BeautifulSoup
-from jinja2 import TemplateError
 from pydantic import ValidationError
 
-from noticebar import current_locale
 from noticebar.broadcasts import bar, store
 from noticebar.core.rendering import in_locale
 from noticebar.live import state
@@ -82,22 +80,3 @@ def test_sockets_in_eight_languages_cost_eight_renderings(live_site, monkeypatch
 
     assert all(socket.next().broadcasts == [locale] for (_, locale), socket in sockets.items())
     assert len(rendered) == 8
-
-
-@only_on("sqlite")
-def test_a_bar_that_fails_in_one_language_is_still_sent_in_the_others(live_site, monkeypatch):
-    german, french = (
-        Socket(live_site.connect("ada", query=f"?locale={it}")) for it in ("de", "fr")
-    )
-    render = state.bar_regions
-
-    def fail_in_german(lineup):
-        if current_locale() == "de":
-            raise TemplateError
-        return render(lineup)
-
-    monkeypatch.setattr(state, "bar_regions", fail_in_german)
-
-    publish("News")
-
-    assert (german.close_code(), french.next().broadcasts) == (1011, ["News"])

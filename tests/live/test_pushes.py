@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from noticebar import mark_read, notify, resolve, retract
+from noticebar import current_locale, mark_read, notify, resolve, retract
 from noticebar.broadcasts import store
 from noticebar.core.runtime import runtime
 from noticebar.live import state
@@ -163,3 +163,18 @@ def test_a_state_that_cannot_be_rendered_costs_only_its_own_tabs(live_site, monk
     assert ada.close_code() == 1011
     assert grace.next().unread == 1
     assert runtime().counts["live_failures", "rendering"] == 1
+
+
+@only_on("sqlite")
+def test_a_bar_that_fails_in_one_language_is_still_sent_in_the_others(live_site, monkeypatch):
+    german = live_site.socket("ada", query="?locale=de")
+    french = live_site.socket("ada", query="?locale=fr")
+    render = state.bar_regions
+    monkeypatch.setattr(
+        state, "bar_regions", lambda lineup: 1 / 0 if current_locale() == "de" else render(lineup)
+    )
+
+    publish("News")
+
+    assert german.close_code() == 1011
+    assert french.next().broadcasts == ["News"]
