@@ -55,17 +55,15 @@ def _batches(database: Database, table: sa.Table, user_id: str) -> Iterator[list
 
 
 def _keys(database: Database, table: sa.Table, user_id: str) -> Iterator[tuple[Any, ...]]:
-    # A range of an index by user. Given one user, PostgreSQL may walk the whole table by its key.
-    order = [table.c.user_id, *(each for each in table.primary_key if each.name != "user_id")]
-    theirs = sa.select(*order).where(table.c.user_id <= user_id).order_by(*order)
+    # With `=`, PostgreSQL would drop `user_id` from the order, and might walk the whole table.
+    key, is_theirs = table.primary_key, table.c.user_id.in_([user_id, user_id])
+    order = dict.fromkeys([table.c.user_id, *key])
+    theirs = sa.select(*key).where(is_theirs).order_by(*order)
 
     def page(last: sa.Row[Any] | None) -> Any:
-        if last is None:
-            return theirs.where(table.c.user_id >= user_id)
-        return theirs.where(sa.tuple_(*order) > tuple(last))
+        return theirs if last is None else theirs.where(sa.tuple_(*key) > tuple(last))
 
-    places = [order.index(column) for column in table.primary_key]
-    return (tuple(row[place] for place in places) for row in _in_pages(database, page))
+    return map(tuple, _in_pages(database, page))
 
 
 def _notice_keys(database: Database, user_id: str) -> Iterator[tuple[Any, ...]]:
