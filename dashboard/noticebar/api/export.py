@@ -82,11 +82,12 @@ def _notice_keys(database: Database, user_id: str) -> Iterator[tuple[Any, ...]]:
         )
         return sa.union_all(*parts).order_by("version", "serial")
 
-    listed = set()
-    for _, serial in _in_pages(database, page):
-        if serial not in listed:
-            listed.add(serial)
-            yield (serial,)
+    # One that has had a new event meanwhile comes again.
+    listed: set[int] = set()
+    for row in _in_pages(database, page):
+        if row.serial not in listed:
+            listed.add(row.serial)
+            yield (row.serial,)
 
 
 def _in_pages(
