@@ -182,8 +182,9 @@ def _compare(calls: _Calls, name: str, prepare: Callable[[Part], Call]) -> None:
         sizes = before, full.most_megabytes, _megabytes_of_log(store)
         result += "; {:.0f}, {:.0f}, {:.0f} MB".format(*sizes)
     parts, deadline = 1, time.monotonic() + _SECONDS_FOR_REPEATS
-    while parts < 10 and time.monotonic() < deadline:
-        if all(full.ms[who] <= _TARGET * tenth[who] for who in _OVER_HTTP):
+    while parts < 10 and any(full.ms[who] > _TARGET * tenth[who] for who in _OVER_HTTP):
+        _wait_for_planning(store, deadline - time.monotonic())
+        if time.monotonic() >= deadline:
             break
         again = _during(calls, prepare(parts)).ms
         tenth, parts = {who: max(tenth[who], again[who]) for who in tenth}, parts + 1
@@ -197,7 +198,7 @@ def _compare(calls: _Calls, name: str, prepare: Callable[[Part], Call]) -> None:
 def _during(calls: _Calls, call: Call) -> _Waits:
     store = calls.store
     # What an earlier call has left to the jobs is not this one's.
-    _wait_for_planning(store, 60)
+    _wait_for_planning(store, _SECONDS_FOR_REPEATS)
     _skip_the_logs_backlog(store)
     done, megabytes = threading.Event(), [0.0]
 
