@@ -52,7 +52,7 @@ export class PageElement extends HTMLElement {
 
   reset() {
     clearTimeout(this.#retry);
-    this.#attempt = undefined;
+    this.#attempt = this.ariaBusy = null;
     empty(this);
     if (this.isConnected && page.reader) this.show(this.url ?? page.paths[this.localName.replace("noticebar-", "")]);
   }

@@ -33,6 +33,8 @@ function accept(region, askedAt = performance.now() - LONGEST_RACE) {
 }
 
 function queue(target, next, since = waiting.get(target)?.since ?? performance.now()) {
+  // A list that fetches itself again meanwhile must ask for what the user has chosen.
+  if (next.hasAttribute("hx-get")) target.setAttribute("hx-get", next.getAttribute("hx-get"));
   const fragment = new DocumentFragment();
   fragment.append(next.cloneNode(true));
   waiting.set(target, { target, fragment, since, swapSpec: { style: "outerMorph" } });

@@ -5,8 +5,14 @@ from flask import redirect
 from playwright.sync_api import expect
 
 from noticebar import notify, resolve
+from noticebar.notices import inbox
 from tests.support.apps import Person
-from tests.support.browser import assert_accessible, wait_until_live
+from tests.support.browser import (
+    assert_accessible,
+    take_over_timers,
+    wait_until_idle,
+    wait_until_live,
+)
 from tests.support.databases import only_on
 from tests.support.processes import wait_until
 
@@ -51,9 +57,8 @@ def middle_of(control):
 @pytest.fixture
 def stop_time(new_device):
     """A device, and what stops its timers, so that no wait of the script's runs out."""
-    device = new_device()
-    device.clock.install()
-    return device, lambda tab: device.clock.pause_at(tab.evaluate("Date.now()") / 1000 + 10)
+    device = take_over_timers(new_device())
+    return device, lambda tab: device.clock.pause_at(tab.evaluate("Date.now()") / 1000 + 30)
 
 
 @pytest.mark.parametrize("path", ["/", "/notifications"])
@@ -67,12 +72,34 @@ def test_rows_do_not_move_under_a_pointer_that_is_on_them(open_as, stop_time, pa
 
     say("Intruder")
     expect(tab.locator("[data-unread-count='2']")).to_be_visible()
-    expect(tab.locator(".nb-busy")).to_have_count(0)
+    wait_until_idle(tab)
     assert titles(tab).all_inner_texts() == ["Aimed at"]
     tab.mouse.click(*aim)
     device.clock.resume()
 
     expect(titles(tab)).to_have_text(["Intruder"])
+
+
+def test_a_push_does_not_undo_the_choice_of_a_list_that_is_not_yet_shown(open_as, stop_time):
+    inbox.read("ada", say("Read").id)
+    say("Unread")
+    device, stop = stop_time
+    tab = open_as("ada", device=device)
+    popover = tab.get_by_role("dialog")
+    tab.locator("[data-unread-count]").click()
+    expect(titles(popover)).to_have_text(["Unread"])
+
+    # An answer waits for a moment after a press, and now that moment does not end.
+    stop(tab)
+    with tab.expect_response("**/popover*"):
+        popover.get_by_role("link", name="All", exact=True).click()
+    wait_until_idle(tab)
+    say("Pushed")
+    expect(tab.locator("[data-unread-count='2']")).to_be_visible()
+    wait_until_idle(tab)
+    device.clock.resume()
+
+    expect(titles(popover)).to_have_text(["Pushed", "Unread", "Read"])
 
 
 def test_a_click_on_a_row_that_has_just_moved_is_ignored(open_as, ada):
@@ -85,7 +112,9 @@ def test_a_click_on_a_row_that_has_just_moved_is_ignored(open_as, ada):
 
     say("Intruder")
     expect(titles(tab)).to_have_count(2)
+    tab.evaluate("addEventListener('click', () => (window.hasLanded = true), true)")
     tab.touchscreen.tap(*aim)
+    tab.wait_for_function("window.hasLanded")
     session.send("Animation.setPlaybackRate", {"playbackRate": 1})
     button(tab, "Dismiss: Aimed at").tap()
 
@@ -133,7 +162,7 @@ def test_a_slow_action_is_busy_at_once_and_is_sent_once(open_as):
     say("Pushed meanwhile")
     expect(titles(tab)).to_have_count(2)
     expect(button(tab, "Mark as read: Slow")).to_have_css("cursor", "progress")
-    (route,) = held
+    (route,) = wait_until(lambda: tab.title() and held, "the request")
     route.continue_()
 
     expect(titles(tab)).to_have_text(["Pushed meanwhile"])

@@ -4,10 +4,11 @@ from playwright.sync_api import expect
 
 from noticebar import notify
 from noticebar.preferences import muting, store
-from tests.support.browser import assert_accessible, open_tab, wait_until_live
+from tests.support.browser import assert_accessible, open_tab, wait_for_preferences, wait_until_live
 from tests.support.databases import only_on
 from tests.support.embedding import BANNER, BELL, hand_over, token_until
 from tests.support.live import publish
+from tests.support.processes import wait_until
 
 pytestmark = only_on("sqlite")
 CENTRE = "<noticebar-centre></noticebar-centre>"
@@ -47,10 +48,12 @@ def test_preferences_are_saved_and_a_mute_is_undone(start_shop, new_device):
     muting.mute("ada", "orders", "general", "Order sent")
     tab = open_tab(new_device(), shop)
     preferences = tab.locator("noticebar-preferences")
+    wait_for_preferences(tab)
 
     preferences.get_by_role("button", name="Unmute: Order sent").click()
     expect(tab.locator(".nb-toast")).to_have_text("The group is unmuted.")
     expect(preferences.get_by_role("button", name="Unmute")).to_have_count(0)
+    wait_for_preferences(tab)
     assert notify("ada", "message", {"title": "Paid"}, group_key="orders").status == "created"
     preferences.get_by_label("Time zone").select_option("Europe/Vienna")
 
@@ -93,6 +96,7 @@ def test_a_bell_alone_reaches_both_pages_in_a_dialog(start_shop, new_device):
     bell.click()
     tab.locator(".nb-popover").get_by_role("link", name="Preferences").click()
     expect(dialog.get_by_label("Time zone")).to_be_visible()
+    wait_for_preferences(tab)
     assert_accessible(tab)
     dialog.get_by_role("link", name="Your notifications").click()
     dialog.get_by_role("button", name="Dismiss: Order 1").click()
@@ -116,6 +120,19 @@ def test_a_page_that_fails_to_load_says_so_and_is_tried_again(start_shop, new_de
     device.unroute("**/notifications?*")
 
     expect(tab.locator("[data-notice]")).to_contain_text("Order 1")
+
+
+def test_a_page_whose_user_leaves_while_it_loads_is_no_longer_busy(start_shop, new_device):
+    shop, device, held = start_shop(CENTRE), new_device(), []
+    device.route("**/notifications?*", lambda route: held.append(route))
+    tab = open_tab(device, shop)
+    wait_until(lambda: tab.title() and held, "the request")
+    expect(tab.locator("noticebar-centre[aria-busy]")).to_have_count(1)
+
+    hand_over(tab, "")
+
+    expect(tab.locator("noticebar-centre[aria-busy]")).to_have_count(0)
+    held[0].abort()
 
 
 def listeners_on_the_document(tab):
@@ -142,6 +159,7 @@ def test_a_single_page_app_mounts_and_unmounts_over_one_socket(start_shop, new_d
         expect(tab.locator("noticebar-banner")).to_contain_text(f"Away {number}")
         notify("ada", "message", {"title": f"Here {number}"})
         expect(tab.locator("noticebar-centre [data-notice]")).to_have_count(2 * number)
+        wait_for_preferences(tab)
         tab.get_by_label("Time zone").select_option(zone)
         expect(tab.locator("[data-nb-saved]")).to_have_text("Saved")
         listeners.append(listeners_on_the_document(tab))

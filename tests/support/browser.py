@@ -14,12 +14,15 @@ from tests.support.processes import wait_until
 WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
 DESKTOP, PHONE = {"width": 1200, "height": 800}, {"width": 320, "height": 640}
 expect.set_options(timeout=30_000)
-# A page hears of a resize in its next frame. A part that was swapped in may bring a style sheet.
-_IS_LAID_OUT = """async (width) => {
-    const isReady = matchMedia(`(width: ${width}px)`).matches
-        && [...document.querySelectorAll("link[rel=stylesheet]")].every((link) => link.sheet);
+_LOADING = "[hx-get].nb-busy, :is(noticebar-centre, noticebar-preferences)[aria-busy]"
+HAS_STYLES = "[...document.querySelectorAll('link[rel=stylesheet]')].every((link) => link.sheet)"
+_PREFERENCES_ARE_SET_UP = """document.querySelector("[data-nb-preferences]")?.isSetUp
+    && document.querySelector("[data-nb-push-on]")?.onclick !== null"""
+# A page hears of a resize in its next frame.
+_HAS_WIDTH = """async (width) => {
+    const hasIt = matchMedia(`(width: ${width}px)`).matches;
     await new Promise(requestAnimationFrame);
-    return isReady;
+    return hasIt;
 }"""
 
 
@@ -87,7 +90,7 @@ def wait_until_live(tab, how="socket"):
     """
     expect(tab.locator("[data-live]")).to_have_attribute("data-live", how)
     tab.wait_for_load_state()
-    expect(tab.locator("[hx-get].nb-busy")).to_have_count(0)
+    expect(tab.locator(_LOADING)).to_have_count(0)
 
 
 def wait_until_idle(tab):
@@ -95,16 +98,36 @@ def wait_until_idle(tab):
 
     A click's push may come before its answer. If that removes the form, wait for the toast.
     """
-    expect(tab.locator(".nb-busy")).to_have_count(0)
+    expect(tab.locator(f".nb-busy, {_LOADING}")).to_have_count(0)
+
+
+def wait_for_styles(tab):
+    """A page that was swapped in brings a style sheet, which moves its controls when it comes."""
+    tab.wait_for_load_state()
+    wait_until(partial(tab.evaluate, HAS_STYLES), "the style sheets")
+
+
+def wait_for_preferences(tab):
+    """For preferences that were swapped in or embedded, whose scripts run after they show."""
+    wait_until(partial(tab.evaluate, _PREFERENCES_ARE_SET_UP), "the preferences' scripts")
+    wait_for_styles(tab)
+    wait_until_idle(tab)
+
+
+def take_over_timers(device):
+    """The test can then wind them on, and the script's random waits have their mean length."""
+    device.clock.install()
+    device.add_init_script("Math.random = () => 0.5")
+    return device
 
 
 def assert_accessible(tab):
     """No axe violation and no sideways scrolling: wide and narrow, light and dark."""
-    tab.wait_for_load_state()
+    wait_for_styles(tab)
     for viewport, scheme in [(PHONE, "dark"), (DESKTOP, "light")]:
         tab.set_viewport_size(viewport)
         tab.emulate_media(color_scheme=scheme, reduced_motion="reduce")
-        wait_until(partial(tab.evaluate, _IS_LAID_OUT, viewport["width"]), "the layout")
+        wait_until(partial(tab.evaluate, _HAS_WIDTH, viewport["width"]), "the resize")
         results = Axe().run(tab, options={"runOnly": WCAG_22_AA, "resultTypes": ["violations"]})
         assert results.violations_count == 0, results.generate_report()
         assert tab.evaluate("document.documentElement.scrollWidth") <= viewport["width"]
