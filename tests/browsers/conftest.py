@@ -6,9 +6,13 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import Error
 
+from tests.support.browser import HAS_STYLES
 from tests.support.firefox import FirefoxTab
 from tests.support.processes import wait_until
 
+# Nothing is on its way that could move an element between the aim and the click.
+IS_STILL = f"""document.readyState === "complete" && {HAS_STYLES}
+    && !document.querySelector(".nb-busy") && !document.getAnimations().length"""
 # Where to click an element, once it is there and nothing covers it.
 AIM = """((element) => {
     if (!element) return;
@@ -46,7 +50,8 @@ class User:
         return self._read(f"{found}.map((each) => each.textContent.trim())")
 
     def clicks(self, selector, times=1):
-        x, y = wait_until(lambda: self._read(AIM % json.dumps(selector)), f"to aim at {selector}")
+        aim = f"{IS_STILL} && {AIM % json.dumps(selector)}"
+        x, y = wait_until(lambda: self._read(aim), f"to aim at {selector}")
         self.tab.click_at(x, y, times)
 
     def presses(self, label, within="", times=1):

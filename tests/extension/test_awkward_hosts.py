@@ -19,7 +19,7 @@ from noticebar.api import keys
 from noticebar.preferences.store import preferences_of
 from noticebar.testing import create_tables
 from tests.support.apps import HELLO, Person, html
-from tests.support.browser import open_tab, wait_until_live
+from tests.support.browser import open_tab, wait_for_preferences, wait_for_styles, wait_until_live
 from tests.support.docs import code_blocks
 from tests.support.host import close_host, create_host
 from tests.support.live import publish
@@ -161,13 +161,18 @@ def test_signing_out_works_where_the_host_cannot_yet_say_who_is_looking(acme, ca
     assert "sockets stay open" in caplog.text
 
 
-def test_preferences_save_however_htmx_2_brings_their_page_in(tab):
-    def go(link, title):
-        tab.get_by_role("link", name=link, exact=True).click()
-        expect(tab.locator("h1")).to_contain_text(title)
+def go(tab, link, title):
+    tab.get_by_role("link", name=link, exact=True).click()
+    expect(tab.locator("h1")).to_contain_text(title)
+    # htmx 2 boosts a new page's links a moment after it shows them.
+    expect(tab.locator(".htmx-added")).to_have_count(0)
+    wait_for_styles(tab)
 
+
+def test_preferences_save_however_htmx_2_brings_their_page_in(tab):
     def choose(email):
         form = tab.locator("[data-nb-preferences]")
+        wait_for_preferences(tab)
         expect(form).to_have_attribute("data-nb-saving", "idle")
         form.locator(f"[name='email:general'][value={email}]").check(force=True)
         expect(form).to_have_attribute("data-nb-saving", "saved")
@@ -175,9 +180,9 @@ def test_preferences_save_however_htmx_2_brings_their_page_in(tab):
 
     tab.evaluate("window.neverReloaded = true")
     for email in ("off", "weekly"):
-        go("Settings", "preferences")
+        go(tab, "Settings", "preferences")
         choose(email)
-        go("Home", "Acme")
+        go(tab, "Home", "Acme")
     tab.go_back()
     choose("immediate")
 
@@ -188,17 +193,19 @@ def test_preferences_save_however_htmx_2_brings_their_page_in(tab):
 
 
 def test_htmx_2_neither_swallows_a_forms_errors_nor_stores_a_new_key(tab):
-    tab.get_by_role("link", name="Admin", exact=True).click()
+    go(tab, "Admin", "New broadcast")
+    # The composer's script shows the quick choices, which moves Publish.
+    expect(tab.get_by_role("button", name="In an hour")).to_be_visible()
     tab.get_by_label("Title").fill("   ")
     tab.get_by_role("button", name="Publish").click()
     expect(tab.get_by_label("Title")).to_have_attribute("aria-invalid", "true")
 
-    tab.get_by_role("link", name="API keys").click()
+    wait_for_styles(tab)
+    go(tab, "API keys", "API keys")
     tab.locator("input[name=name]").fill("cron")
     tab.keyboard.press("Enter")
     key = tab.locator("#nb-key-secret").input_value()
-    tab.get_by_role("link", name="Home").click()
-    expect(tab.locator("h1")).to_have_text("Acme")
+    go(tab, "Home", "Acme")
 
     assert key not in tab.evaluate("JSON.stringify([sessionStorage, localStorage])")
 

@@ -5,6 +5,7 @@ from importlib.resources import files
 import pytest
 
 from noticebar import notify
+from tests.support.browser import wait_until_live
 from tests.support.databases import only_on
 
 pytestmark = only_on("sqlite")
@@ -32,6 +33,7 @@ def tab(serve_host, new_device):
     notify("ada", "message", {"title": "Sync failed", "level": "error"})
     page = new_device().new_page()
     page.goto(f"{serve_host().url}/as/ada")
+    wait_until_live(page)
     page.emulate_media(reduced_motion="reduce")
     page.add_style_tag(content="html body { margin: 0 }")
     return page

@@ -8,7 +8,7 @@ from noticebar.core.runtime import runtime
 from noticebar.live import hub, state
 from noticebar.live.tab import text_frame
 from tests.support.apps import HELLO
-from tests.support.browser import open_tab, wait_until_live
+from tests.support.browser import open_tab, take_over_timers, wait_until_live
 from tests.support.databases import only_on
 from tests.support.host import recipient
 from tests.support.live import publish
@@ -23,10 +23,7 @@ def titles(tab):
 
 @pytest.fixture
 def timed_device(new_device):
-    """A device whose timers the test can wind on."""
-    device = new_device()
-    device.clock.install()
-    return device
+    return take_over_timers(new_device())
 
 
 def test_after_a_restart_the_tab_shows_exactly_the_current_state(serve_host, new_device):
@@ -64,7 +61,7 @@ def test_fifty_navigations_leave_one_socket(open_as):
     notify("ada", "message", HELLO)
     tab.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', { persisted: true }))")
     expect(titles(tab)).to_have_text(["Hello"])
-    assert hub.open_sockets(runtime()) == 1
+    wait_until(lambda: hub.open_sockets(runtime()) == 1)
 
 
 def test_where_sockets_are_refused_the_tab_polls_with_no_storm(make_app, serve_here, timed_device):
@@ -75,9 +72,15 @@ def test_where_sockets_are_refused_the_tab_polls_with_no_storm(make_app, serve_h
     tab.goto(f"{site.url}/as/ada")
     wait_until_live(tab, "polling")
 
+    # Each poll ends by setting data-live. Winding on before that would time it out.
+    tab.evaluate("""() => new MutationObserver(() => (window.hasPolled = true))
+        .observe(document.documentElement, { attributeFilter: ["data-live"] })""")
+
     def wait_for_a_poll():
+        tab.evaluate("window.hasPolled = false")
         with tab.expect_response("**/live"):
             timed_device.clock.fast_forward(18_000)
+        wait_until(lambda: tab.evaluate("hasPolled"), "the poll to end")
 
     for _ in range(8):
         wait_for_a_poll()

@@ -24,6 +24,8 @@ from tests.support.browser import (
     assert_accessible,
     close_device,
     open_tab,
+    wait_for_preferences,
+    wait_until_idle,
     wait_until_live,
 )
 from tests.support.databases import only_on
@@ -140,9 +142,11 @@ def test_django_asks_for_approval_and_the_button_gives_it(start_example, strict_
     expect(grace.locator("noticebar-centre [data-state=resolved]")).to_be_visible()
     grace.get_by_role("link", name="Preferences").click()
     expect(grace).to_have_url(f"{site.url}/settings")
+    wait_for_preferences(grace)
     grace.get_by_role("radiogroup", name="Expenses").get_by_label("Weekly").check()
     expect(grace.locator("[data-nb-saved]")).to_have_text("Saved")
     grace.reload()
+    wait_for_preferences(grace)
     expect(grace.get_by_role("radiogroup", name="Expenses").get_by_label("Weekly")).to_be_checked()
     assert_accessible(grace)
 
@@ -159,14 +163,21 @@ def test_fastapi_groups_posts_and_a_mute_is_undone(start_example, strict_device,
     expect(grace.locator("noticebar-bar")).to_contain_text("Maintenance tonight")
     expect(grace.locator("noticebar-banner [data-count='2']")).to_contain_text("At noon")
     grace.goto(f"{site.url}/notifications")
+    wait_for_preferences(grace)
     grace.get_by_role("button", name="Snooze or mute").click()
     grace.get_by_role("button", name="Mute this group").click()
+    expect(grace.locator(".nb-toast")).to_contain_text("Muted.")
     grace.locator("noticebar-centre").get_by_role("link", name="Preferences").click()
+    unmute = grace.locator("noticebar-preferences").get_by_role("button", name="Unmute: Ada posted")
+    expect(unmute).to_be_visible()
+    wait_for_preferences(grace)
     assert_accessible(grace)
-    grace.get_by_role("button", name="Unmute: Ada posted").click()
+    unmute.click()
     expect(grace.locator(".nb-toast")).to_have_text("The group is unmuted.")
+    expect(unmute).to_have_count(0)
 
     grace.get_by_role("button", name="Sign out").click()
+    grace.wait_for_url("**/sign-in")
     wait_until_live(grace)
     expect(grace.locator("[data-notice], [data-broadcast]")).to_have_count(0)
 
@@ -220,6 +231,7 @@ def test_web_push_works_from_the_sites_own_origin(start_example, strict_device, 
     push.subscribe_at(strict_device, push_service)
     grace = sign_in(strict_device, site.url, "grace")
     grace.goto(f"{site.url}/notifications")
+    wait_for_preferences(grace)
     push.turn_on(grace)
     run_background_work(runtime().app)
 
@@ -230,6 +242,7 @@ def test_web_push_works_from_the_sites_own_origin(start_example, strict_device, 
     assert push.click(grace) == f"{site.url}/#post-1"
     expect(grace.locator("[data-unread-count='0']")).to_be_visible()
 
+    wait_until_idle(grace)
     grace.get_by_role("button", name="Remove: ").click()
     push.turn_on(grace)
     grace.get_by_role("button", name="Sign out").click()

@@ -10,7 +10,7 @@ from noticebar import notify
 from noticebar.core import htmx, times
 from noticebar.notices import inbox
 from tests.support.apps import HELLO, Person
-from tests.support.browser import assert_accessible, wait_until_live
+from tests.support.browser import assert_accessible, take_over_timers, wait_until_live
 from tests.support.databases import only_on
 from tests.support.live import publish
 from tests.support.processes import wait_until
@@ -77,7 +77,8 @@ def test_a_slow_older_answer_does_not_bring_a_dismissed_notice_back(open_as):
     route.fulfill(response=answer, body=answer.text() + str(htmx.toast("Arrived")))
 
     expect(slow.locator(".nb-toast")).to_have_text("Arrived")
-    assert titles(slow).count() == titles(other).count() == 0
+    assert titles(slow).count() == 0
+    expect(titles(other)).to_have_count(0)
 
 
 def test_a_push_keeps_focus_open_details_and_typed_text(open_as):
@@ -93,6 +94,7 @@ def test_a_push_keeps_focus_open_details_and_typed_text(open_as):
     expect(tab.locator("[data-notice] details[open]")).to_have_count(1)
 
     tab.goto(open_as.url)
+    wait_until_live(tab)
     tab.get_by_label("Note", exact=True).fill("half a thought")
     say("Newest")
     expect(titles(tab)).to_have_count(3)
@@ -176,20 +178,19 @@ def test_a_pushed_notice_is_dismissed_though_the_session_was_renewed_since_the_p
 def test_a_page_left_open_for_a_day_dismisses_a_pushed_notice(
     guarded_app, open_as, new_device, clock, monkeypatch
 ):
-    device, statuses = new_device(), []
-    device.clock.install()
+    device = take_over_timers(new_device())
     tab = open_as("ada", device=device)
-    tab.on("response", lambda to: to.url.endswith("/dismiss") and statuses.append(to.status))
 
     tomorrow = int(time.time()) + 86_400
     monkeypatch.setattr(TimestampSigner, "get_timestamp", lambda _signer: tomorrow)
     clock.advance(days=1)
     device.clock.fast_forward(86_400_000)
     say("Pushed")
-    dismiss_button(tab, "Pushed").click()
+    with tab.expect_response("**/dismiss") as first_answer:
+        dismiss_button(tab, "Pushed").click()
 
     expect(titles(tab)).to_have_count(0)
-    assert (statuses, Person(guarded_app, "ada").notices()) == ([200], [])
+    assert (first_answer.value.status, Person(guarded_app, "ada").notices()) == (200, [])
 
 
 def test_a_dismissed_broadcast_leaves_every_device_and_later_pushes_leave_it_out(open_as):
@@ -213,7 +214,8 @@ def test_a_tab_stops_showing_the_notices_of_a_user_who_has_gone(open_as):
     tab = open_as("ada", "/notifications")
 
     # The host signs Grace in over Ada, and tells Noticebar nothing.
-    other = open_as("grace", device=tab.context)
+    with tab.expect_event("load"):
+        other = open_as("grace", device=tab.context)
     expect(tab.locator(".nb-notice__title")).to_have_text(["Grace's"])
     wait_until_live(tab)
 
@@ -244,8 +246,7 @@ def test_times_are_in_the_readers_zone_from_the_first_paint(open_as, clock):
 def test_relative_times_stay_fresh_in_the_servers_wording(open_as, new_device, clock):
     sent_at = clock.now
     notify("ada", "message", HELLO)
-    device = new_device()
-    device.clock.install()
+    device = take_over_timers(new_device())
     tab = open_as("ada", device=device)
     tab.context.set_offline(True)
     wait_until_live(tab, "offline")

@@ -54,6 +54,7 @@ def test_a_tab_with_the_old_script_goes_on_working_and_keeps_what_is_typed(open_
         notify("ada", "message", {"title": title})
     publish("News")
     popover = tab.get_by_role("dialog")
+    expect(tab.locator("[data-notice]")).to_have_count(3)
 
     tab.get_by_role("button", name="Dismiss: News").click()
     expect(tab.locator("[data-broadcast]")).to_have_count(0)
