@@ -1,3 +1,5 @@
+import pytest
+
 from noticebar import erase_user, notify, notify_many, resolve
 from noticebar.core import jobs
 from noticebar.db.privacy import personal_tables
@@ -84,8 +86,9 @@ def test_others_can_write_between_the_batches_of_a_mass_expiry(ada, clock, monke
     assert between == [(700, "created"), (201, "duplicate")]
 
 
-def test_large_payloads_make_smaller_batches(app, clock, monkeypatch):
-    notify_many(range(80), "message", {"title": "x" * 60_000}, expires_at=clock.after(minutes=1))
+@pytest.mark.parametrize("title", ["x" * 60_000, "語" * 20_000], ids=["ascii", "japanese"])
+def test_large_payloads_make_smaller_batches(app, clock, monkeypatch, title):
+    notify_many(range(80), "message", {"title": title}, expires_at=clock.after(minutes=1))
     clock.advance(minutes=1)
     left = []
     monkeypatch.setattr(jobs, "pause_between_batches", lambda: left.append(len(rows(notices))))

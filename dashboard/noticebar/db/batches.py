@@ -26,7 +26,7 @@ def in_batches(
     """
     database, find = runtime().database, find.limit(size)
     if payload is not None:
-        find = find.add_columns(sa.func.coalesce(sa.func.length(payload), 0))
+        find = find.add_columns(sa.func.coalesce(database.dialect.bytes_in(payload), 0))
     while True:
         rows, room = [], BYTES_PER_BATCH
         with database.read() as connection, connection.execute(find) as found:

@@ -92,6 +92,9 @@ class Dialect(ABC):
         """The largest of values that are not NULL."""
 
     @abstractmethod
+    def bytes_in(self, text: "sa.SQLColumnExpression[str | None]") -> ColumnElement[int]: ...
+
+    @abstractmethod
     def rows(self, json: ColumnElement[str], **columns: TypeEngine[Any]) -> sa.Subquery:
         """A JSON array of arrays as a table, so that one statement serves any number of rows."""
 

@@ -97,6 +97,10 @@ class Postgres(Dialect):
     def greatest(self, *values: Any) -> ColumnElement[Any]:
         return func.greatest(*values)
 
+    def bytes_in(self, text: "sa.SQLColumnExpression[str | None]") -> ColumnElement[int]:
+        # Unlike length(), it need not fetch and decompress the text.
+        return func.octet_length(text)
+
     def rows(self, json: ColumnElement[str], **columns: TypeEngine[Any]) -> sa.Subquery:
         document = sa.cast(sa.cast(json, sa.Text), postgresql.JSONB)
         row = func.jsonb_array_elements(document).table_valued("value").c.value

@@ -76,6 +76,9 @@ class Sqlite(Dialect):
     def greatest(self, *values: Any) -> ColumnElement[Any]:
         return func.max(*values)
 
+    def bytes_in(self, text: "sa.SQLColumnExpression[str | None]") -> ColumnElement[int]:
+        return func.length(sa.cast(text, sa.LargeBinary))
+
     def rows(self, json: ColumnElement[str], **columns: TypeEngine[Any]) -> sa.Subquery:
         row = func.json_each(json).table_valued("value").c.value
         cells = (
