@@ -174,7 +174,7 @@ def measure(store: Store, rounds: int) -> None:
 def _compare(calls: _Calls, name: str, prepare: Callable[[Part], Call]) -> None:
     store = calls.store
     before = _megabytes_of_log(store)
-    tenth = _during(calls, prepare(0)).ms
+    tenth = first = _during(calls, prepare(0)).ms
     full = _during(calls, prepare(None))
     result = f"{figure(full.seconds)} s"
     if not store.postgres:
@@ -191,7 +191,8 @@ def _compare(calls: _Calls, name: str, prepare: Callable[[Part], Call]) -> None:
     for who, ms in full.ms.items():
         target = f"at most {_TARGET}" if who in _OVER_HTTP else ""
         print_ratio(f"Longest {who} during {name}", [ms], [tenth[who]], "ms", target)
-    print_result(f"Small calls made against {name}", str(parts))
+    against_one = ", ".join(f"{full.ms[who] / first[who]:.2f}" for who in _OVER_HTTP)
+    print_result(f"Small calls against {name}; ratios to the first", f"{parts}; {against_one}")
     print_result(f"Time of {name}; `-wal` before, at most, after", result)
 
 
