@@ -15,6 +15,7 @@ _HANDSHAKE = (
 )
 _TEXT, _PING, _PONG = 0x1, 0x9, 0xA
 _AT_ONCE = 250
+_HEARTBEAT = b"{}"
 
 
 @dataclass(slots=True, eq=False)
@@ -101,7 +102,7 @@ class Crowd(AbstractContextManager["Crowd"]):
         """Wait until each has a message with the marker, and give the size of the last."""
         waiting = set(clients)
         for client, message in self.messages(120):
-            if marker in message:
+            if marker in message and message != _HEARTBEAT:
                 waiting.discard(client)
                 if not waiting:
                     # Whatever else came in the same read is dropped with the generator.
