@@ -57,9 +57,7 @@ def test_a_celery_task_reaches_the_open_tab(wheel, tmp_path, start_server, new_d
     tab.get_by_role("button", name="Sign in as ada").click()
     expect(tab.locator("[data-unread-count]")).to_have_attribute("data-unread-count", "0")
     wait_until_live(tab)
-    with tab.expect_navigation():
-        tab.get_by_role("button", name="Start an export").click()
-    wait_until_live(tab)
+    tab.get_by_role("button", name="Start an export").click()
     expect(tab.locator("[data-notice]")).to_contain_text("It has 1200 rows")
     tab.get_by_role("button", name="Dismiss").click()
     expect(tab.locator("[data-notice]")).to_have_count(0)
