@@ -45,10 +45,13 @@ def in_a_host(store: Store, rounds: int) -> None:
 
 def overleafs_list(store: Store, rounds: int) -> None:
     with _with_broadcasts(store), store.serve() as server:
-        loads = {"list": _list(server, READERS), "empty": empty_route(server.url)}
+        floor = load(server.url, [raw(f"GET /floor?{user}") for user in READERS])
+        loads = {"list": _list(server, READERS), "floor": floor, "empty": empty_route(server.url)}
         found = rates(rounds, loads)
     target = f"at least {store.either(0.86, 0.4)}"
     print_ratio(f"{_LIST} / an empty route", found["list"], found["empty"], "a second", target)
+    label = "A bare Flask route with only that query / an empty route"
+    print_ratio(label, found["floor"], found["empty"], "a second")
 
 
 def standalone(store: Store, rounds: int) -> None:

@@ -21,11 +21,11 @@ _FIRST_CREATED = (NoticeRow.created_at, NoticeRow.serial)
 def unread_of(user_id: str) -> Sequence[Any]:
     """The id, key, kind, JSON text and expiry of each. Preferences and snooze do not apply."""
     with runtime().database.read() as connection:
-        return _unread(connection, user_id=user_id, now=clock.now())
+        return select_unread(connection, user_id=user_id, now=clock.now())
 
 
 @Prepared
-def _unread(sql: Dialect) -> sa.Executable:
+def select_unread(sql: Dialect) -> sa.Executable:
     # If PostgreSQL's planner sees that this user has very many notices, it reads them all.
     anyone = sa.select(USER).scalar_subquery()
     return (
