@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import shutil
 import subprocess
 
@@ -12,6 +13,8 @@ from tests.support.processes import wait_until
 
 # It is to reach nothing but the test's server.
 _PREFERENCES = 'user_pref("network.dns.disabled", true);'
+# Firefox logs these as errors of the page if that is left while its socket is still connecting.
+_CUT_OFF = re.compile(r"establish a connection to the server at ws:|^The connection to ws:")
 
 
 class BidiError(Exception):
@@ -30,8 +33,10 @@ class Firefox:
         command_id = next(self._ids)
         self._connection.send(json.dumps({"id": command_id, "method": method, "params": params}))
         while (message := json.loads(self._connection.recv(90))).get("id") != command_id:
-            if message["params"]["type"] == "javascript" and message["params"]["level"] == "error":
-                self.faults.append(message["params"]["text"])
+            entry = message["params"]
+            is_error = (entry["type"], entry["level"]) == ("javascript", "error")
+            if is_error and not _CUT_OFF.search(entry["text"]):
+                self.faults.append(entry["text"])
         if message["type"] == "error":
             raise BidiError(f"{method}: {message['error']}: {message['message']}")
         return message["result"]
