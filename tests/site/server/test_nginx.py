@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from noticebar import notify
 from noticebar.core import clock
-from tests.support.browser import wait_until_live
+from tests.support.browser import take_over_timers, wait_until_live
 from tests.support.live import publish
 from tests.support.mail import prefer, work
 from tests.support.nginx import REFUSE_UPGRADES
@@ -101,8 +101,7 @@ def test_notices_arrive_by_calm_polling_where_the_proxy_refuses_upgrades(
 ):
     site = served(make_site, public_url=nginx.sub_path_url)
     nginx.under_sub_path(site, REFUSE_UPGRADES)
-    device = new_device()
-    device.clock.install()
+    device = take_over_timers(new_device())
     tab = site.sign_in(device, "ada")
     wait_until_live(tab, "polling")
     asked = []
