@@ -10,7 +10,7 @@ import pytest
 from noticebar.core import jobs
 from noticebar.core.runtime import runtime
 from noticebar.outbox import sending, store
-from noticebar.outbox.channel import Channel, Fault, Refused, SetupRefused
+from noticebar.outbox.channel import Channel, Deferred, Fault, Refused, SetupRefused
 from noticebar.outbox.models import outbox
 from tests.outbox.greetings import Greetings, queue, send_after, send_due, status
 from tests.support.apps import rows
@@ -253,20 +253,54 @@ def test_a_refusal_that_is_recorded_after_another_worker_ended_the_pause_is_not_
     assert [row.state for row in rows(outbox)] == ["sent"] * 3
 
 
-def test_a_success_that_began_before_a_pause_does_not_end_it(app, clock, caplog):
-    def take_just_before_the_refusal(item, message):
-        if item.user_id != "ada":
-            refuse_the_account(item, message)
-        queue("grace", channel="pager")
-        send_due(Pager(refuse_the_account))
-        return "ok"
+def take_just_before_the_refusal(item, message):
+    if item.user_id != "ada":
+        refuse_the_account(item, message)
+    queue("grace", channel="pager")
+    send_due(Pager(refuse_the_account))
+    return "ok"
 
+
+def test_a_success_that_began_before_a_pause_does_not_end_it(app, clock, caplog):
     queue("ada", channel="pager")
 
     assert (send_due(Pager(take_just_before_the_refusal)), status("pager").paused) == (1, True)
     assert caplog.text.count("Messages wait in the outbox") == 1
     clock.advance(minutes=5)
     assert (send_due(Pager(lambda *_: "ok")), status("pager").trouble) == (1, None)
+
+
+def test_a_message_that_was_taken_as_a_pause_began_is_never_sent_again(app, clock):
+    def defer(item, message):
+        raise Deferred("Try later")
+
+    queue("ada", channel="pager")
+    send_due(Pager(defer))
+    clock.advance(minutes=5)
+    assert send_due(Pager(take_just_before_the_refusal)) == 1
+
+    for user_id in names(3):
+        queue(user_id, channel="pager")
+    for _ in range(4):
+        clock.advance(minutes=5)
+        send_due(Pager(defer))
+
+    assert [row.state for row in rows(outbox) if row.user_id == "ada"] == ["sent"]
+
+
+def test_a_paused_channel_is_not_signed_in_to_again_and_again_while_a_lease_runs(app, clock):
+    pager, connections = Pager(refuse_the_account), []
+    queue("ada", channel="pager")
+    send_due(pager)
+    clock.advance(minutes=5)
+    assert store.claim(pager)
+    pager.connect = lambda: connections.append("signed in") or nullcontext(pager.send)
+
+    for _ in range(5):
+        clock.advance(seconds=2)
+        send_due(pager)
+
+    assert (connections, status("pager").paused) == (["signed in"], True)
 
 
 def test_a_connection_alone_ends_a_pause_only_if_no_worker_has_a_message_to_try(app, clock):

@@ -53,6 +53,10 @@ def try_now(connection: Connection) -> None:
     connection.execute(troubled.values(next_try_at=clock.now()))
 
 
+def try_later(connection: Connection, channel: str) -> None:
+    _update(connection, channel, next_try_at=clock.now() + _SHORTEST_WAIT)
+
+
 def report_trouble(connection: Connection, channel: str, trouble: str, *, paused: bool) -> None:
     before, now = lock(connection, channel), clock.now()
     since = min(before.trouble_since or now, now)
@@ -87,11 +91,14 @@ def report_recovery(
 
 
 def note_success(connection: Connection, channel: str, items: Collection[Item]) -> None:
-    if not report_recovery(connection, channel, [item.paused_since for item in items]):
-        return
+    is_well = report_recovery(connection, channel, [item.paused_since for item in items])
     failures = sa.update(OutboxRow).where(_has_failure(channel))
+    # A sent message that kept its failure would be revived with the next run of failures.
     these = OutboxRow.id.in_([item.id for item in items])
-    if any(connection.scalars(sa.select(OutboxRow.failure).where(these)).all()):
+    had_failed = connection.execute(failures.where(these).values(_NO_FAILURE)).rowcount
+    if not is_well:
+        return
+    if had_failed:
         # It failed through no fault of its own, and so may the others have.
         connection.execute(failures.values(_NO_FAILURE))
         return

@@ -121,12 +121,18 @@ class _Round(Generic[M]):
         if self.trouble:
             raise self.trouble
         if self.goes_on:
-            name = self.channel.name
-            with runtime().database.write() as connection:
-                # With no message for any worker to try, there is only the connection to judge by.
-                is_troubled = health.lock(connection, name).trouble
-                if is_troubled and not store.has_due_or_leased(connection, name):
-                    health.report_recovery(connection, name, [self.paused_since])
+            self._judge_by_the_connection()
+
+    def _judge_by_the_connection(self) -> None:
+        """With no message for any worker to try, that is all there is to end the trouble by."""
+        name = self.channel.name
+        with runtime().database.write() as connection:
+            if not health.lock(connection, name).trouble or store.has_due(connection, name):
+                return
+            if store.has_leased(connection, name):
+                health.try_later(connection, name)
+            else:
+                health.report_recovery(connection, name, [self.paused_since])
 
     def _send_all(self, flights: Flights[M]) -> None:
         next_pause = time.monotonic()

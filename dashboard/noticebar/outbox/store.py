@@ -63,10 +63,10 @@ def has_due(connection: Connection, channel: str) -> bool:
     return connection.scalar(_due(channel).limit(1)) is not None
 
 
-def has_due_or_leased(connection: Connection, channel: str) -> bool:
+def has_leased(connection: Connection, channel: str) -> bool:
     waiting = (OutboxRow.channel == channel) & OutboxRow.due_at.is_not(None)
     leased = sa.select(OutboxRow.id).where(waiting, OutboxRow.claim.is_not(None))
-    return has_due(connection, channel) or connection.scalar(leased.limit(1)) is not None
+    return connection.scalar(leased.limit(1)) is not None
 
 
 def is_under_the_cap(connection: Connection, channel: Channel[Any]) -> bool:
