@@ -1,6 +1,7 @@
 """Every row that is held on a user, streamed as JSON."""
 
 import json
+from array import array
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice, product
 from typing import Any
@@ -9,6 +10,7 @@ import sqlalchemy as sa
 from pydantic_core import to_json
 
 from noticebar.core import jobs
+from noticebar.db import feed
 from noticebar.db.database import Database
 from noticebar.db.privacy import personal_tables
 from noticebar.db.tables import TABLE_PREFIX
@@ -55,7 +57,8 @@ def _batches(database: Database, table: sa.Table, user_id: str) -> Iterator[list
 
 
 def _keys(database: Database, table: sa.Table, user_id: str) -> Iterator[tuple[Any, ...]]:
-    # With `=`, PostgreSQL would drop `user_id` from the order, and might walk the whole table.
+    # With `=`, or a list of one, PostgreSQL would drop `user_id` from the order, and might walk the
+    # whole table.
     key, is_theirs = table.primary_key, table.c.user_id.in_([user_id, user_id])
     order = dict.fromkeys([table.c.user_id, *key])
     theirs = sa.select(*key).where(is_theirs).order_by(*order)
@@ -82,11 +85,13 @@ def _notice_keys(database: Database, user_id: str) -> Iterator[tuple[Any, ...]]:
         )
         return sa.union_all(*parts).order_by("version", "serial")
 
-    # One that has had a new event meanwhile comes again.
-    listed: set[int] = set()
+    with database.read() as connection:
+        at_the_start = connection.scalar(sa.select(feed.version_of(feed.topic_of(user_id)))) or 0
+    # One that has had a new event since then may come again. A set would take eight times the room.
+    listed = array("q")
     for row in _in_pages(database, page):
-        if row.serial not in listed:
-            listed.add(row.serial)
+        if row.version <= at_the_start or row.serial not in listed:
+            listed.append(row.serial)
             yield (row.serial,)
 
 
