@@ -11,11 +11,11 @@ from tests.support.host import DATABASE_WAIT_SECONDS
 from tests.support.processes import BIN, clean_environment, free_port, wait_until
 
 PASSWORD = "correct horse battery"
-_SLOW_TO_STOP = """
+_NEVER_KILLED = """
 from noticebar.site import cli
 from noticebar.site.server import launch
 
-launch.SECONDS_TO_FINISH = launch.SECONDS_UNTIL_KILLED = 600
+launch.SECONDS_TO_FINISH, launch.SECONDS_UNTIL_KILLED = {}, 600
 cli.main()
 """
 
@@ -53,10 +53,12 @@ class Site:
             add_user(name, admin)
         return name
 
-    def serve(self, *options, port=None, slow_to_stop=False):
-        """With `slow_to_stop`, a stop waits for what is under way, however busy the machine is."""
+    def serve(self, *options, port=None, seconds_to_finish=None):
+        """A stop waits `seconds_to_finish` for what is under way, and then kills no worker."""
         port = port or free_port()
-        program = [sys.executable, "-c", _SLOW_TO_STOP] if slow_to_stop else [BIN / "noticebar"]
+        program = [BIN / "noticebar"]
+        if seconds_to_finish:
+            program = [sys.executable, "-c", _NEVER_KILLED.format(seconds_to_finish)]
         command = [*program, "serve", "--bind", f"127.0.0.1:{port}", *options]
         self.server = self._start_server(command, port, env=self.env)
         self.url = str(self.settings.get("public_url", self.server.url)).rstrip("/")

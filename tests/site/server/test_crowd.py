@@ -33,7 +33,7 @@ def test_after_a_restart_a_crowd_of_tabs_comes_back_together_while_pages_are_ser
         database_url=database_url, sockets_per_user=TABS, database_wait_seconds=usual_wait
     )
     names = [site.add_user(name) for name in ("ada", "grace")]
-    port = site.serve(slow_to_stop=True).server.port
+    port = site.serve(seconds_to_finish=500).server.port
     browsers = [site.http_session(name) for name in names]
     cookies = [f"noticebar_session={each.cookies['noticebar_session']}" for each in browsers]
     cookies *= TABS // len(cookies)

@@ -61,7 +61,7 @@ def test_it_stops_as_soon_as_it_has_finished_its_requests_and_closed_its_sockets
 ):
     site = make_site()
     key = bearer(site)
-    server = site.serve(slow_to_stop=True).server
+    server = site.serve(seconds_to_finish=500).server
     tab = open_socket(site.url)
     idle = requests.Session()
     idle.get(f"{site.url}/healthz")
@@ -84,6 +84,24 @@ def test_it_stops_as_soon_as_it_has_finished_its_requests_and_closed_its_sockets
         assert b" 201 " in producer.recv(100)
     assert server.process.wait(60) == 0
     assert len(server.output().splitlines()) == 2
+
+
+def test_a_worker_gives_up_on_a_request_that_outlasts_the_stop(make_site):
+    site = make_site()
+    key = bearer(site)
+    server = site.serve(seconds_to_finish=0.5).server
+    with socket.create_connection(("127.0.0.1", server.port)) as producer:
+        producer.sendall(
+            f"POST /api/v1/notices HTTP/1.1\r\nHost: site\r\nAuthorization: {key['Authorization']}"
+            "\r\nContent-Type: application/json\r\nContent-Length: 2\r\n"
+            "Expect: 100-continue\r\n\r\n".encode()
+        )
+        assert b" 100 " in producer.recv(100)
+
+        server.process.terminate()
+
+        # Left to itself, the request would be waited for much longer.
+        assert server.process.wait(20) == 0
 
 
 def test_a_worker_that_does_not_stop_is_killed_within_three_seconds(make_site):
@@ -162,7 +180,7 @@ def test_a_mail_under_way_at_sigterm_is_finished_and_no_other_is_begun(make_site
     with site.app(), runtime().database.write() as connection:
         for user in ("ada", "grace"):
             queue_test(connection, "email", user, f"{user}@example.org")
-    server = site.serve(slow_to_stop=True).server
+    server = site.serve(seconds_to_finish=500).server
     wait_until(lambda: mail_server.offered, "the first mail")
 
     server.process.terminate()
