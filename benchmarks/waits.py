@@ -44,7 +44,7 @@ Part = int | None
 _READER, _WRITER = "c" * 24, "d" * 24
 _LARGE_PAYLOAD = PAYLOAD | {"body": "x" * 60_000}
 _BATCH, _PURGED, _IMPORTED = scaled(10_000), scaled(30_000), scaled(20_000)
-#: The target is for these. A host's writer gets in at a rest, which a small call is over before.
+#: The target is for these. A host's writer waits for a rest, and a small call is too short for one.
 _OVER_HTTP, _TARGET = ("read", "write"), 2
 _SECONDS_FOR_REPEATS = 8
 _SECONDS_BETWEEN_PROBES = 0.01
@@ -90,7 +90,7 @@ class _Calls:
         return partial(self._count, len(users), f"notices/{name}", key=key, all_users=True)
 
     def export(self, part: Part) -> Call:
-        url = f"{self.server.url}/api/v1/users/{self._busy_user(part and 0)}"
+        url = f"{self.server.url}/api/v1/users/{self._busy_user(None if part is None else 0)}"
 
         def download() -> None:
             # Joining it all in memory would hold up this process's own clients.

@@ -30,8 +30,8 @@ _JOB_PAUSE_SECONDS = 0.02
 _REST_SECONDS, _SECONDS_BETWEEN_RESTS = 0.11, 0.4
 # No batch takes so long, so the work after such a gap is new.
 _IDLE_AFTER_SECONDS = 2
-# How long to wait each time that another's batch has come first. A wait that is shorter than
-# the other's pause takes the next turn.
+# How long to wait each time that another's batch has come first. After giving way twice, wait a
+# little less than the other's pause, so as to go next.
 _WAITS_FOR_A_TURN = (_PAUSE_SECONDS,) * 2 + (0.8 * _PAUSE_SECONDS,) * 6
 
 
