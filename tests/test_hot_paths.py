@@ -18,8 +18,9 @@ from noticebar.db import feed
 from noticebar.db.dialects import driver
 from noticebar.live import state
 from noticebar.notices import inbox
-from noticebar.notices.models import NoticeRow, notices
+from noticebar.notices.models import NoticeRow, events, notices
 from noticebar.notices.purge import purge
+from noticebar.notices.scheduled import scheduled
 from noticebar.notices.scheduled_work import send_due
 from noticebar.overleaf.listener import overleaf_app
 from noticebar.site.accounts.people import find_recipient
@@ -244,3 +245,44 @@ def test_no_path_reads_all_the_notices_of_a_user_who_has_very_many(site_app, pat
     assert {query: rows for query, rows in read.items() if rows > 100} == {}
     # It has no LIMIT, so a plan that expects thousands of rows turns into a scan on a large table.
     assert expected["Overleaf list"] < 100
+
+
+@only_on("postgres")
+def test_no_call_reads_a_crowds_rows_that_the_statistics_know_nothing_of(app):
+    """The next ANALYZE waits until a tenth of the table has changed."""
+    database, tomorrow = runtime().database, clock.now() + timedelta(days=1)
+    notify_many(CROWD, "message", HELLO)
+    notify_many(CROWD, "message", HELLO, key="later", send_at=tomorrow)
+    with database.write(wait=60) as connection:
+        # Every key that they do know is rare, and the index of expiry is no short cut.
+        for table in (notices, scheduled):
+            connection.execute(table.update().values(key=table.c.user_id))
+        connection.execute(notices.update().values(expires_at=clock.now()))
+        connection.exec_driver_sql("ANALYZE")
+        for table in (notices, events, scheduled):
+            connection.exec_driver_sql(f"ALTER TABLE {table.name} SET (autovacuum_enabled = off)")
+    calls = [
+        {"group_key": "g"},
+        {"group_key": "a", "actor": GRACE},
+        {"key": "k"},
+        {"key": "ends", "expires_at": tomorrow, "force": True},
+        {"key": "soon", "send_at": tomorrow, "force": True},
+        {"dedupe_key": "d", "send_at": tomorrow, "force": True},
+    ]
+    for options in calls:
+        notify_many(CROWD[:400], "message", HELLO, **options)
+
+    with recorded_statements() as statements:
+        for options in calls:
+            notify(CROWD[0], "message", HELLO, **options)
+    read = {}
+    for sql, arguments in statements:
+        if sql.startswith(("SELECT", "UPDATE", "DELETE")):
+            with database.write() as connection:
+                # These tables are so small that a scan would be a fair choice.
+                connection.exec_driver_sql("SET LOCAL enable_seqscan = off")
+                explain = f"EXPLAIN (ANALYZE, FORMAT JSON) {sql}"
+                (result,) = connection.exec_driver_sql(explain, arguments).scalar()
+                read[sql] = most_rows_read(result["Plan"])
+
+    assert {sql: rows for sql, rows in read.items() if rows > 100} == {}

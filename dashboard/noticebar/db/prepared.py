@@ -110,4 +110,4 @@ def given_users(sql: Dialect) -> sa.Subquery:
 
 
 def among_users(sql: Dialect, column: sa.SQLColumnExpression[str]) -> ColumnElement[bool]:
-    return column.in_(sa.select(given_users(sql)))
+    return sql.among(column, sa.select(given_users(sql)))

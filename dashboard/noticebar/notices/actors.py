@@ -129,7 +129,7 @@ def _remove(connection: Connection, actor_id: str, notice_ids: Sequence[str]) ->
 
 
 def _among_ids(sql: Dialect, column: sa.SQLColumnExpression[str]) -> ColumnElement[bool]:
-    return column.in_(sa.select(sql.rows(param("ids", sa.Text), id=NAME)))
+    return sql.among(column, sa.select(sql.rows(param("ids", sa.Text), id=NAME)))
 
 
 @Prepared

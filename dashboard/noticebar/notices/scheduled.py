@@ -11,8 +11,8 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from noticebar.core.ids import new_id
 from noticebar.db.dialects import Dialect
-from noticebar.db.prepared import Prepared, among_users, as_users, param
-from noticebar.db.tables import NAME, PUBLIC_ID, SERIAL, Instant, Model
+from noticebar.db.prepared import Prepared, among_users, as_users, given_users, param
+from noticebar.db.tables import PUBLIC_ID, SERIAL, Instant, Model
 from noticebar.notices import history
 from noticebar.notices.event import Event
 from noticebar.notices.models import events
@@ -113,7 +113,7 @@ def erase_actor(connection: Connection, actor_id: str, limit: int) -> int:
 @Prepared
 def _insert(sql: Dialect) -> Any:
     names = ["call_id", "kind", "key", "group_key", "dedupe_key", "actor_id", "actor_name"]
-    users = sql.rows(param("users", sa.Text), user_id=NAME)
+    users = given_users(sql)
     values = [*map(param, names), param("due_at", Instant), param("event", sa.Text)]
     # SQLite needs a WHERE to tell ON CONFLICT from a join's ON.
     source = sa.select(users.c.user_id, *values).where(sa.true())
@@ -132,8 +132,9 @@ def _free(sql: Dialect) -> sa.Executable:
 
 @Prepared
 def _remove_by_key(sql: Dialect) -> sa.Executable:
-    theirs = among_users(sql, ScheduledRow.user_id)
-    return scheduled.delete().where(theirs, ScheduledRow.key == param("key"))
+    keyed = sa.select(ScheduledRow.serial).where(ScheduledRow.key == param("key"))
+    theirs = sql.look_up(keyed, ScheduledRow.user_id, given_users(sql))
+    return scheduled.delete().where(sql.among(ScheduledRow.serial, theirs.select()))
 
 
 @Prepared

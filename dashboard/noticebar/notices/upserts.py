@@ -5,7 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from noticebar.db.dialects import Dialect
-from noticebar.db.prepared import NOW, Prepared, among_users, param
+from noticebar.db.prepared import NOW, Prepared, among_users, given_users, param
 from noticebar.db.tables import NAME, Instant
 from noticebar.notices.history import SUBJECT
 from noticebar.notices.models import (
@@ -56,8 +56,11 @@ def repoint_dedupe_key(sql: Dialect) -> Any:
 
 @Prepared
 def release_expired_key(sql: Dialect) -> Any:
-    holds_it = HOLDS_KEY & (NoticeRow.key == param("key")) & among_users(sql, NoticeRow.user_id)
-    return notices.delete().where(holds_it, EXPIRED).returning(*SUBJECT)
+    keyed = sa.select(NoticeRow.serial, EXPIRED.label("expired"))
+    keyed = keyed.where(HOLDS_KEY, NoticeRow.key == param("key"))
+    holders = sql.look_up(keyed, NoticeRow.user_id, given_users(sql))
+    expired = sa.select(holders.c.serial).where(holders.c.expired)
+    return notices.delete().where(sql.among(NoticeRow.serial, expired)).returning(*SUBJECT)
 
 
 @Prepared

@@ -98,6 +98,11 @@ class Dialect(ABC):
     def rows(self, json: ColumnElement[str], **columns: TypeEngine[Any]) -> sa.Subquery:
         """A JSON array of arrays as a table, so that one statement serves any number of rows."""
 
+    def among(self, column: Any, values: "sa.Select[Any]") -> ColumnElement[bool]:
+        """IN, for the first column of an index. For a later one, use `look_up`."""
+        condition: ColumnElement[bool] = column.in_(values)
+        return condition
+
     def look_up(
         self, query: "sa.Select[*tuple[Any, ...]]", column: Any, values: sa.Subquery
     ) -> sa.Subquery:

@@ -110,6 +110,11 @@ class Postgres(Dialect):
         )
         return sa.select(*cells).subquery()
 
+    def among(self, column: Any, values: "sa.Select[Any]") -> ColumnElement[bool]:
+        # IN is a join, for which the planner reads a whole index that it believes to be small.
+        condition: ColumnElement[bool] = column == sa.any_(func.array(values.scalar_subquery()))
+        return condition
+
     def look_up(
         self, query: "sa.Select[*tuple[Any, ...]]", column: Any, values: sa.Subquery
     ) -> sa.Subquery:
@@ -123,7 +128,7 @@ class Postgres(Dialect):
     ) -> sa.Delete:
         place: ColumnElement[Any] = sa.column("ctid")
         found = self.look_up(sa.select(place).select_from(table).where(which), column, values)
-        return table.delete().where(place == sa.any_(func.array(found.select().scalar_subquery())))
+        return table.delete().where(self.among(place, found.select()))
 
     def commit_mark(self, marks: ColumnElement[int]) -> ColumnElement[int]:
         # It wakes the other processes too, which saves a round trip.
