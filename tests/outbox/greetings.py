@@ -6,6 +6,8 @@ from noticebar.outbox.message import Message
 from noticebar.outbox.smtp import SmtpChannel
 from noticebar.outbox.status import channel_status
 
+UNHEARD_OF = "550 Ask our sales team"
+
 
 class Greetings(SmtpChannel):
     def render(self, item):
@@ -33,3 +35,11 @@ def send_after(clock, **span):
 def status(channel="email"):
     with runtime().database.read() as connection:
         return channel_status(connection, channel)
+
+
+def names(count, stem="user"):
+    return [f"{stem}{number}" for number in range(count)]
+
+
+def arrived(mail_server):
+    return sorted(mail.to.partition("@")[0] for mail in mail_server.mails())

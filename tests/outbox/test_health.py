@@ -2,34 +2,27 @@
 
 import socket
 import threading
-from contextlib import nullcontext
-from typing import NamedTuple
 
 import pytest
 
-from noticebar.core import jobs
-from noticebar.core.runtime import runtime
-from noticebar.outbox import sending, store
-from noticebar.outbox.channel import Channel, Deferred, Fault, Refused, SetupRefused
+from noticebar.outbox import store
 from noticebar.outbox.models import outbox
-from tests.outbox.greetings import Greetings, queue, send_after, send_due, status
+from tests.outbox.greetings import (
+    UNHEARD_OF,
+    Greetings,
+    arrived,
+    names,
+    queue,
+    send_after,
+    send_due,
+    status,
+)
 from tests.support.apps import rows
 from tests.support.databases import only_on
-from tests.support.processes import wait_until
-
-UNHEARD_OF = "550 Ask our sales team"
-
-
-def names(count, stem="user"):
-    return [f"{stem}{number}" for number in range(count)]
 
 
 def answer_for(users, answer, mail_server):
     mail_server.answers |= {f"{user}@example.org": answer for user in users}
-
-
-def arrived(mail_server):
-    return sorted(mail.to.partition("@")[0] for mail in mail_server.mails())
 
 
 @only_on("sqlite")
@@ -196,134 +189,6 @@ def test_what_was_sent_while_the_clock_was_ahead_is_purged_in_time(app, clock):
     assert rows(outbox) == []
 
 
-class Page(NamedTuple):
-    to: str
-
-
-class Pager(Channel):
-    """A whole second channel."""
-
-    name = "pager"
-
-    def __init__(self, send):
-        self.send, self.states = send, []
-
-    def render(self, item):
-        return Page(item.user_id)
-
-    def test_message(self, item):
-        return Page(item.address)
-
-    def connect(self):
-        return nullcontext(self.send)
-
-    def record(self, connection, item, state, answer):
-        self.states.append(state)
-
-
-def refuse_the_account(item, message):
-    raise SetupRefused("The token has expired.")
-
-
-def test_a_channel_that_is_paused_holds_up_no_other(app):
-    queue("ada", channel="pager"), queue("ada")
-
-    assert [send_due(Pager(refuse_the_account)), send_due()] == [0, 1]
-    assert (status("pager").paused, status("pager").waiting, status().paused) == (True, 1, False)
-
-
-def test_a_refusal_that_is_recorded_after_another_worker_ended_the_pause_is_not_final(app, clock):
-    def refuse(item, message):
-        raise Refused(UNHEARD_OF, Fault.UNKNOWN)
-
-    def refuse_just_before_the_account_is_mended(item, message):
-        if not sent_meanwhile:
-            sent_meanwhile.append(send_due(Pager(lambda *_: "ok")))
-            refuse(item, message)
-        return "ok"
-
-    sent_meanwhile = []
-    queue(*names(3), channel="pager")
-    send_due(Pager(refuse))
-    assert status("pager").paused
-    clock.advance(minutes=5)
-
-    slow = Pager(refuse_just_before_the_account_is_mended)
-    assert (send_due(slow), sent_meanwhile, slow.states) == (1, [2], ["sent"])
-    assert [row.state for row in rows(outbox)] == ["sent"] * 3
-
-
-def take_just_before_the_refusal(item, message):
-    if item.user_id != "ada":
-        refuse_the_account(item, message)
-    queue("grace", channel="pager")
-    send_due(Pager(refuse_the_account))
-    return "ok"
-
-
-def test_a_success_that_began_before_a_pause_does_not_end_it(app, clock, caplog):
-    queue("ada", channel="pager")
-
-    assert (send_due(Pager(take_just_before_the_refusal)), status("pager").paused) == (1, True)
-    assert caplog.text.count("Messages wait in the outbox") == 1
-    clock.advance(minutes=5)
-    assert (send_due(Pager(lambda *_: "ok")), status("pager").trouble) == (1, None)
-
-
-def test_a_message_that_was_taken_as_a_pause_began_is_never_sent_again(app, clock):
-    def defer(item, message):
-        raise Deferred("Try later")
-
-    queue("ada", channel="pager")
-    send_due(Pager(defer))
-    clock.advance(minutes=5)
-    assert send_due(Pager(take_just_before_the_refusal)) == 1
-
-    for user_id in names(3):
-        queue(user_id, channel="pager")
-    for _ in range(4):
-        clock.advance(minutes=5)
-        send_due(Pager(defer))
-
-    assert [row.state for row in rows(outbox) if row.user_id == "ada"] == ["sent"]
-
-
-def test_a_paused_channel_is_not_signed_in_to_again_and_again_while_a_lease_runs(app, clock):
-    pager, connections = Pager(refuse_the_account), []
-    queue("ada", channel="pager")
-    send_due(pager)
-    clock.advance(minutes=5)
-    assert store.claim(pager)
-    pager.connect = lambda: connections.append("signed in") or nullcontext(pager.send)
-
-    for _ in range(5):
-        clock.advance(seconds=2)
-        send_due(pager)
-
-    assert (connections, status("pager").paused) == (["signed in"], True)
-
-
-def test_a_connection_alone_ends_a_pause_only_if_no_worker_has_a_message_to_try(app, clock):
-    def refuse_while_another_worker_connects(item, message):
-        send_due(Pager(refuse_the_account))
-        paused_meanwhile.append(status("pager").paused)
-        refuse_the_account(item, message)
-
-    paused_meanwhile = []
-    queue("ada", channel="pager")
-    send_due(Pager(refuse_the_account))
-    clock.advance(minutes=5)
-    send_due(Pager(refuse_while_another_worker_connects))
-    assert paused_meanwhile == [True]
-
-    with runtime().database.write() as connection:
-        store.cancel_waiting(connection, ["pager"])
-    clock.advance(minutes=5)
-    send_due(Pager(refuse_the_account))
-
-    assert status("pager").trouble is None
-
-
 @only_on("sqlite")
 def test_a_server_that_greets_with_421_is_out_of_reach(app, clock, mail_server):
     def turn_away(listener):
@@ -340,30 +205,3 @@ def test_a_server_that_greets_with_421_is_out_of_reach(app, clock, mail_server):
     assert (status().paused, [row.attempts for row in rows(outbox)]) == (False, [0])
     mail_server.start()
     assert (send_after(clock, minutes=1), status().trouble) == (1, None)
-
-
-def test_a_channel_that_hangs_holds_up_no_other(app, mail_server):
-    is_hanging, may_answer = threading.Event(), threading.Event()
-    pager = Pager(lambda item, message: (is_hanging.set(), may_answer.wait(60), "ok")[-1])
-    queue("ada", channel="pager")
-    jobs.start(runtime(), [sending.job(pager), sending.job(Greetings())])
-    try:
-        wait_until(is_hanging.is_set, "the pager to hang")
-        queue("ada")
-        wait_until(lambda: status().waiting == 0, "the mail")
-        assert (arrived(mail_server), pager.states) == (["ada"], [])
-    finally:
-        may_answer.set()
-        wait_until(lambda: pager.states, "the page")
-        jobs.wind_down(runtime())
-
-
-@only_on("sqlite")
-def test_any_exception_of_a_channel_means_try_again(app, clock):
-    answers = [lambda: 1 / 0, lambda: "ok"]
-    pager = Pager(lambda item, message: answers.pop(0)())
-    queue("ada", channel="pager")
-    send_due(pager)
-    clock.advance(minutes=1)
-
-    assert (send_due(pager), pager.states) == (1, ["waiting", "sent"])
