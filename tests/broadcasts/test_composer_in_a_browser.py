@@ -6,10 +6,10 @@ from playwright.sync_api import expect
 
 from noticebar.broadcasts import store
 from tests.support.broadcasts import edit, publish
+from tests.support.browser import wait_in
 from tests.support.clicks import answers_held, centre_of
 from tests.support.composer import COMPOSER, saved
 from tests.support.databases import only_on
-from tests.support.processes import wait_until
 
 pytestmark = only_on("sqlite")
 with_and_without_script = pytest.mark.parametrize("script", [True, False])
@@ -60,9 +60,9 @@ def test_a_preview_that_fails_during_a_save_does_not_keep_what_was_saved(visit):
     for name in ("preview", made.id):
         admin.route(f"**/{name}", lambda route, _, name=name: held.update({name: route}))
     admin.get_by_label("Title").fill("Mine")
-    wait_until(lambda: admin.title() and "preview" in held, "the preview's request")
+    wait_in(admin, lambda: "preview" in held, "the preview's request")
     press(admin, "Save changes")
-    wait_until(lambda: admin.title() and made.id in held, "the save's request")
+    wait_in(admin, lambda: made.id in held, "the save's request")
 
     # The same happens to a preview that is on its way when the browser leaves the page.
     held["preview"].abort()

@@ -10,6 +10,7 @@ from tests.support.apps import Person
 from tests.support.browser import (
     assert_accessible,
     take_over_timers,
+    wait_in,
     wait_until_idle,
     wait_until_live,
 )
@@ -128,7 +129,7 @@ def test_a_dismissal_offers_undo_even_if_its_push_comes_before_its_answer(open_a
     tab.route("**/dismiss", lambda route: held.append((route, route.fetch())))
     button(tab, "Dismiss: Oops").press("Enter")
     expect(titles(tab)).to_have_text(["Stays"])
-    wait_until(lambda: tab.title() and held, "the answer")
+    wait_in(tab, lambda: held, "the answer")
     held[0][0].fulfill(response=held[0][1])
 
     expect(tab.locator(".nb-toast")).to_contain_text("Dismissed.")
@@ -162,7 +163,7 @@ def test_a_slow_action_is_busy_at_once_and_is_sent_once(open_as):
     say("Pushed meanwhile")
     expect(titles(tab)).to_have_count(2)
     expect(button(tab, "Mark as read: Slow")).to_have_css("cursor", "progress")
-    (route,) = wait_until(lambda: tab.title() and held, "the request")
+    (route,) = wait_in(tab, lambda: held, "the request")
     route.continue_()
 
     expect(titles(tab)).to_have_text(["Pushed meanwhile"])

@@ -4,11 +4,16 @@ from playwright.sync_api import expect
 
 from noticebar import notify
 from noticebar.preferences import muting, store
-from tests.support.browser import assert_accessible, open_tab, wait_for_preferences, wait_until_live
+from tests.support.browser import (
+    assert_accessible,
+    open_tab,
+    wait_for_preferences,
+    wait_in,
+    wait_until_live,
+)
 from tests.support.databases import only_on
 from tests.support.embedding import BANNER, BELL, hand_over, token_until
 from tests.support.live import publish
-from tests.support.processes import wait_until
 
 pytestmark = only_on("sqlite")
 CENTRE = "<noticebar-centre></noticebar-centre>"
@@ -126,7 +131,7 @@ def test_a_page_whose_user_leaves_while_it_loads_is_no_longer_busy(start_shop, n
     shop, device, held = start_shop(CENTRE), new_device(), []
     device.route("**/notifications?*", lambda route: held.append(route))
     tab = open_tab(device, shop)
-    wait_until(lambda: tab.title() and held, "the request")
+    wait_in(tab, lambda: held, "the request")
     expect(tab.locator("noticebar-centre[aria-busy]")).to_have_count(1)
 
     hand_over(tab, "")

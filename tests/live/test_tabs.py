@@ -10,10 +10,9 @@ from noticebar import notify
 from noticebar.core import htmx, times
 from noticebar.notices import inbox
 from tests.support.apps import HELLO, Person
-from tests.support.browser import assert_accessible, take_over_timers, wait_until_live
+from tests.support.browser import assert_accessible, take_over_timers, wait_in, wait_until_live
 from tests.support.databases import only_on
 from tests.support.live import publish
-from tests.support.processes import wait_until
 
 pytestmark = only_on("sqlite")
 HOSTILE = '<img src=x onerror=alert(1)>{{7*7}}<hx-a b="c"><head></head>'
@@ -68,7 +67,7 @@ def test_a_slow_older_answer_does_not_bring_a_dismissed_notice_back(open_as):
     slow.route("**/read", lambda route: held.append((route, route.fetch())))
     slow.get_by_role("button", name="Mark as read: First").click()
     expect(titles(slow)).to_have_text(["Second"])
-    wait_until(lambda: slow.title() and held, "the answer")
+    wait_in(slow, lambda: held, "the answer")
 
     dismiss_button(other, "Second").click()
     expect(titles(slow)).to_have_count(0)

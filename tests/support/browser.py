@@ -101,6 +101,11 @@ def wait_until_idle(tab):
     expect(tab.locator(f".nb-busy, {_LOADING}")).to_have_count(0)
 
 
+def wait_in(tab, condition, what="the condition"):
+    """Playwright runs a tab's routes and listeners only while it is being asked something."""
+    return wait_until(lambda: tab.evaluate("1") and condition(), what)
+
+
 def wait_for_styles(tab):
     """A page that was swapped in brings a style sheet, which moves its controls when it comes."""
     tab.wait_for_load_state()

@@ -9,10 +9,9 @@ from noticebar.channels.push import devices, keys
 from noticebar.notices.history import HistoryRow
 from noticebar.preferences.store import preferences_of
 from tests.support.apps import HELLO, rows
-from tests.support.browser import assert_accessible, open_tab, wait_until_live
+from tests.support.browser import assert_accessible, open_tab, wait_in, wait_until_live
 from tests.support.clicks import answers_held, click_and_load
 from tests.support.databases import only_on
-from tests.support.processes import wait_until
 from tests.support.push import click, deliver, shown, turn_on
 
 pytestmark = only_on("sqlite")
@@ -37,10 +36,6 @@ def tab(site, push_browser):
     tab = open_tab(push_browser, f"{site}/as/ada")
     tab.goto(site + PREFERENCES)
     return tab
-
-
-def until(tab, condition):
-    wait_until(lambda: tab.evaluate("1") and condition())
 
 
 def test_nothing_is_asked_or_loaded_until_the_button_is_pressed(site, push_browser):
@@ -95,7 +90,7 @@ def test_the_worker_shows_replaces_and_closes_a_notification(site, tab, push_ser
     assert shown(tab) == [["99% full", ""], ["Other", ""]]
 
     resolve("disk", user_id="ada")
-    until(tab, lambda: shown(tab) == [["Other", ""]])
+    wait_in(tab, lambda: shown(tab) == [["Other", ""]])
 
 
 def test_a_click_opens_the_link_and_marks_it_read(site, tab, ada, push_service, wait):
@@ -107,7 +102,7 @@ def test_a_click_opens_the_link_and_marks_it_read(site, tab, ada, push_service, 
     assert click(tab) == f"{site}/exports/7"
     assert ada.unread() == []
     assert "followed" in [line.outcome for line in rows(HistoryRow.__table__)]
-    until(tab, lambda: shown(tab) == [])
+    wait_in(tab, lambda: shown(tab) == [])
 
 
 @pytest.mark.parametrize("path", ["/sign-out", "/as/grace"])
@@ -120,7 +115,7 @@ def test_signing_out_or_in_as_another_removes_the_device(site, tab, push_service
 
     tab.wait_for_function("!localStorage.subscribed")
     assert devices.of_user("ada") == devices.of_user("grace") == []
-    until(tab, lambda: shown(tab) == [])
+    wait_in(tab, lambda: shown(tab) == [])
 
 
 def test_any_signed_in_page_renews_the_device_but_revives_none(site, tab, clock):
@@ -130,7 +125,7 @@ def test_any_signed_in_page_renews_the_device_but_revives_none(site, tab, clock)
     clock.advance(days=29)
     tab.clock.set_system_time(clock.now)
     tab.goto(site)
-    until(tab, lambda: devices.of_user("ada")[0].seen_at == clock.now)
+    wait_in(tab, lambda: devices.of_user("ada")[0].seen_at == clock.now)
 
     tab.goto("about:blank")
     remove_devices("ada")
@@ -169,10 +164,10 @@ def test_the_switch_follows_in_the_app_until_it_is_set(tab):
     expect(push).not_to_be_checked()
     assert chosen() == (False, False)
     push.check()
-    until(tab, lambda: chosen() == (False, True))
+    wait_in(tab, lambda: chosen() == (False, True))
     in_app.check()
-    until(tab, lambda: chosen() == (True, True))
+    wait_in(tab, lambda: chosen() == (True, True))
     in_app.uncheck()
-    until(tab, lambda: chosen() == (False, True))
+    wait_in(tab, lambda: chosen() == (False, True))
     expect(tab.locator("[data-nb-saved]")).to_have_text("Saved")
     expect(push).to_be_checked()
